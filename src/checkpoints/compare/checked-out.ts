@@ -1,0 +1,67 @@
+import path from 'node:path';
+import { readText } from '../files';
+import type { Git } from '../git/git';
+import type { Repository } from '../git/repository';
+import { sizeIn } from '../git/stamp';
+import type { TreeItem } from '../git/trees';
+import { joinNul, onDisk } from '../paths';
+import { Disk } from '../record/disk';
+import { isLink, type Entry } from '../record/entry';
+import type { Session } from '../store/session';
+
+/** A blob of a commit, at its path in the repository. */
+export interface CommittedFile {
+  path: string;
+  item: TreeItem;
+}
+
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\noid sha256:([0-9a-f]{64})\nsize \d+\n$/;
+
+/**
+ * Committed files as git would write them, filters and line ends included, by path in the repository. One whose
+ * content is not on this machine is missing from the result: nothing is fetched.
+ */
+export async function checkedOut(
+  session: Session,
+  repository: Repository,
+  files: CommittedFile[],
+): Promise<Map<string, Entry>> {
+  const entries = new Map<string, Entry>();
+  if (files.length === 0) return entries;
+  const target = session.scratch();
+  const git = withFiltersContained(session, repository).with({
+    variables: { GIT_INDEX_FILE: path.join(session.scratch(), 'index') },
+  });
+  await git.output(
+    ['update-index', '-z', '--index-info'],
+    joinNul(files.map((file) => `${file.item.mode.toString(8)} ${file.item.oid}\t${file.path}`)),
+  );
+  await git.run(['checkout-index', '--all', `--prefix=${target}/`], { mayFail: true });
+
+  const disk = new Disk(target);
+  const largeFiles = new Disk(
+    path.resolve(repository.location.commonDir, repository.config.get('lfs.storage') ?? 'lfs', 'objects'),
+  );
+  for (const file of files) {
+    let found = await disk.file(file.path, session.objects);
+    const mayPoint =
+      found.entry &&
+      !isLink(found.entry) &&
+      found.stamp &&
+      sizeIn(found.stamp) < 200 &&
+      repository.config.has('filter.lfs.smudge');
+    const large = mayPoint ? LFS_POINTER.exec(readText(onDisk(target, file.path)) ?? '')?.[1] : undefined;
+    if (large) found = await largeFiles.file(`${large.slice(0, 2)}/${large.slice(2, 4)}/${large}`, session.objects);
+    if (found.entry)
+      entries.set(file.path, { oid: found.entry.oid, mode: isLink(file.item) ? found.entry.mode : file.item.mode });
+  }
+  return entries;
+}
+
+/** Git for work that runs the repository's filters. Git LFS would otherwise download, and write under `.git`. */
+export function withFiltersContained(session: Session, repository: Repository): Git {
+  return repository.git.with({
+    variables: { GIT_LFS_SKIP_SMUDGE: '1' },
+    config: [`lfs.storage=${session.scratch()}`, 'core.sparseCheckout=false', 'index.sparse=false'],
+  });
+}

@@ -1,0 +1,148 @@
+// A pull, merge, switch, reset or commit between a scope's two sides is nobody's edit.
+import { isTrue, ownerOf, type Head, type Repository } from '../git/repository';
+import type { TreeItem } from '../git/trees';
+import type { Note } from '../model';
+import { splitNul } from '../paths';
+import { count, some } from '../phrases';
+import type { Checkpoint } from '../record/checkpoint';
+import { sameEntry, type Entry } from '../record/entry';
+import type { Session } from '../store/session';
+import { checkedOut, type CommittedFile } from './checked-out';
+import type { Change } from './comparison';
+import { mergeEntries } from './merge';
+
+export interface Move {
+  root: string;
+  from: string;
+  to: string;
+}
+
+/** A change, and its file in the two commits. */
+interface Moved {
+  change: Change;
+  path: string;
+  old?: TreeItem;
+  now?: TreeItem;
+}
+
+const SUBMODULE = 0o160000;
+
+/** A repository with no commit on one side has not moved. */
+export function movesBetween(before: Checkpoint, after: Checkpoint): Move[] {
+  const earlier = new Map<string, Head>(before.info.heads);
+  return after.info.heads.flatMap(([root, { commit: to }]) => {
+    const from = earlier.get(root)?.commit;
+    return from && to && from !== to ? [{ root, from, to }] : [];
+  });
+}
+
+/** Moves the base of each change along with its checkout, and says what that hid. `when` ends the note's first sentence. */
+export async function correctForMoves(
+  session: Session,
+  sides: { before: Checkpoint; after: Checkpoint },
+  changes: Change[],
+  { exact, when }: { exact?: boolean; when: string },
+): Promise<{ changes: Change[]; notes: Note[] }> {
+  const roots = sides.after.info.heads.map(([root]) => ({ root }));
+  const bases = new Map<Change, Entry | undefined>();
+  const notes: Note[] = [];
+  for (const move of movesBetween(sides.before, sides.after)) {
+    const repository = exact ? undefined : await session.repository(move.root);
+    const own = changes.filter((change) => ownerOf(roots, change.path)?.root === move.root);
+    const moved = repository && (await movedAmong(repository, move, own));
+    const overlapping: string[] = [];
+    let hidden = 0;
+    for (const [change, base] of repository && moved ? await movedBases(session, repository, moved) : []) {
+      if (base === 'overlap') overlapping.push(change.path);
+      else if (!sameEntry(base, change.before)) {
+        bases.set(change, base);
+        hidden++;
+      }
+    }
+    const sentences = [
+      `The checkout${move.root && ` of ${move.root}`} moved from ${move.from.slice(0, 7)} to ${move.to.slice(0, 7)} ${when}.`,
+    ];
+    if (hidden > 0)
+      sentences.push(
+        `Changes to ${count(hidden, 'file')} went into commits or came with them, and are left alone. Use exact to include them.`,
+      );
+    if (overlapping.length > 0)
+      sentences.push(`In ${some(overlapping)} the move overlaps uncommitted work, so it counts as a change.`);
+    if (!exact && !moved) sentences.push('The commits are no longer at hand, so the move counts as a change.');
+    notes.push({ kind: 'checkout-moved', message: sentences.join(' '), paths: overlapping, hidden });
+  }
+  const rebased = changes.map((change) => (bases.has(change) ? { ...change, before: bases.get(change) } : change));
+  return { changes: rebased.filter((change) => !sameEntry(change.before, change.after)), notes };
+}
+
+/** Undefined if a commit is gone. */
+async function movedAmong(repository: Repository, move: Move, changes: Change[]): Promise<Moved[] | undefined> {
+  const { ok, stdout } = await repository.git.run(
+    ['diff-tree', '-r', '-z', '--no-renames', '--no-abbrev', move.from, move.to],
+    { mayFail: true },
+  );
+  if (!ok) return undefined;
+  const byPath = new Map(changes.map((change) => [repository.toRepositoryPath(change.path), change]));
+  const item = (mode = '', oid = ''): TreeItem | undefined =>
+    [0, SUBMODULE].includes(parseInt(mode, 8)) ? undefined : { mode: parseInt(mode, 8), oid };
+  const fields = splitNul(stdout);
+  const moved = [];
+  for (let i = 0; i < fields.length; i += 2) {
+    const [row = '', path = ''] = fields.slice(i, i + 2);
+    const [oldMode, mode, oldOid, oid] = row.slice(1).split(' ');
+    const change = byPath.get(path);
+    if (change) moved.push({ change, path, old: item(oldMode, oldOid), now: item(mode, oid) });
+  }
+  return moved;
+}
+
+async function movedBases(
+  session: Session,
+  repository: Repository,
+  moved: Moved[],
+): Promise<Map<Change, Entry | undefined | 'overlap'>> {
+  const modesCount = isTrue(repository.config.get('core.filemode') ?? 'true');
+  const isBlobOf = (entry?: Entry, item?: TreeItem): boolean =>
+    entry?.oid === item?.oid && (!modesCount || entry?.mode === item?.mode);
+  // Nearly every file of a large move is just the commit's blob on both sides, and needs no checking out.
+  const plain = new Set(
+    moved.filter(({ change, old, now }) => isBlobOf(change.before, old) && isBlobOf(change.after, now)),
+  );
+  const rest = moved.filter((file) => !plain.has(file));
+  const side = (name: 'old' | 'now'): CommittedFile[] =>
+    rest.flatMap(({ path, [name]: item }) => (item ? [{ path, item }] : []));
+  const [olds, nows] = [
+    await checkedOut(session, repository, side('old')),
+    await checkedOut(session, repository, side('now')),
+  ];
+
+  const bases = new Map<Change, Entry | undefined | 'overlap'>([...plain].map(({ change }) => [change, change.after]));
+  for (const file of rest) {
+    const { before, after } = file.change;
+    const [old, now] = [olds.get(file.path), nows.get(file.path)];
+    if ((file.old && !old) || (file.now && !now)) continue;
+    const asCommitted = isBlobOf(after, file.now);
+    const reached = asCommitted ? after : await merge(session, old, after, now);
+    const droppedButThere = !now && after !== undefined;
+    // As after `reset --soft` or `rm --cached`: the move never reached the disk.
+    if (droppedButThere || (reached !== 'overlap' && !sameEntry(reached, after))) continue;
+    // A file may lie on disk as its blob, although a fresh checkout would convert it.
+    const target = asCommitted ? after : now;
+    bases.set(file.change, await merge(session, isBlobOf(before, file.old) ? before : old, before, target));
+  }
+  return bases;
+}
+
+async function merge(
+  session: Session,
+  ancestor?: Entry,
+  ours?: Entry,
+  theirs?: Entry,
+): Promise<Entry | undefined | 'overlap'> {
+  if (ancestor && ours && theirs) {
+    const merged = await mergeEntries(session.objects, ancestor, ours, theirs);
+    return typeof merged === 'string' ? 'overlap' : merged;
+  }
+  if (ours?.oid === theirs?.oid) return ours;
+  return ours?.oid === ancestor?.oid ? theirs : 'overlap';
+}

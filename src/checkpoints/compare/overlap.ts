@@ -1,0 +1,56 @@
+import type { Note, Turn } from '../model';
+import { headline, some } from '../phrases';
+import { Checkpoint } from '../record/checkpoint';
+import { sameEntry } from '../record/entry';
+import type { History } from '../store/history';
+import type { Session } from '../store/session';
+import type { Change } from './comparison';
+
+/** Drops what only another chat's file tools wrote while this turn ran, and marks what could be either chat's. */
+export async function separateFromOtherChats(
+  session: Session,
+  history: History,
+  turn: Turn,
+  after: Checkpoint,
+  changes: Change[],
+): Promise<{ changes: Change[]; notes: Note[] }> {
+  const endOf = (any: Turn): number => any.endedAt ?? Infinity;
+  const others = history.turns.filter(
+    (other) =>
+      other.kind === 'turn' &&
+      other.chat !== turn.chat &&
+      other.startedAt < endOf(turn) &&
+      endOf(other) > turn.startedAt,
+  );
+  const verdicts = new Map<Change, 'theirs' | 'unclear'>();
+  const rivals = new Set<Turn>();
+  for (const other of others) {
+    const [from, to] = [Math.max(turn.startedAt, other.startedAt), Math.min(endOf(turn), endOf(other))];
+    const writtenBy = (writer: Turn): Set<string> =>
+      new Set(writer.writes.filter(({ at }) => at > from && at < to).map(({ path }) => path));
+    const [mine, theirs] = [writtenBy(turn), writtenBy(other)];
+    const everMine = new Set(turn.writes.map(({ path }) => path));
+    const opening = other.startedAt > turn.startedAt ? await Checkpoint.load(session, other.before) : undefined;
+    const closing = other.after && endOf(other) < endOf(turn) ? await Checkpoint.load(session, other.after) : after;
+    for (const change of changes) {
+      const { path } = change;
+      const atOpening = opening && (await opening.knows(path)) ? await opening.entry(path) : change.before;
+      const atClosing = (await closing.knows(path)) ? await closing.entry(path) : change.after;
+      if (sameEntry(atOpening, atClosing) || (mine.has(path) && !theirs.has(path))) continue;
+      const onlyThen = sameEntry(atOpening, change.before) && sameEntry(atClosing, change.after);
+      if (theirs.has(path) && !everMine.has(path) && onlyThen) verdicts.set(change, 'theirs');
+      else if (!verdicts.has(change)) {
+        verdicts.set(change, 'unclear');
+        rivals.add(other);
+      }
+    }
+  }
+  const kept = changes.filter((change) => verdicts.get(change) !== 'theirs');
+  const paths = kept.filter((change) => verdicts.has(change)).map((change) => change.path);
+  const names = [...rivals].map((other) => `turn ${other.id}${other.prompt && ` ("${headline(other.prompt, 40)}")`}`);
+  const message = `${some(paths)} changed while ${some(names)} of another chat ran too, and may be its work.`;
+  return {
+    changes: kept.map((change) => (verdicts.has(change) ? { ...change, doubt: 'other-chat' } : change)),
+    notes: paths.length > 0 ? [{ kind: 'overlap', message, paths }] : [],
+  };
+}

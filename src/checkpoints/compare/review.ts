@@ -1,0 +1,153 @@
+// What a person reads of a scope: its list, its files, its hunks and its patch.
+import type { Writable } from 'node:stream';
+import { DamagedObject } from '../git/object-format';
+import type { Changes, FileChange, Hunk, Note, Scope, Turn } from '../model';
+import { paced } from '../pacer';
+import { Checkpoint } from '../record/checkpoint';
+import { Disk } from '../record/disk';
+import { sameEntry, type Entry } from '../record/entry';
+import { withReader } from '../sessions';
+import { readHistory } from '../store/journal';
+import type { Session } from '../store/session';
+import { folderStatus } from '../store/status';
+import type { Store } from '../store/store';
+import { selectChanges, type Change, type Comparison } from './comparison';
+import { pairRenames, streamPatch } from './git-diff';
+import { hunksOf, measure, wholeFiles } from './measure';
+import { leftOutNotes } from './notes';
+import { compareScope } from './scopes';
+
+export function listChanges(store: Store, scope: Scope): Promise<Changes> {
+  return reviewing(store, scope, async (session, comparison, changes) => {
+    const measured = await measure(session, changes);
+    const sinceThen = await laterStates(session, comparison);
+    const files: FileChange[] = [];
+    await paced(changes, async (change) => {
+      const { path, from, before, after } = change;
+      const status = from !== undefined ? 'renamed' : !before ? 'added' : after ? 'modified' : 'deleted';
+      const { added = 0, removed = 0, binary = false, wholeFile = false } = measured.get(change) ?? {};
+      const outside = comparison.outside.has(path);
+      const ids = { beforeId: before?.oid, afterId: after?.oid, modes: modesOf(change) };
+      files.push({
+        path,
+        status,
+        from,
+        added,
+        removed,
+        binary,
+        wholeFile,
+        ...(await sinceThen(change)),
+        outside,
+        ...ids,
+      });
+    });
+    return { files, notes: [...folderStatus(store).notes, ...comparison.notes], live: comparison.disk !== undefined };
+  });
+}
+
+/** Undefined where that side has no such file. Given the content's `id` from the list, the scope is rarely compared again. */
+export async function readVersion(
+  store: Store,
+  scope: Scope,
+  side: 'before' | 'after',
+  path: string,
+  id?: string,
+): Promise<Buffer | undefined> {
+  const stored =
+    id &&
+    /^[0-9a-f]{40}$/.test(id) &&
+    (await withReader(store, (session) => session.objects.read(id).catch(() => undefined)));
+  if (stored) return stored;
+  return reviewing(store, scope, async (session, { disk }, changes) => {
+    const change = changes.find((candidate) => candidate.path === path);
+    // A file that is no longer changed is the same on both sides.
+    const entry = change ? change[side] : await disk?.entry(path);
+    return entry && session.objects.read(entry.oid);
+  });
+}
+
+export function listHunks(store: Store, scope: Scope, path: string): Promise<Hunk[]> {
+  return reviewing(store, scope, async (session, _, changes) => {
+    const change = changes.find((candidate) => candidate.path === path);
+    return change ? hunksOf(session, change) : [];
+  });
+}
+
+/** A patch that `git apply` takes, with paths relative to the folder. It does not end `output`. */
+export function writePatch(store: Store, scope: Scope, paths: string[], output: Writable): Promise<void> {
+  return reviewing(store, scope, async (session, comparison, changes) => {
+    const selected = selectChanges(comparison, changes, paths);
+    const whole = await wholeFiles(session, selected);
+    const write = (chunk: Buffer): boolean => output.write(chunk);
+    await streamPatch(
+      session,
+      selected.filter((change) => !whole.has(change)),
+      false,
+      write,
+    );
+    await streamPatch(session, [...whole], true, write);
+  });
+}
+
+/** What a limit or a fault kept out of a turn's latest checkpoint. */
+export function checkpointNotes(store: Store, turn: Turn): Promise<Note[]> {
+  return withReader(store, async (session) =>
+    leftOutNotes(session, [await Checkpoint.load(session, turn.after ?? turn.before)]),
+  );
+}
+
+/** The ended turns that changed a matching file, commits included. */
+export function turnsTouching(store: Store, matches: (path: string) => boolean): Promise<Turn[]> {
+  return withReader(store, async (session) => {
+    const touching: Turn[] = [];
+    await paced(readHistory(store).turns, async (turn) => {
+      if (!turn.after || turn.files === 0) return;
+      try {
+        const { changed } = await (
+          await Checkpoint.load(session, turn.before)
+        ).compare(await Checkpoint.load(session, turn.after));
+        if (changed.some(({ path }) => matches(path))) touching.push(turn);
+      } catch (error) {
+        if (!(error instanceof DamagedObject)) throw error;
+      }
+    });
+    return touching;
+  });
+}
+
+function reviewing<T>(
+  store: Store,
+  scope: Scope,
+  read: (session: Session, comparison: Comparison, changes: Change[]) => Promise<T>,
+): Promise<T> {
+  return withReader(store, async (session) => {
+    const comparison = await compareScope(session, readHistory(store), scope);
+    return read(session, comparison, await pairRenames(session, comparison.changes));
+  });
+}
+
+/** What has become of a change since the scope's own work ended. Only the scope's own files are looked at. */
+async function laterStates(
+  session: Session,
+  comparison: Comparison,
+): Promise<(change: Change) => Promise<Pick<FileChange, 'editedLater' | 'reverted'>>> {
+  const ownEnd = comparison.ownEnd === undefined ? undefined : await Checkpoint.load(session, comparison.ownEnd);
+  const disk = comparison.disk || session.store.isRemoved ? undefined : new Disk(session.store.folder);
+  return async ({ path, from, before, after }) => {
+    if (!disk)
+      return {
+        editedLater: ownEnd !== undefined && (await ownEnd.knows(path)) && !sameEntry(await ownEnd.entry(path), after),
+        reverted: false,
+      };
+    const now = (await disk.file(path)).entry;
+    const reverted =
+      from === undefined ? sameEntry(now, before) : !now && sameEntry((await disk.file(from)).entry, before);
+    return { editedLater: !reverted && !sameEntry(now, after), reverted };
+  };
+}
+
+function modesOf({ before, after }: Change): FileChange['modes'] {
+  if (!before || !after || sameEntry({ ...before, oid: '' }, { ...after, oid: '' })) return undefined;
+  const text = ({ mode, permissions }: Entry): string => (permissions ?? (mode & 0o777 || mode)).toString(8);
+  return [text(before), text(after)];
+}

@@ -1,0 +1,134 @@
+// Small file chores. Every file that Turnback keeps is replaced whole, so a reader never sees half of one.
+import { createHash, randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { hasCode } from './errors';
+
+export function uniqueName(): string {
+  return randomBytes(8).toString('hex');
+}
+
+export function digest(text: string | Buffer): string {
+  return createHash('sha1').update(text).digest('hex');
+}
+
+export function replaceFile(file: string, content: string | Buffer, { durable = false } = {}): void {
+  const temporary = `${file}.${uniqueName()}.tmp`;
+  try {
+    writeWithParents(temporary, content);
+    if (durable) flushToDisk(temporary);
+    fs.renameSync(temporary, file);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+  if (durable) flushToDisk(path.dirname(file));
+}
+
+function writeWithParents(file: string, content: string | Buffer): void {
+  try {
+    fs.writeFileSync(file, content);
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT')) throw error;
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(file, content);
+  }
+}
+
+const FLUSH_FLAGS = process.platform === 'win32' ? 'r+' : 'r';
+
+export function flushToDisk(file: string): void {
+  let descriptor;
+  try {
+    descriptor = fs.openSync(file, FLUSH_FLAGS);
+    fs.fsyncSync(descriptor);
+  } catch (error) {
+    if (!cannotBeFlushed(error)) throw error;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+/** The same without waiting, so that the disk can take many files in one go. */
+export async function flushToDiskSoon(file: string): Promise<void> {
+  let handle;
+  try {
+    handle = fs.existsSync(file) ? await fs.promises.open(file, FLUSH_FLAGS) : undefined;
+    await handle?.sync();
+  } catch (error) {
+    if (!cannotBeFlushed(error)) throw error;
+  } finally {
+    await handle?.close();
+  }
+}
+
+/** Windows and some network disks cannot flush a folder or a read-only file. */
+function cannotBeFlushed(error: unknown): boolean {
+  return hasCode(error, 'EISDIR', 'EPERM', 'EACCES', 'EINVAL', 'ENOTSUP');
+}
+
+/** Undefined if the file is missing or cannot be read. */
+export function readBytes(file: fs.PathLike): Buffer | undefined {
+  try {
+    // Reading a pipe that has taken a file's name would wait for ever.
+    return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark. */
+export function readText(file: fs.PathLike): string | undefined {
+  const bytes = readBytes(file);
+  if (!bytes) return undefined;
+  const bigEndian = bytes[0] === 0xfe && bytes[1] === 0xff && bytes.length % 2 === 0;
+  const wide = bigEndian || (bytes[0] === 0xff && bytes[1] === 0xfe);
+  return (bigEndian ? bytes.swap16() : bytes).toString(wide ? 'utf16le' : 'utf8').replace(/^\ufeff/, '');
+}
+
+/** One of Turnback's own JSON objects, or undefined if it is missing or damaged. */
+export function readRecord<T extends object>(file: string, ...required: (keyof T & string)[]): T | undefined {
+  try {
+    const value: unknown = JSON.parse(readBytes(file)?.toString() ?? 'null');
+    return isObject(value) && required.every((key) => key in value) ? (value as T) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function namesIn(directory: string): string[] {
+  try {
+    return fs.readdirSync(directory);
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
+    throw error;
+  }
+}
+
+/** The link itself, never its target. Undefined if nothing is there. */
+export function statOf(file: fs.PathLike): fs.BigIntStats | undefined {
+  try {
+    return fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR', 'ELOOP')) return undefined;
+    throw error;
+  }
+}
+
+/** Resolves links in as much of the path as exists. */
+export function realPathOf(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(realPathOf(parent), path.basename(file));
+  }
+}
+
+export function remove(file: string): void {
+  fs.rmSync(file, { recursive: true, force: true, maxRetries: 3 });
+}

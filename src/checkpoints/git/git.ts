@@ -1,0 +1,155 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { pipeline, Readable } from 'node:stream';
+import type { SimpleGit } from 'simple-git';
+import { hasCode, TurnbackError } from '../errors';
+
+export interface GitSetup {
+  program: string;
+  /** The caller's environment. Git's own variables in it are dropped, but for those that locate its config. */
+  env: NodeJS.ProcessEnv;
+  /** A directory that exists and lies outside any project. */
+  cwd: string;
+  /** How long git may stay silent. */
+  timeoutMs: number;
+  variables?: Record<string, string>;
+  config?: string[];
+}
+
+export interface RunOptions {
+  input?: string | Buffer | Readable;
+  /** Takes the output as it comes, in place of collecting it. */
+  onData?: (chunk: Buffer) => void;
+  mayFail?: boolean;
+}
+
+export interface GitResult {
+  ok: boolean;
+  stdout: Buffer;
+  stderr: string;
+}
+
+const KEPT_VARIABLES = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)$/i;
+
+/** No locks on the user's index, no fetches, no prompts, no translations, and paths that are only paths. */
+const FIXED_VARIABLES = {
+  LC_ALL: 'C',
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_NO_LAZY_FETCH: '1',
+  GIT_ALLOW_PROTOCOL: 'none',
+  GIT_NO_REPLACE_OBJECTS: '1',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_LITERAL_PATHSPECS: '1',
+};
+
+/** The one way to run git. */
+export class Git {
+  constructor(private readonly setup: GitSetup) {}
+
+  get timeoutMs(): number {
+    return this.setup.timeoutMs;
+  }
+
+  with(extra: Partial<GitSetup>): Git {
+    const { variables, config = [] } = this.setup;
+    return new Git({
+      ...this.setup,
+      ...extra,
+      variables: { ...variables, ...extra.variables },
+      config: [...config, ...(extra.config ?? [])],
+    });
+  }
+
+  async output(args: string[], input?: string | Buffer): Promise<Buffer> {
+    return (await this.run(args, { input })).stdout;
+  }
+
+  run(args: string[], { input, onData, mayFail }: RunOptions = {}): Promise<GitResult> {
+    return new Promise((resolve, reject) => {
+      const child = this.start(args);
+      const chunks: Buffer[] = [];
+      let stderr = '';
+      const timer = setTimeout(() => {
+        stop(child);
+        reject(this.timedOut(args));
+      }, this.timeoutMs);
+      child.stdout.on('data', (chunk: Buffer) => {
+        timer.refresh();
+        if (onData) onData(chunk);
+        else chunks.push(chunk);
+      });
+      child.stderr.on('data', (chunk: Buffer) => {
+        timer.refresh();
+        stderr = (stderr + chunk.toString()).slice(-2000);
+      });
+      child.on('error', (error) => {
+        clearTimeout(timer);
+        reject(explainSpawnError(error));
+      });
+      child.on('close', (code) => {
+        clearTimeout(timer);
+        if (code === 0 || mayFail) resolve({ ok: code === 0, stdout: Buffer.concat(chunks), stderr });
+        else reject(new TurnbackError('git-failed', `git ${args[0] ?? ''} failed: ${lastLine(stderr)}`));
+      });
+      if (input instanceof Readable) pipeline(input, child.stdin, () => undefined);
+      else child.stdin.end(input);
+    });
+  }
+
+  /** For a conversation with git. The caller keeps the time limit. */
+  start(args: string[]): ChildProcessWithoutNullStreams {
+    const config = (this.setup.config ?? []).flatMap((setting) => ['-c', setting]);
+    const options = { cwd: this.setup.cwd, env: this.environment(), windowsHide: true };
+    const child = spawn(this.setup.program, [...config, ...args], options);
+    // When git stops reading early, its exit code tells why.
+    child.stdin.on('error', () => undefined);
+    return child;
+  }
+
+  /** simple-git, for queries and upkeep whose output is text. It is too slow to load and to finish for a checkpoint. */
+  async client(): Promise<SimpleGit> {
+    const { simpleGit } = await import('simple-git');
+    const { program, cwd, config = [] } = this.setup;
+    const env = this.environment();
+    return simpleGit({
+      baseDir: cwd,
+      binary: program,
+      config,
+      trimmed: true,
+      timeout: { block: this.timeoutMs },
+      allowEnvironment: Object.keys(env),
+      allowConfig: config.map((setting) => setting.split('=', 1).join()),
+      unsafe: { allowUnsafeCustomBinary: true },
+    }).env(env);
+  }
+
+  timedOut(args: string[]): TurnbackError {
+    return new TurnbackError('timeout', `git ${args[0] ?? ''} gave no answer in ${this.timeoutMs / 1000} s.`);
+  }
+
+  private environment(): NodeJS.ProcessEnv {
+    const inherited = Object.entries(this.setup.env).filter(
+      ([name]) => !/^GIT_/i.test(name) || KEPT_VARIABLES.test(name),
+    );
+    return { ...Object.fromEntries(inherited), ...FIXED_VARIABLES, ...this.setup.variables };
+  }
+}
+
+export function stop(child: ChildProcessWithoutNullStreams): void {
+  child.kill('SIGKILL');
+  // A wrapper script's own children would keep the pipes, and so this process, alive.
+  for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
+}
+
+export function explainSpawnError(error: Error): Error {
+  if (!hasCode(error, 'ENOENT', 'EACCES')) return error;
+  return new TurnbackError('no-git', 'Turnback needs git, and cannot find it. Install git, or put it on PATH.');
+}
+
+/** True when git ran and said no, as opposed to being missing or stuck. */
+export function isGitFailure(error: unknown): boolean {
+  return hasCode(error, 'git-failed');
+}
+
+function lastLine(stderr: string): string {
+  return stderr.trim().split('\n').at(-1) || 'it gave no reason.';
+}

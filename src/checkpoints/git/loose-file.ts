@@ -1,0 +1,51 @@
+// Git's loose object format: a header and the content, deflated, in a file named for its id.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import zlib from 'node:zlib';
+import { hasCode } from '../errors';
+import { readBytes, remove, replaceFile, uniqueName } from '../files';
+import { loosePath, objectHeader, startHash, type GitObject } from './object-format';
+import { deflate } from './pack-file';
+
+export function writeLoose(objects: string, oid: string, { type, bytes }: GitObject): void {
+  const file = loosePath(objects, oid);
+  const stored = deflate(Buffer.concat([Buffer.from(objectHeader(type, bytes.length)), bytes]));
+  // A sound copy may have been flushed for an undo, so it stays; a damaged one is replaced.
+  if (!readBytes(file)?.equals(stored)) replaceFile(file, stored);
+}
+
+/** Stores a blob too large to hold in memory, and returns its id. */
+export async function streamLoose(objects: string, size: number, content: AsyncIterable<Buffer>): Promise<string> {
+  const temporary = path.join(objects, `${uniqueName()}.tmp`);
+  const hash = startHash('blob', size);
+  async function* hashed(): AsyncGenerator<Buffer> {
+    yield Buffer.from(objectHeader('blob', size));
+    for await (const chunk of content) {
+      hash.update(chunk);
+      yield chunk;
+    }
+  }
+  try {
+    await pipeline(hashed, zlib.createDeflate({ level: 1, chunkSize: 1 << 20 }), fs.createWriteStream(temporary));
+    const oid = hash.digest('hex');
+    const file = loosePath(objects, oid);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.renameSync(temporary, file);
+    return oid;
+  } finally {
+    remove(temporary);
+  }
+}
+
+export async function isSoundLoose(objects: string, oid: string): Promise<boolean> {
+  const hash = createHash('sha1');
+  try {
+    await pipeline(fs.createReadStream(loosePath(objects, oid)), zlib.createInflate(), hash);
+  } catch (error) {
+    if (hasCode(error, 'Z_DATA_ERROR', 'Z_BUF_ERROR', 'Z_NEED_DICT', 'ENOENT')) return false;
+    throw error;
+  }
+  return (hash.read() as Buffer).toString('hex') === oid;
+}

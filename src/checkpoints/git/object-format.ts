@@ -1,0 +1,34 @@
+import { createHash, type Hash } from 'node:crypto';
+import path from 'node:path';
+import { TurnbackError } from '../errors';
+
+export type ObjectType = 'blob' | 'tree';
+
+export interface GitObject {
+  type: ObjectType;
+  bytes: Buffer;
+}
+
+export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+
+export function objectHeader(type: string, size: number): string {
+  return `${type} ${size}\0`;
+}
+
+export function startHash(type: string, size: number): Hash {
+  return createHash('sha1').update(objectHeader(type, size));
+}
+
+export function objectId(type: ObjectType, bytes: Buffer): string {
+  return startHash(type, bytes.length).update(bytes).digest('hex');
+}
+
+export function loosePath(objects: string, oid: string): string {
+  return path.join(objects, oid.slice(0, 2), oid.slice(2));
+}
+
+export class DamagedObject extends TurnbackError {
+  constructor(readonly fault: 'missing' | 'corrupt') {
+    super('damaged', `A checkpoint is damaged: part of it is ${fault}. No file was changed, and recording goes on.`);
+  }
+}

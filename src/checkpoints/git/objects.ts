@@ -1,0 +1,90 @@
+import type { Git } from './git';
+import { streamLoose, writeLoose } from './loose-file';
+import { objectId, type GitObject, type ObjectType } from './object-format';
+import { ObjectReader } from './object-reader';
+import { writePack } from './pack-file';
+
+const HELD_BYTES = 32 << 20;
+/** Below these, writing an object a second time is cheaper than asking git whether it has it. */
+const FEW_OBJECTS = 100;
+const FEW_BYTES = 1 << 20;
+
+/** Reads and writes objects. New ones wait in memory until `flush`. */
+export class Objects {
+  private readonly reader: ObjectReader;
+  private readonly waiting = new Map<string, GitObject>();
+  private waitingBytes = 0;
+
+  /** `git` must be able to read `directory`, where new objects go. */
+  constructor(
+    private readonly git: Git,
+    readonly directory: string,
+  ) {
+    this.reader = new ObjectReader(git);
+  }
+
+  warm(): void {
+    this.reader.warm();
+  }
+
+  async read(oid: string): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    await this.stream(oid, (chunk) => chunks.push(chunk));
+    return Buffer.concat(chunks);
+  }
+
+  /** Throws `damaged` after the last chunk unless the content matched its id. */
+  async stream(oid: string, onChunk: (chunk: Buffer) => void): Promise<void> {
+    const waiting = this.waiting.get(oid);
+    if (waiting) onChunk(waiting.bytes);
+    else await this.reader.stream(oid, onChunk);
+  }
+
+  /** Each object's size, or undefined where it is missing. */
+  async sizes(oids: string[]): Promise<(number | undefined)[]> {
+    const unknown = oids.filter((oid) => !this.waiting.has(oid));
+    const stored = (await objectSizes(this.git, unknown)).reverse();
+    return oids.map((oid) => this.waiting.get(oid)?.bytes.length ?? stored.pop());
+  }
+
+  write(type: ObjectType, bytes: Buffer): string {
+    const oid = objectId(type, bytes);
+    if (!this.waiting.has(oid)) this.waitingBytes += bytes.length;
+    this.waiting.set(oid, { type, bytes });
+    return oid;
+  }
+
+  writeLarge(size: number, content: AsyncIterable<Buffer>): Promise<string> {
+    return streamLoose(this.directory, size, content);
+  }
+
+  /** Call between writes to bound memory. */
+  flushIfFull(): Promise<void> | undefined {
+    return this.waitingBytes > HELD_BYTES ? this.flush() : undefined;
+  }
+
+  async flush(): Promise<void> {
+    const batch = [...this.waiting];
+    let missing = batch;
+    if (batch.length > FEW_OBJECTS || this.waitingBytes > FEW_BYTES) {
+      const sizes = await objectSizes(this.git, [...this.waiting.keys()]);
+      missing = batch.filter(([, object], i) => sizes[i] !== object.bytes.length);
+    }
+    if (missing.length > FEW_OBJECTS) await writePack(this.directory, missing);
+    else for (const [oid, object] of missing) writeLoose(this.directory, oid, object);
+    for (const [oid, object] of batch) if (this.waiting.delete(oid)) this.waitingBytes -= object.bytes.length;
+  }
+
+  close(): void {
+    this.reader.close();
+  }
+}
+
+export async function objectSizes(git: Git, oids: string[]): Promise<(number | undefined)[]> {
+  if (oids.length === 0) return [];
+  const input = `${oids.join('\n')}\n`;
+  // Git stops at some kinds of damage. What it did not reach counts as missing.
+  const { stdout } = await git.run(['cat-file', '--buffer', '--batch-check=%(objectsize)'], { input, mayFail: true });
+  const lines = stdout.toString('latin1').split('\n');
+  return oids.map((_, i) => (/^\d+$/.test(lines[i] ?? '') ? Number(lines[i]) : undefined));
+}

@@ -1,0 +1,73 @@
+// Writes git's pack and version 2 pack index formats (gitformat-pack): one file in place of thousands.
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import zlib from 'node:zlib';
+import crc32 from 'crc-32';
+import { replaceFile } from '../files';
+import { paced } from '../pacer';
+import type { GitObject } from './object-format';
+
+const TYPE_CODES = { tree: 2, blob: 3 };
+const INDEX_MAGIC = 0xff744f63;
+
+/** The objects must come to less than 2 GB, which needs no 64-bit offsets. */
+export async function writePack(objectsDirectory: string, objects: [string, GitObject][]): Promise<void> {
+  const parts = [Buffer.from('PACK'), words([2, objects.length])];
+  const rows: { oid: string; offset: number; crc: number }[] = [];
+  let offset = 12;
+  await paced(objects, ([oid, object]) => {
+    const entry = Buffer.concat([entryHeader(object), deflate(object.bytes)]);
+    rows.push({ oid, offset, crc: crc32.buf(entry) >>> 0 });
+    parts.push(entry);
+    offset += entry.length;
+  });
+  const pack = withChecksum(parts);
+  const checksum = pack.subarray(-20);
+
+  rows.sort((a, b) => (a.oid < b.oid ? -1 : 1));
+  const fanOut = new Array<number>(256).fill(0);
+  rows.forEach(({ oid }, i) => (fanOut[parseInt(oid.slice(0, 2), 16)] = i + 1));
+  for (let i = 1; i < 256; i++) fanOut[i] ||= fanOut[i - 1] ?? 0;
+  const index = withChecksum([
+    words([INDEX_MAGIC, 2, ...fanOut]),
+    Buffer.from(rows.map((row) => row.oid).join(''), 'hex'),
+    words(rows.map((row) => row.crc)),
+    words(rows.map((row) => row.offset)),
+    checksum,
+  ]);
+
+  const base = path.join(objectsDirectory, 'pack', `pack-${checksum.toString('hex')}`);
+  // Git finds a pack by its index, so that comes last.
+  replaceFile(`${base}.pack`, pack);
+  replaceFile(`${base}.idx`, index);
+}
+
+/** The fastest level: a prompt is waiting, and upkeep packs tighter later. */
+export function deflate(bytes: Buffer): Buffer {
+  return zlib.deflateSync(bytes, { level: 1, chunkSize: Math.max(64, bytes.length + 64) });
+}
+
+function entryHeader({ type, bytes }: GitObject): Buffer {
+  const header = [];
+  let byte = (TYPE_CODES[type] << 4) | (bytes.length & 0xf);
+  for (let rest = bytes.length >>> 4; rest > 0; rest >>>= 7) {
+    header.push(byte | 0x80);
+    byte = rest & 0x7f;
+  }
+  return Buffer.from([...header, byte]);
+}
+
+function words(values: number[]): Buffer {
+  const bytes = Buffer.allocUnsafe(values.length * 4);
+  values.forEach((value, i) => bytes.writeUInt32BE(value, i * 4));
+  return bytes;
+}
+
+function withChecksum(parts: Buffer[]): Buffer {
+  const bytes = Buffer.concat([...parts, Buffer.alloc(20)]);
+  createHash('sha1')
+    .update(bytes.subarray(0, -20))
+    .digest()
+    .copy(bytes, bytes.length - 20);
+  return bytes;
+}

@@ -1,0 +1,123 @@
+import path from 'node:path';
+import { readBytes, readText, statOf } from '../files';
+import { childOf, isAtOrUnder, relativeTo, splitNul } from '../paths';
+import type { Git } from './git';
+import { IndexFile } from './index-file';
+import type { RepositoryLocation } from './repository-location';
+import { stampOf, type Stamp } from './stamp';
+
+export interface Head {
+  commit?: string;
+  branch?: string;
+}
+
+export type GitConfig = ReadonlyMap<string, string>;
+
+const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+
+/** One of the user's repositories, seen from the recorded folder. Nothing here writes to it. */
+export class Repository {
+  readonly git: Git;
+  /** Its root as a path in the folder; empty for the repository at or around the folder. */
+  readonly root: string;
+  /** The folder as a path in the repository; empty unless the repository is around it. */
+  readonly folderPath: string;
+  private parsedIndex?: { index: IndexFile; stamp?: Stamp };
+
+  private constructor(
+    git: Git,
+    readonly location: RepositoryLocation,
+    folder: string,
+    readonly config: GitConfig,
+  ) {
+    this.git = git.with({ cwd: location.workTree });
+    this.root = relativeTo(folder, location.workTree) ?? '';
+    this.folderPath = relativeTo(location.workTree, folder) ?? '';
+  }
+
+  /** `hooks` is a throwaway directory that stands in for the repository's hooks. */
+  static async open(base: Git, location: RepositoryLocation, folder: string, hooks: string): Promise<Repository> {
+    const git = base.with({
+      // Naming the repository also spares it git's check of who owns it.
+      variables: { GIT_DIR: location.gitDir, GIT_WORK_TREE: location.workTree },
+      // An empty monitor is off in every version; before 2.36, "false" is a program to run.
+      config: ['core.fsmonitor=', `core.hooksPath=${hooks}`, 'core.splitIndex=false', 'core.untrackedCache=keep'],
+    });
+    return new Repository(git, location, folder, await readConfig(git));
+  }
+
+  get usesSha1(): boolean {
+    return (this.config.get('extensions.objectformat') ?? 'sha1') === 'sha1';
+  }
+
+  get objectsDirectory(): string {
+    return path.join(this.location.commonDir, 'objects');
+  }
+
+  toRepositoryPath(inFolder: string): string {
+    const inner = this.root === '' ? inFolder : inFolder.slice(this.root.length + 1);
+    return inner === '' ? this.folderPath : childOf(this.folderPath, inner);
+  }
+
+  /** Undefined for a path beside the folder. */
+  toFolderPath(inRepository: string): string | undefined {
+    if (this.folderPath === '') return childOf(this.root, inRepository);
+    return inRepository.startsWith(`${this.folderPath}/`) ? inRepository.slice(this.folderPath.length + 1) : undefined;
+  }
+
+  indexStamp(): Stamp | undefined {
+    const stats = statOf(path.join(this.location.gitDir, 'index'));
+    return stats && stampOf(stats);
+  }
+
+  /** The index, and the stamp that its file had before it was read. One that git cannot read tracks nothing. */
+  async index(): Promise<{ index: IndexFile; stamp?: Stamp }> {
+    if (this.parsedIndex) return this.parsedIndex;
+    const stamp = this.indexStamp();
+    const bytes = readBytes(path.join(this.location.gitDir, 'index'));
+    const parsed = bytes ? IndexFile.parse(bytes, this.usesSha1 ? 20 : 32) : IndexFile.of([]);
+    const index = parsed ?? IndexFile.of(splitNul((await this.git.run(['ls-files', '-z'], { mayFail: true })).stdout));
+    return (this.parsedIndex = { index, stamp });
+  }
+
+  async head(): Promise<Head> {
+    const { gitDir, commonDir } = this.location;
+    const head = readText(path.join(gitDir, 'HEAD'))?.trim() ?? '';
+    if (OBJECT_ID.test(head)) return { commit: head };
+    const ref = /^ref: (refs\/heads\/(?!\.invalid$).+)/.exec(head)?.[1];
+    const loose = ref && readText(path.join(commonDir, ref))?.trim();
+    const name = ref ?? (await this.ask('symbolic-ref', '-q', 'HEAD'));
+    const commit = loose && OBJECT_ID.test(loose) ? loose : await this.ask('rev-parse', '-q', '--verify', 'HEAD');
+    return { commit, branch: name?.replace('refs/heads/', '') };
+  }
+
+  private async ask(...args: string[]): Promise<string | undefined> {
+    const { ok, stdout } = await this.git.run(args, { mayFail: true });
+    return ok ? stdout.toString().trim() : undefined;
+  }
+}
+
+/** The innermost of these that holds the path. */
+export function ownerOf<T extends { root: string }>(repositories: T[], inFolder: string): T | undefined {
+  let owner: T | undefined;
+  for (const repository of repositories) {
+    const holds = inFolder !== repository.root && isAtOrUnder(inFolder, repository.root);
+    if (holds && repository.root.length >= (owner?.root.length ?? 0)) owner = repository;
+  }
+  return owner;
+}
+
+/** A config that git cannot parse counts as empty. */
+export async function readConfig(git: Git): Promise<GitConfig> {
+  const { stdout } = await git.run(['config', '--list', '-z'], { mayFail: true });
+  return new Map(
+    splitNul(stdout).map((row) => {
+      const end = row.indexOf('\n');
+      return end === -1 ? [row, 'true'] : [row.slice(0, end), row.slice(end + 1)];
+    }),
+  );
+}
+
+export function isTrue(value: string | undefined): boolean {
+  return /^(true|yes|on|1)$/i.test(value ?? '');
+}

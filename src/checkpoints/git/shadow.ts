@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readText, replaceFile } from '../files';
+import type { Git } from './git';
+
+// Git for Windows keeps neither inodes nor change times, so there its index can only compare size and modified time.
+const STAT_CHECK =
+  process.platform === 'win32' ? '\tcheckStat = minimal\n\ttrustctime = false\n\tfilemode = false\n' : '';
+
+/** Written by hand, so that no template, default hash or ref format of the installed git has a say. */
+const SKELETON = {
+  HEAD: 'ref: refs/heads/none\n',
+  config: `[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tlongpaths = true\n${STAT_CHECK}[gc]\n\tauto = 0\n`,
+  'info/attributes': '* -text -filter -ident !eol !working-tree-encoding !diff\n',
+};
+
+/** Creates the shadow repository, or puts back any part of its skeleton that is missing or damaged. */
+export function ensureShadow(directory: string): void {
+  for (const folder of ['objects/pack', 'refs/checkpoints'])
+    fs.mkdirSync(path.join(directory, folder), { recursive: true });
+  for (const [name, content] of Object.entries(SKELETON)) {
+    const file = path.join(directory, name);
+    if (readText(file) !== content) replaceFile(file, content);
+  }
+}
+
+/** Git on the shadow repository, deaf to every config but the shadow's own. */
+export function shadowGit(git: Git, directory: string): Git {
+  const nowhere = path.join(directory, 'none');
+  return git.with({
+    variables: {
+      GIT_DIR: directory,
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_ATTR_NOSYSTEM: '1',
+      GIT_CONFIG_GLOBAL: nowhere,
+      HOME: nowhere,
+      XDG_CONFIG_HOME: nowhere,
+    },
+  });
+}
+
+/** Lets git also read objects from another directory, for this call alone. */
+export function alsoReading(git: Git, objects: string): Git {
+  return git.with({ variables: { GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.replace(/["\\]/g, '\\$&')}"` } });
+}

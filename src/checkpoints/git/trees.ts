@@ -1,0 +1,152 @@
+import { ancestorsOf, childOf, fromByteKey, nameOf, parentOf, toByteKey } from '../paths';
+import { EMPTY_TREE } from './object-format';
+import type { Objects } from './objects';
+
+export const FILE = 0o100644;
+export const EXECUTABLE = 0o100755;
+export const LINK = 0o120000;
+export const TREE = 0o40000;
+
+export interface TreeItem {
+  mode: number;
+  oid: string;
+}
+
+export interface TreeDifference {
+  path: string;
+  before?: TreeItem;
+  after?: TreeItem;
+}
+
+/** A path and its new item, or undefined to delete the file there. */
+export type TreeEdit = readonly [path: string, item: TreeItem | undefined];
+
+type Items = ReadonlyMap<string, TreeItem>;
+
+interface FolderEdits {
+  files: [name: string, item: TreeItem | undefined][];
+  folders: Map<string, FolderEdits>;
+}
+
+/** Reads, edits and compares git trees, touching only the folders that a call needs. */
+export class Trees {
+  private readonly parsed = new Map<string, Promise<Items>>();
+
+  constructor(private readonly objects: Objects) {}
+
+  items(tree: string): Promise<Items> {
+    if (tree === EMPTY_TREE) return Promise.resolve(new Map());
+    const items = this.parsed.get(tree) ?? this.objects.read(tree).then(parseTree);
+    this.parsed.set(tree, items);
+    return items;
+  }
+
+  /** The trees that have been read since `forget`. */
+  known(): string[] {
+    return [...this.parsed.keys()];
+  }
+
+  /** Makes it read each tree from the store again. */
+  forget(): void {
+    this.parsed.clear();
+  }
+
+  /** The file at `path`, or the one that stands where a folder on the way to it would be. */
+  async nearestFile(tree: string, path: string): Promise<{ path: string; item: TreeItem } | undefined> {
+    for (const step of [...ancestorsOf(path), path]) {
+      const item = (await this.items(tree)).get(nameOf(step));
+      if (!item) return undefined;
+      if (item.mode !== TREE) return { path: step, item };
+      tree = item.oid;
+    }
+    return undefined;
+  }
+
+  async file(tree: string, path: string): Promise<TreeItem | undefined> {
+    const nearest = await this.nearestFile(tree, path);
+    return nearest?.path === path ? nearest.item : undefined;
+  }
+
+  async differences(before: string, after: string): Promise<TreeDifference[]> {
+    const found: TreeDifference[] = [];
+    const compare = async (folder: string, one: string, other: string): Promise<void> => {
+      if (one === other) return;
+      const [old, now] = await Promise.all([this.items(one), this.items(other)]);
+      const deeper = [];
+      for (const name of new Set([...old.keys(), ...now.keys()])) {
+        const [a, b] = [old.get(name), now.get(name)];
+        if (a?.oid === b?.oid && a?.mode === b?.mode) continue;
+        const path = childOf(folder, name);
+        if (fileOf(a) ?? fileOf(b)) found.push({ path, before: fileOf(a), after: fileOf(b) });
+        if (treeOf(a) !== treeOf(b)) deeper.push(compare(path, treeOf(a), treeOf(b)));
+      }
+      await Promise.all(deeper);
+    };
+    await compare('', before, after);
+    return found;
+  }
+
+  async edit(tree: string, edits: Iterable<TreeEdit>): Promise<string> {
+    const root: FolderEdits = { files: [], folders: new Map() };
+    const byFolder = new Map([['', root]]);
+    const editsIn = (folder: string): FolderEdits => {
+      let found = byFolder.get(folder);
+      if (found) return found;
+      byFolder.set(folder, (found = { files: [], folders: new Map() }));
+      editsIn(parentOf(folder)).folders.set(nameOf(folder), found);
+      return found;
+    };
+    for (const [path, item] of edits) editsIn(parentOf(path)).files.push([nameOf(path), item]);
+    return root.files.length + root.folders.size === 0 ? tree : this.rebuild(tree, root);
+  }
+
+  write(items: Items): string {
+    const rows = Array.from(items, ([name, item]) => {
+      const key = toByteKey(name);
+      return { key, order: item.mode === TREE ? `${key}/` : key, item };
+    }).sort((a, b) => (a.order < b.order ? -1 : 1));
+    const bytes = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.key.length + 28, 0));
+    let at = 0;
+    for (const { key, item } of rows) {
+      at += bytes.write(`${item.mode.toString(8)} ${key}\0`, at, 'latin1');
+      at += bytes.write(item.oid, at, 'hex');
+    }
+    return rows.length === 0 ? EMPTY_TREE : this.objects.write('tree', bytes.subarray(0, at));
+  }
+
+  private async rebuild(tree: string, edits: FolderEdits): Promise<string> {
+    const items = new Map(await this.items(tree));
+    const rebuildChild = async ([name, inner]: [string, FolderEdits]): Promise<void> => {
+      const oid = await this.rebuild(treeOf(items.get(name)), inner);
+      if (oid !== EMPTY_TREE) items.set(name, { mode: TREE, oid });
+      else if (items.get(name)?.mode === TREE) items.delete(name);
+    };
+    await Promise.all(Array.from(edits.folders, rebuildChild));
+    for (const [name, item] of edits.files) {
+      if (item) items.set(name, item);
+      else if (fileOf(items.get(name))) items.delete(name);
+    }
+    return this.write(items);
+  }
+}
+
+function fileOf(item: TreeItem | undefined): TreeItem | undefined {
+  return item?.mode === TREE ? undefined : item;
+}
+
+function treeOf(item: TreeItem | undefined): string {
+  return item?.mode === TREE ? item.oid : EMPTY_TREE;
+}
+
+function parseTree(bytes: Buffer): Items {
+  const items = new Map<string, TreeItem>();
+  const text = bytes.toString('latin1');
+  for (let at = 0; at < text.length;) {
+    const space = text.indexOf(' ', at);
+    const end = text.indexOf('\0', space);
+    const item = { mode: parseInt(text.slice(at, space), 8), oid: bytes.toString('hex', end + 1, end + 21) };
+    items.set(fromByteKey(text.slice(space + 1, end)), item);
+    at = end + 21;
+  }
+  return items;
+}

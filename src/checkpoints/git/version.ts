@@ -1,0 +1,19 @@
+import os from 'node:os';
+import type { DataDirectory } from '../store/data-directory';
+import { Git } from './git';
+
+/** Undefined if git is missing or gives no answer. */
+export async function gitVersion(data: DataDirectory): Promise<string | undefined> {
+  try {
+    const client = await new Git({
+      program: data.gitPath,
+      env: data.env,
+      cwd: os.tmpdir(),
+      timeoutMs: 10_000,
+    }).client();
+    const { installed, major, minor, patch } = await client.version();
+    return installed ? `${major}.${minor}.${patch}` : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,36 @@
+// The engine's public face.
+export type * from './model';
+export { hasCode, messageOf, TurnbackError, type ErrorCode } from './errors';
+export { count, headline, some } from './phrases';
+
+export { DataDirectory } from './store/data-directory';
+export { configFile, isSettingName, readSettings, SETTINGS, writeSetting } from './store/settings';
+export type { SettingName, Settings, SettingValue } from './store/settings';
+export { FORMAT, Store } from './store/store';
+export { findStore, knownStoreFor, listStores, markOpened, storeAt, storeById } from './store/find-store';
+export { earlierHistory, folderStatus, recordFailure } from './store/status';
+export { watchStore } from './store/watch';
+export { withLock } from './store/lock';
+export { identifyProcess, isAlive } from './store/process-identity';
+export { holdFolder, releaseFolder, touchTurn, type Hold } from './store/activity';
+export { MANUAL } from './store/events';
+export { History } from './store/history';
+export { readHistory, readRecent } from './store/journal';
+
+export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns';
+export { announceWrites } from './tool-writes';
+export { explainPath, includePath, type Explanation } from './record/explain';
+export { recoverIfIdle } from './sessions';
+
+export { checkpointNotes, listChanges, listHunks, readVersion, turnsTouching, writePatch } from './compare/review';
+export { applyOperation, planOperation, prepareOperation, requireNoConflict } from './restore/operate';
+export { restoreTo } from './restore/restore-to';
+
+export { adopt } from './upkeep/adopt';
+export { isUpkeepDue } from './upkeep/due';
+export { archiveChat, forget, planForget, type Forgettable, type Forgotten } from './upkeep/forget';
+export { prune, type Pruned } from './upkeep/prune';
+export { storeSize, type StoreSize } from './upkeep/size';
+export { gitVersion } from './git/version';
+export { digest, readRecord, replaceFile } from './files';
+export { isAtOrUnder, nameOf, parentOf, relativeTo } from './paths';

@@ -1,0 +1,23 @@
+import { setImmediate } from 'node:timers/promises';
+
+const SLICE_MS = 20;
+
+/** Runs a long loop of quick synchronous steps in slices, so that the editor, timers and git's pipes keep moving. */
+export async function paced<T>(items: Iterable<T>, step: (item: T) => Promise<void> | void): Promise<void> {
+  let sliceEnd = Date.now() + SLICE_MS;
+  for (const item of items) {
+    const pending = step(item);
+    if (pending) await pending;
+    if (Date.now() < sliceEnd) continue;
+    await setImmediate();
+    sliceEnd = Date.now() + SLICE_MS;
+  }
+}
+
+/** Runs steps that wait for the disk a few at a time. All have settled by the time that it throws. */
+export async function inBatches<T>(items: T[], step: (item: T) => Promise<void>): Promise<void> {
+  for (let at = 0; at < items.length; at += 32) {
+    const results = await Promise.allSettled(items.slice(at, at + 32).map(step));
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+  }
+}

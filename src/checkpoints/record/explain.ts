@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readText } from '../files';
+import { isLinkedWorktree } from '../git/repository-location';
+import { ancestorsOf, foldName, nameOf, onDisk, parentOf, relativeTo } from '../paths';
+import { withReader } from '../sessions';
+import type { Session } from '../store/session';
+import { clearFailure } from '../store/status';
+import type { Store } from '../store/store';
+import { Disk } from './disk';
+import { IGNORE_FILES, Rules } from './rules';
+import { loadScanState } from './scan-state';
+import { heavyFolders } from './snapshot';
+
+export interface Explanation {
+  path: string;
+  recorded: boolean;
+  /** The rule that decides. */
+  rule: string;
+}
+
+/** Whether the next checkpoint would hold a path, which need not exist yet. */
+export function explainPath(store: Store, file: string): Promise<Explanation> {
+  return withReader(store, async (session) => ({ path: file, ...(await decide(session, file)) }));
+}
+
+/** Lifts every rule and limit from a path, by a line in the folder's `.turnbackignore`. */
+export function includePath(store: Store, file: string): void {
+  const ignoreFile = path.join(store.folder, '.turnbackignore');
+  const literal = file.replace(/[\\*?[\] ]/g, '\\$&').replace(/[\r\n]/g, '?');
+  const line = `!/${literal}${new Disk(store.folder).kindOf(file) === 'folder' ? '/' : ''}`;
+  const text = readText(ignoreFile) ?? '';
+  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+  const added = Buffer.from(`${/[^\n]$/.test(text) ? lineEnd : ''}${line}${lineEnd}`, 'utf16le');
+  const mark = text === '' ? undefined : fs.readFileSync(ignoreFile).readUInt8();
+  const bytes = mark === 0xff ? added : mark === 0xfe ? added.swap16() : added.toString('utf16le');
+  if (text.trimEnd().split(/\r?\n/).at(-1) !== line) fs.appendFileSync(ignoreFile, bytes);
+  clearFailure(store);
+}
+
+async function decide(session: Session, file: string): Promise<Omit<Explanation, 'path'>> {
+  const { store, settings } = session;
+  const no = (rule: string): Omit<Explanation, 'path'> => ({ recorded: false, rule });
+  if (!settings.recording) return no('recording is off');
+  const disk = new Disk(store.folder);
+  let rules = await Rules.around(session, heavyFolders(session));
+  let rule = 'no rule leaves it out';
+  let standing = 'plain';
+  for (const step of file === '' ? [] : [...ancestorsOf(file), file]) {
+    const name = nameOf(step);
+    if (foldName(name) === '.git') return no("git's own data is never recorded");
+    if (step === relativeTo(store.folder, store.data.path)) return no("Turnback's own data is never recorded");
+    if (!isReadable(store.folder, parentOf(step))) return no(`${parentOf(step)} cannot be read`);
+    const kind = disk.kindOf(step) ?? (step === file ? 'file' : 'folder');
+    if (kind === 'other') return no(`${step} is no file, link or folder`);
+    if (kind === 'file' && step !== file) return no(`${step} is a file or a link, and links are not followed`);
+    if (kind === 'folder' && isLinkedWorktree(path.join(store.folder, step)))
+      return no(`${step} is a linked worktree, with a history of its own`);
+    if (step === file && !isReadable(store.folder, step)) return no('it cannot be read');
+    rules = await rules.withMarkers(['.git', ...IGNORE_FILES]);
+    const tracked = await rules.trackedNames();
+    if (kind === 'file' && tracked.has(name)) return { recorded: true, rule: 'git tracks it' };
+    const verdict = rules.judge(name, kind === 'folder', tracked);
+    standing = verdict.standing;
+    rule = verdict.rule?.() ?? rule;
+    rules = rules.into(name, verdict.standing);
+  }
+  if (standing === 'plain' && isNewAndLarge(session, disk, file))
+    return no(`it is new and larger than ${settings.maxFileMiB} MiB (maxFileMiB)`);
+  return { recorded: standing === 'plain' || standing === 'included', rule };
+}
+
+function isNewAndLarge({ store, settings }: Session, disk: Disk, file: string): boolean {
+  if (disk.kindOf(file) !== 'file' || fs.lstatSync(onDisk(store.folder, file)).size <= settings.maxFileMiB * 2 ** 20)
+    return false;
+  const { listing, skipped } = loadScanState(store);
+  return !listing.kindOf(file) || skipped.has(file);
+}
+
+/** A link is read as itself, and what does not exist yet is no obstacle. */
+function isReadable(folder: string, file: string): boolean {
+  try {
+    const stats = fs.lstatSync(onDisk(folder, file), { throwIfNoEntry: false });
+    if (stats && !stats.isSymbolicLink()) fs.accessSync(onDisk(folder, file), fs.constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,73 @@
+import ignore, { type Ignore } from 'ignore';
+import { ancestorsOf } from '../paths';
+
+export interface Match {
+  ignores: boolean;
+  /** Names the line, such as `src/.gitignore:3: *.log`. */
+  rule: () => string;
+}
+
+/** One file in git's ignore syntax. It judges a path by its own name alone: its parents have been judged before it. */
+export class IgnoreFile {
+  private compiled?: Ignore;
+  private leads?: Ignore;
+
+  /** `base` is the directory that the patterns start from, and ends in a slash unless it is empty. */
+  constructor(
+    private readonly source: string,
+    private readonly base: string,
+    private readonly text: string,
+    private readonly ignoreCase: boolean,
+  ) {}
+
+  match(path: string, isFolder: boolean): Match | undefined {
+    const { ignored, unignored, rule } = this.matcher.test(this.local(path, isFolder));
+    return ignored || unignored
+      ? { ignores: ignored, rule: () => rule?.mark ?? this.includingRule(path, isFolder) }
+      : undefined;
+  }
+
+  /** The library lets an ignored folder decide for all in it, even when another file has overruled that. */
+  inside(folder: string): IgnoreFile {
+    if (!this.match(folder, true)?.ignores) return this;
+    const copy = new IgnoreFile(this.source, this.base, this.text, this.ignoreCase);
+    const pattern = `!/${this.local(folder, true).replace(/[\\*?[\]]/g, '\\$&')}`;
+    copy.compiled = this.compile([]).add(this.matcher).add({ pattern });
+    return copy;
+  }
+
+  /** Whether a line such as `!build/keep.txt` names something inside this folder. */
+  includesInside(folder: string): boolean {
+    this.leads ??= this.compile(
+      this.lines
+        .filter(({ pattern }) => pattern.startsWith('!') && !pattern.startsWith('!**'))
+        .flatMap(({ pattern }) => ancestorsOf(pattern.trimEnd().replace(/^!\/?|\/$/g, '')))
+        .map((ancestor) => ({ pattern: `!/${ancestor}/` })),
+    );
+    return this.leads.test(this.local(folder, true)).unignored;
+  }
+
+  private includingRule(path: string, isFolder: boolean): string {
+    const local = this.local(path, isFolder);
+    return (
+      this.lines.findLast((line) => line.pattern.startsWith('!') && this.compile([line]).test(local).unignored)?.mark ??
+      this.source
+    );
+  }
+
+  private get matcher(): Ignore {
+    return (this.compiled ??= this.compile(this.lines));
+  }
+
+  private get lines(): { pattern: string; mark: string }[] {
+    return this.text.split(/\r?\n/).map((pattern, i) => ({ pattern, mark: `${this.source}:${i + 1}: ${pattern}` }));
+  }
+
+  private compile(patterns: { pattern: string; mark?: string }[]): Ignore {
+    return ignore({ ignorecase: this.ignoreCase, allowRelativePaths: true }).add(patterns);
+  }
+
+  private local(path: string, isFolder: boolean): string {
+    return path.slice(this.base.length) + (isFolder ? '/' : '');
+  }
+}

@@ -1,0 +1,93 @@
+// A scan trusts that the files which it does not read are in the store already. This is what keeps that true.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { digest, readText, remove, replaceFile, statOf } from '../files';
+import { isSoundLoose } from '../git/loose-file';
+import { fanOutFolders, looseObjects, packsIn } from '../git/object-directory';
+import { DamagedObject, EMPTY_TREE, loosePath } from '../git/object-format';
+import { inBatches } from '../pacer';
+import { storedObjects, type Writer } from '../store/session';
+import type { Store } from '../store/store';
+import { Checkpoint } from './checkpoint';
+import { discardScanState, loadScanState } from './scan-state';
+
+const DAMAGE = 'damage';
+const SEAL = 'seal';
+const SALVAGE_MS = 30 * 60_000;
+
+/** Has the next checkpoint check the store. */
+export function markDamaged(store: Store, fault: DamagedObject['fault']): void {
+  try {
+    if (readText(store.file(DAMAGE)) !== 'corrupt') replaceFile(store.file(DAMAGE), fault);
+  } catch {
+    // The damage will be met again.
+  }
+}
+
+/** Runs a writer's work, and notices if anything else has touched the objects since the last writer left. */
+export async function underSeal<T>(store: Store, work: () => Promise<T>): Promise<T> {
+  const seal = readText(store.file(SEAL));
+  if (seal !== sealOf(store)) markDamaged(store, 'missing');
+  const result = await work();
+  try {
+    const now = sealOf(store);
+    if (now !== seal) replaceFile(store.file(SEAL), now);
+  } catch {
+    // The work is done, and a stale seal only costs a check.
+  }
+  return result;
+}
+
+/** Removes damaged objects and, if the last checkpoint needs one, makes the next scan read every file again. */
+export async function mendIfNeeded(writer: Writer): Promise<void> {
+  const fault = readText(writer.store.file(DAMAGE));
+  if (fault === undefined) return;
+  if (fault !== 'missing' || !(await isLastScanWhole(writer))) {
+    await removeCorruptObjects(writer);
+    writer.objects.close();
+    writer.trees.forget();
+    if (!(await isLastScanWhole(writer))) discardScanState(writer.store);
+    writer.trees.forget();
+  }
+  remove(writer.store.file(DAMAGE));
+}
+
+/** The boot is part of it, since a power cut can leave the newest objects empty. */
+function sealOf(store: Store): string {
+  const objects = storedObjects(store);
+  const boot = readText('/proc/sys/kernel/random/boot_id') ?? Math.round((Date.now() / 1000 - os.uptime()) / 600);
+  const folders = [...fanOutFolders(objects), 'pack'].map((name) => statOf(path.join(objects, name))?.mtimeNs);
+  const packs = packsIn(objects).flatMap((pack) => [statOf(`${pack}.pack`)?.size, statOf(`${pack}.idx`)?.size]);
+  return digest([boot, ...folders, ...packs].join());
+}
+
+async function isLastScanWhole(writer: Writer): Promise<boolean> {
+  const { checkpoint } = loadScanState(writer.store);
+  if (!checkpoint) return true;
+  try {
+    await Checkpoint.load(writer, checkpoint);
+    const oids = new Set(
+      (await writer.trees.differences(EMPTY_TREE, checkpoint)).flatMap(({ after }) => after?.oid ?? []),
+    );
+    return !(await writer.objects.sizes([...oids])).includes(undefined);
+  } catch (error) {
+    if (error instanceof DamagedObject) return false;
+    throw error;
+  }
+}
+
+async function removeCorruptObjects(writer: Writer): Promise<void> {
+  const { directory } = writer.objects;
+  await inBatches(looseObjects(directory), async (oid) => {
+    if (!(await isSoundLoose(directory, oid))) remove(loosePath(directory, oid));
+  });
+  const git = writer.shadow.with({ timeoutMs: SALVAGE_MS });
+  for (const pack of packsIn(directory)) {
+    if ((await git.run(['verify-pack', `${pack}.idx`], { mayFail: true })).ok) continue;
+    // Without its index git no longer sees the pack, and so writes out again whatever it can still read from it.
+    remove(`${pack}.idx`);
+    await git.run(['unpack-objects', '-r', '-q'], { input: fs.createReadStream(`${pack}.pack`), mayFail: true });
+    for (const extension of ['pack', 'keep', 'rev']) remove(`${pack}.${extension}`);
+  }
+}

@@ -1,0 +1,229 @@
+import path from 'node:path';
+import { digest, readText, statOf } from '../files';
+import { isTrue, readConfig, type GitConfig, type Repository } from '../git/repository';
+import { repositoryAt } from '../git/repository-location';
+import { ancestorsOf, childOf, nameOf, onDisk } from '../paths';
+import type { Session } from '../store/session';
+import { IgnoreFile, type Match } from './ignore-file';
+
+const DEPENDENCIES = new Set([
+  ...['node_modules', 'bower_components', 'jspm_packages', '.pnpm-store', '.npm'],
+  ...[
+    '.venv',
+    'venv',
+    '__pycache__',
+    '.mypy_cache',
+    '.pytest_cache',
+    '.ruff_cache',
+    '.tox',
+    '.nox',
+    '.ipynb_checkpoints',
+  ],
+  ...['.cache', '.parcel-cache', '.turbo', '.sass-cache', '.gradle', '.terraform', '.dart_tool', '.vscode-test'],
+]);
+const CLUTTER = new Set(['.DS_Store', 'Thumbs.db', '.eslintcache']);
+const BUILD_OUTPUT = new Set([
+  'dist',
+  'build',
+  'coverage',
+  'target',
+  '.next',
+  '.nuxt',
+  '.svelte-kit',
+  '.output',
+  '.nyc_output',
+]);
+
+export const IGNORE_FILES = ['.turnbackignore', '.gitignore', '.lookoutignore', '.cursorignore'] as const;
+type Family = (typeof IGNORE_FILES)[number];
+/** Deepest first. */
+type Layers = Record<Family, IgnoreFile[]>;
+
+/** `included` is by a `!` line in `.turnbackignore`, which also lifts the limits. */
+export type Standing = 'plain' | 'included' | 'ignored' | 'over-budget';
+
+export interface Verdict {
+  standing: Standing;
+  /** Missing when no rule applies, or when the path takes its folder's standing. */
+  rule?: () => string;
+}
+
+interface Place {
+  /** In the folder; empty above it. */
+  folder: string;
+  /** From the root of the repository around the folder, where the patterns above the folder start. */
+  fromTop: string;
+  standing: Standing;
+  repositories: Repository[];
+  ignoreCase: boolean;
+  key: string;
+}
+
+/** What decides, in one directory, whether an untracked path is recorded. */
+export class Rules {
+  private resolved?: Layers;
+
+  private constructor(
+    private readonly session: Session,
+    private readonly heavy: string[],
+    private readonly place: Place,
+    /** Put off, since a directory of tracked files never needs its patterns compiled. */
+    private readonly resolve: () => Layers,
+  ) {}
+
+  /** The rules that reach the folder from outside it. `heavy` are folders that were over budget. */
+  static async around(session: Session, heavy: string[]): Promise<Rules> {
+    const repository = await session.repository('');
+    const none = (): Layers => ({ '.turnbackignore': [], '.gitignore': [], '.lookoutignore': [], '.cursorignore': [] });
+    const start: Place = {
+      folder: '',
+      fromTop: '',
+      standing: 'plain',
+      repositories: [],
+      ignoreCase: false,
+      key: JSON.stringify(heavy),
+    };
+    const outermost = new Rules(session, heavy, start, none).inRepository(
+      repository,
+      repository?.config ?? (await readConfig(session.plainGit)),
+    );
+    if (!repository?.folderPath) return outermost;
+
+    let rules = outermost;
+    let isIgnored = false;
+    for (const step of [...ancestorsOf(repository.folderPath), repository.folderPath]) {
+      rules = rules.withIgnoreFiles(path.join(repository.location.workTree, rules.place.fromTop), IGNORE_FILES);
+      isIgnored ||= IGNORE_FILES.some((family) => rules.match(family, nameOf(step), true)?.ignores);
+      rules = rules.moved({ fromTop: step });
+    }
+    // A repository that ignores the whole folder, as one of dotfiles does, would leave nothing to record.
+    return isIgnored
+      ? new Rules(session, heavy, { ...rules.place, key: `${rules.key}!` }, none).inRepository(
+          undefined,
+          repository.config,
+        )
+      : rules;
+  }
+
+  /** Equal keys give equal verdicts, given the same tracked paths. */
+  get key(): string {
+    return this.place.key + this.place.standing;
+  }
+
+  /** Each repository that holds this directory, outermost first. */
+  get repositories(): Repository[] {
+    return this.place.repositories;
+  }
+
+  into(name: string, standing: Standing): Rules {
+    return this.moved({
+      folder: childOf(this.place.folder, name),
+      fromTop: childOf(this.place.fromTop, name),
+      standing,
+    });
+  }
+
+  /** Adds what this directory itself brings. `markers` are the names of its ignore files and its `.git`. */
+  async withMarkers(markers: readonly string[]): Promise<Rules> {
+    const { folder } = this.place;
+    const nested = folder !== '' && markers.includes('.git') ? await this.session.repository(folder) : undefined;
+    const rules = nested ? this.inRepository(nested, nested.config) : this;
+    return rules.withIgnoreFiles(this.session.store.folder + (folder && `/${folder}`), markers);
+  }
+
+  /** What the repositories track directly in this directory. A folder's name ends in a slash. */
+  async trackedNames(): Promise<Set<string>> {
+    const lists = [];
+    for (const repository of this.repositories)
+      lists.push((await repository.index()).index.namesIn(repository.toRepositoryPath(this.place.folder)));
+    return lists.length === 1 && lists[0] ? lists[0] : new Set(lists.flatMap((names) => [...names]));
+  }
+
+  judge(name: string, isFolder: boolean, tracked: Set<string>): Verdict {
+    const inFolder = childOf(this.place.folder, name);
+    const isRepository = (): boolean => repositoryAt(path.join(this.session.store.folder, inFolder)) !== undefined;
+    if (isFolder && tracked.has(name) && isRepository()) return { standing: 'plain', rule: () => 'a submodule' };
+
+    const own = this.match('.turnbackignore', name, isFolder);
+    if (own) return { standing: own.ignores ? 'ignored' : 'included', rule: own.rule };
+    if (this.place.standing === 'included' || this.place.standing === 'ignored')
+      return { standing: this.place.standing };
+    for (const family of IGNORE_FILES.slice(1)) {
+      const match = this.match(family, name, isFolder);
+      if (match?.ignores) return { standing: 'ignored', rule: match.rule };
+    }
+    if ((isFolder ? DEPENDENCIES : CLUTTER).has(name))
+      return { standing: 'ignored', rule: () => `${name} is a dependency folder or a cache` };
+    if (isFolder && BUILD_OUTPUT.has(name) && !tracked.has(`${name}/`) && !isRepository()) {
+      return { standing: 'ignored', rule: () => `${name} is build output in which git tracks nothing` };
+    }
+    if (isFolder && this.heavy.includes(inFolder))
+      return { standing: 'over-budget', rule: () => `${inFolder} was over the limits` };
+    return { standing: this.place.standing };
+  }
+
+  includesInside(name: string): boolean {
+    return this.layers['.turnbackignore'].some((file) => file.includesInside(childOf(this.place.fromTop, name)));
+  }
+
+  private get layers(): Layers {
+    return (this.resolved ??= this.resolve());
+  }
+
+  private match(family: Family, name: string, isFolder: boolean): Match | undefined {
+    for (const file of this.layers[family]) {
+      const match = file.match(childOf(this.place.fromTop, name), isFolder);
+      if (match) return match;
+    }
+    return undefined;
+  }
+
+  private moved(to: Partial<Place> & { fromTop: string }): Rules {
+    const inside = (family: Family): [Family, IgnoreFile[]] => [
+      family,
+      this.layers[family].map((file) => file.inside(to.fromTop)),
+    ];
+    return this.derive(to, () => Object.fromEntries(IGNORE_FILES.map(inside)) as Layers);
+  }
+
+  /** Git's own rules start afresh in each repository; those of the other ignore files carry on. */
+  private inRepository(repository: Repository | undefined, config: GitConfig): Rules {
+    const { env, userHome } = this.session.store.data;
+    const global =
+      config.get('core.excludesfile')?.replace(/^~(?=\/|$)/, () => userHome) ??
+      path.join(env.XDG_CONFIG_HOME || path.join(userHome, '.config'), 'git/ignore');
+    const sources = repository ? [path.join(repository.location.commonDir, 'info/exclude')] : [];
+    sources.push(path.resolve(repository?.location.workTree ?? this.session.store.folder, global));
+    const texts = sources.map((source) => readText(source) ?? '');
+    const ignoreCase = isTrue(config.get('core.ignorecase'));
+    const key = digest(JSON.stringify([this.place.key, texts, ignoreCase, repository?.root]));
+    const repositories = repository ? [...this.repositories, repository] : this.repositories;
+    const files = sources.map((source, i) => this.ignoreFile(source, texts[i] ?? '', ignoreCase));
+    return this.derive({ key, ignoreCase, repositories }, () => ({ ...this.layers, '.gitignore': files }));
+  }
+
+  private withIgnoreFiles(directory: string, names: readonly string[]): Rules {
+    const found = IGNORE_FILES.filter((family) => names.includes(family)).flatMap((family) => {
+      const file = onDisk(directory, family);
+      const text = readText(file);
+      // Git does not follow a link here.
+      return !text || (family === '.gitignore' && statOf(file)?.isSymbolicLink()) ? [] : [{ family, text }];
+    });
+    if (found.length === 0) return this;
+    return this.derive({ key: digest(JSON.stringify([this.place.key, this.place.fromTop, found])) }, () => {
+      const layers = { ...this.layers };
+      for (const { family, text } of found)
+        layers[family] = [this.ignoreFile(path.join(directory, family), text), ...layers[family]];
+      return layers;
+    });
+  }
+
+  private ignoreFile(file: string, text: string, ignoreCase = this.place.ignoreCase): IgnoreFile {
+    const { fromTop } = this.place;
+    return new IgnoreFile(this.session.store.relative(file) ?? file, fromTop && `${fromTop}/`, text, ignoreCase);
+  }
+
+  private derive(changes: Partial<Place>, resolve: () => Layers): Rules {
+    return new Rules(this.session, this.heavy, { ...this.place, ...changes }, resolve);
+  }
+}

@@ -1,0 +1,191 @@
+import { statOf } from '../files';
+import { ownerOf, type Repository } from '../git/repository';
+import { gitModeOf, permissionsIn, sizeIn, stampOf } from '../git/stamp';
+import { LINK } from '../git/trees';
+import { paced } from '../pacer';
+import { isAtOrUnder, onDisk } from '../paths';
+import { Writer, type Session } from '../store/session';
+import { borrow, type StampedFile } from './borrow';
+import { heaviestFolders, OverLimit } from './budget';
+import { Checkpoint, type CheckpointInfo, type Problem } from './checkpoint';
+import { isUsual, type Entry } from './entry';
+import type { Kind, Listing, Omission } from './listing';
+import { readFileId, reading, Unreadable } from './read-file';
+import { isUnchanged, type ScanState } from './scan-state';
+import { walk, type WalkOptions } from './walk';
+
+export interface ScanOptions extends WalkOptions {
+  /** Indexed files whose stamps have changed. */
+  stale: Promise<string[]>;
+  /** Leave out every new file of a folder that is over its limits, in place of failing. */
+  lenient: boolean;
+}
+
+export interface Scanned {
+  state: ScanState;
+  checkpoint: Checkpoint;
+  heavy: string[];
+}
+
+interface ListedFile extends StampedFile {
+  kind: Kind;
+}
+
+/** Brings the checkpoint of an earlier scan up to date with the disk. */
+export async function scan(session: Session, earlier: ScanState, options: ScanOptions): Promise<Scanned> {
+  const [{ listing, tracked, repositories }, stale, base] = await Promise.all([
+    walk(session, earlier, options),
+    options.stale,
+    earlier.checkpoint ? Checkpoint.load(session, earlier.checkpoint) : Checkpoint.empty(session),
+  ]);
+  const heads = Promise.all(
+    repositories.map(async (repository): Promise<CheckpointInfo['heads'][number]> => [
+      repository.root,
+      await repository.head(),
+    ]),
+  );
+  const pass = new Pass(session, earlier, listing);
+  const [changed] = await Promise.all([pass.findChanged(stale), heads]);
+
+  const added = changed.filter(
+    ({ path, kind }) => kind === 'plain' && !options.forced.has(path) && !pass.wasRecorded(path),
+  );
+  for (const { path, stamp } of added)
+    if (sizeIn(stamp) > session.settings.maxFileMiB * 2 ** 20) pass.skip(path, 'too-large');
+  const counted = added.filter(({ path }) => !pass.skipped.has(path));
+  const heavier = heaviestFolders(
+    counted.map(({ path, stamp }) => ({ path, size: sizeIn(stamp) })),
+    session.settings,
+  );
+  if (heavier?.length) return scan(session, earlier, { ...options, heavy: [...options.heavy, ...heavier] });
+  if (!heavier && !options.lenient)
+    throw new OverLimit('The folder has more new files than one checkpoint may add (maxNewFiles, maxNewMB).');
+  if (!heavier) for (const { path } of counted) pass.skip(path, 'over-budget');
+
+  await pass.read(
+    changed.filter(({ path }) => !pass.skipped.has(path)),
+    repositories,
+  );
+  const [before, after] = [omissionsOf(earlier), omissionsOf({ listing, skipped: pass.skipped })];
+  const leftOut = [...new Set([...before.keys(), ...after.keys()])].filter(
+    (path) => before.has(path) !== after.has(path),
+  );
+  const checkpoint = await base.edit({
+    files: pass.edits,
+    leftOut: leftOut.map((path) => [path, after.has(path)]),
+    info: { heads: await heads, problems: problemsAmong(after, options.heavy) },
+  });
+  const state = {
+    listing,
+    tracked,
+    checkpoint: checkpoint.id,
+    index: earlier.index,
+    recent: pass.recent,
+    skipped: pass.skipped,
+  };
+  return { state, checkpoint, heavy: options.heavy };
+}
+
+/** What one scan learns about single files. */
+class Pass {
+  readonly edits: [string, Entry | undefined][] = [];
+  readonly recent: ScanState['recent'] = new Map();
+  readonly skipped: ScanState['skipped'] = new Map();
+  private readonly lookedAt = Date.now();
+
+  constructor(
+    private readonly session: Session,
+    private readonly earlier: ScanState,
+    private readonly listing: Listing,
+  ) {}
+
+  /** Looks at every file that may have changed, and returns those that must be read. */
+  async findChanged(stale: string[]): Promise<ListedFile[]> {
+    const { earlier, listing } = this;
+    const suspects = new Set([
+      ...listing.differencesFrom(earlier.listing),
+      ...stale,
+      ...earlier.recent.keys(),
+      ...earlier.skipped.keys(),
+    ]);
+    const changed: ListedFile[] = [];
+    await paced(suspects, (path) => {
+      const kind = listing.kindOf(path);
+      if (!kind) return this.drop(path);
+      try {
+        const stats = reading(() => statOf(onDisk(this.session.store.folder, path)));
+        if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return this.skip(path, 'gone');
+        const file = { path, kind, stamp: stampOf(stats) };
+        const seen = earlier.recent.get(path);
+        if (seen && isUnchanged(seen, file.stamp)) this.record(file, seen.oid, kind !== earlier.listing.kindOf(path));
+        else changed.push(file);
+      } catch (error) {
+        this.skipUnreadable(path, error);
+      }
+    });
+    return changed;
+  }
+
+  async read(files: ListedFile[], repositories: Repository[]): Promise<void> {
+    const { session } = this;
+    const lent = [];
+    // What a reader borrowed would be thrown away with its scratch directory.
+    for (const repository of session instanceof Writer ? repositories : []) {
+      const own = files.filter(({ path, kind }) => kind === 'tracked' && ownerOf(repositories, path) === repository);
+      lent.push(await borrow(session, repository, own));
+    }
+    const borrowed = lent.length === 1 && lent[0] ? lent[0] : new Map(lent.flatMap((ids) => [...ids]));
+    const readOne = async (file: ListedFile): Promise<void> => {
+      try {
+        this.record(file, await readFileId(onDisk(session.store.folder, file.path), file.stamp, session.objects));
+      } catch (error) {
+        this.skipUnreadable(file.path, error);
+      }
+    };
+    await paced(files, (file) => {
+      const oid = borrowed.get(file.path);
+      return oid ? this.record(file, oid) : readOne(file);
+    });
+  }
+
+  wasRecorded(path: string): boolean {
+    return this.earlier.listing.kindOf(path) !== undefined && !this.earlier.skipped.has(path);
+  }
+
+  skip(path: string, why: Problem | 'gone'): void {
+    this.skipped.set(path, why);
+    this.drop(path);
+  }
+
+  private skipUnreadable(path: string, error: unknown): void {
+    if (!(error instanceof Unreadable)) throw error;
+    this.skip(path, error.isGone ? 'gone' : 'unreadable');
+  }
+
+  private drop(path: string): void {
+    if (this.wasRecorded(path)) this.edits.push([path, undefined]);
+  }
+
+  private record({ path, kind, stamp }: ListedFile, oid: string, isEdit = true): void {
+    this.recent.set(path, { oid, stamp, lookedAt: this.lookedAt });
+    const [mode, permissions] = [gitModeOf(stamp), permissionsIn(stamp)];
+    const implied = mode === LINK || (kind === 'tracked' && (isUsual(permissions) || process.platform === 'win32'));
+    if (isEdit) this.edits.push([path, implied ? { mode, oid } : { mode, oid, permissions }]);
+  }
+}
+
+function omissionsOf({ listing, skipped }: Pick<ScanState, 'listing' | 'skipped'>): Map<string, Omission> {
+  const omissions = listing.leftOut();
+  for (const [path, why] of skipped) if (why !== 'gone') omissions.set(path, why);
+  return omissions;
+}
+
+/** A heavy folder that had to be entered for a tracked file is still named once. */
+function problemsAmong(omissions: Map<string, Omission>, heavy: string[]): CheckpointInfo['problems'] {
+  const problems = new Map<string, Problem>();
+  for (const [path, why] of omissions) {
+    if (why === 'over-budget') problems.set(heavy.find((folder) => isAtOrUnder(path, folder)) ?? path, why);
+    else if (why !== 'ignored') problems.set(path, why);
+  }
+  return [...problems].sort(([a], [b]) => (a < b ? -1 : 1));
+}

@@ -1,0 +1,86 @@
+import { readRecord, replaceFile } from '../files';
+import { DamagedObject } from '../git/object-format';
+import { Writer, type Session } from '../store/session';
+import type { Checkpoint } from './checkpoint';
+import { KINDS } from './listing';
+import { markDamaged, mendIfNeeded } from './mend';
+import { scan, type Scanned } from './scan';
+import { emptyScanState, loadScanState, saveScanState, staleInIndex, type ScanState } from './scan-state';
+
+export interface SnapshotOptions {
+  /** Files that these hold are recorded even if a rule or a limit now leaves them out. */
+  follow?: Checkpoint[];
+  /** And so are these. */
+  paths?: string[];
+  /** Fail when the folder is over its limits, in place of leaving out all that is new. */
+  strict?: boolean;
+}
+
+export interface Snapshot {
+  checkpoint: Checkpoint;
+  /** The files that it holds only because it was asked to. */
+  followed: string[];
+}
+
+const HEAVY = 'heavy.json';
+
+/** The folder as it is now. A writer's snapshot is in the store when this returns; a reader's lasts for its session. */
+export async function takeSnapshot(session: Session, options: SnapshotOptions = {}): Promise<Snapshot> {
+  const writer = session instanceof Writer ? session : undefined;
+  session.objects.warm();
+  if (writer) await mendIfNeeded(writer);
+  const { state, checkpoint, heavy, dead } = await scanFrom(session, loadScanState(session.store), options).catch(
+    async (error: unknown) => {
+      if (!(error instanceof DamagedObject)) throw error;
+      markDamaged(session.store, 'corrupt');
+      if (writer) await mendIfNeeded(writer);
+      return scanFrom(session, emptyScanState(), options);
+    },
+  );
+  if (writer) {
+    await checkpoint.keep(writer);
+    if (heavy.length > heavyFolders(session).length)
+      replaceFile(session.store.file(HEAVY), JSON.stringify({ folders: heavy }));
+    saveScanState(writer, state, dead);
+  }
+  return { checkpoint, followed: state.listing.ofKind('followed') };
+}
+
+/** Folders that were once over the limits, and stay out until a `.turnbackignore` line includes them. */
+export function heavyFolders(session: Session): string[] {
+  return readRecord<{ folders: string[] }>(session.store.file(HEAVY), 'folders')?.folders ?? [];
+}
+
+async function scanFrom(
+  session: Session,
+  earlier: ScanState,
+  options: SnapshotOptions,
+): Promise<Scanned & { dead: number }> {
+  const reported = staleInIndex(session, earlier);
+  const stale = reported.then((paths) => paths ?? KINDS.flatMap((kind) => earlier.listing.ofKind(kind)));
+  const forced = new Set(options.paths);
+  const lenient = !options.strict;
+  let scanned = await scan(session, earlier, { forced, heavy: heavyFolders(session), stale, lenient });
+
+  const asked = forced.size;
+  for (const base of options.follow ?? [])
+    for (const path of await lostFrom(base, scanned.checkpoint)) forced.add(path);
+  if (forced.size > asked)
+    scanned = await scan(session, scanned.state, { forced, heavy: scanned.heavy, stale: Promise.resolve([]), lenient });
+
+  const { state } = scanned;
+  const indexed = await reported;
+  // Every file has been looked at afresh, so an index that failed is no longer needed.
+  if (!indexed) state.index = undefined;
+  return { ...scanned, dead: indexed?.filter((path) => !state.recent.has(path)).length ?? 0 };
+}
+
+/** A damaged base fails when it is compared, and must not stop the recording. */
+async function lostFrom(base: Checkpoint, now: Checkpoint): Promise<string[]> {
+  try {
+    return (await base.compare(now)).lost;
+  } catch (error) {
+    if (error instanceof DamagedObject) return [];
+    throw error;
+  }
+}

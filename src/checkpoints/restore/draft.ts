@@ -1,0 +1,82 @@
+import type { ConflictReason } from '../model';
+import { Disk } from '../record/disk';
+import { sameEntry, type Entry } from '../record/entry';
+import type { Session } from '../store/session';
+import type { Step } from './step';
+
+/** The folder as it would be, while a plan is worked out. A conflict goes on as if it were overwritten. */
+export class Draft {
+  private readonly disk: Disk;
+  private readonly steps = new Map<string, Step>();
+
+  constructor(readonly session: Session) {
+    this.disk = new Disk(session.store.folder);
+  }
+
+  async current(path: string): Promise<Entry | undefined> {
+    return (await this.stepAt(path)).to;
+  }
+
+  async set(path: string, to: Entry | undefined, conflict?: ConflictReason, partner?: string): Promise<void> {
+    const step = await this.stepAt(path);
+    step.to = to;
+    step.conflict ??= conflict;
+    if (partner !== undefined) step.partners = [...(step.partners ?? []), partner];
+  }
+
+  /** The steps that change something, and those that `skip` dropped. */
+  async finish(conflicts?: 'skip' | 'overwrite'): Promise<{ steps: Step[]; skipped: Step[] }> {
+    let steps = [...this.steps.values()].filter((step) => step.blocked ?? !sameEntry(step.from, step.to));
+    const skipped: Step[] = [];
+    for (;;) {
+      const obstacles = this.markObstacles(steps);
+      if (conflicts === 'overwrite') return { steps: await this.clearing(steps, obstacles), skipped };
+      const dropped = conflicts === 'skip' ? this.withPartners(steps.filter((step) => step.conflict)) : new Set();
+      if (dropped.size === 0) return { steps, skipped };
+      // A skipped deletion may leave another file with no room, so look again.
+      skipped.push(...steps.filter((step) => dropped.has(step)));
+      steps = steps.filter((step) => !dropped.has(step));
+    }
+  }
+
+  private async stepAt(path: string): Promise<Step> {
+    let step = this.steps.get(path);
+    if (step) return step;
+    const { entry, unreadable } = await this.disk.file(path, this.session.objects);
+    step = unreadable ? { path, conflict: 'in-the-way', blocked: true } : { path, from: entry, to: entry };
+    this.steps.set(path, step);
+    return step;
+  }
+
+  private markObstacles(steps: Step[]): Map<Step, string[]> {
+    const deleted = new Set(steps.filter((step) => !step.to && !step.blocked).map((step) => step.path));
+    const obstacles = new Map<Step, string[]>();
+    for (const step of steps.filter(({ from, to, blocked }) => to && !from && !blocked)) {
+      const paths = this.disk.obstaclesTo(step.path).filter((path) => !deleted.has(path));
+      if (paths.length === 0) continue;
+      step.conflict = 'in-the-way';
+      obstacles.set(step, paths);
+    }
+    return obstacles;
+  }
+
+  /** Overwriting deletes what is in the way, which is saved first like all else. */
+  private async clearing(steps: Step[], obstacles: Map<Step, string[]>): Promise<Step[]> {
+    const all = new Set(steps);
+    for (const [step, paths] of obstacles) {
+      for (const path of paths) {
+        const obstacle = await this.stepAt(path);
+        if (!obstacle.from || path.split('/').includes('.git')) step.blocked = true;
+        else all.add(Object.assign(obstacle, { to: undefined, changedBy: 'person' } satisfies Partial<Step>));
+      }
+    }
+    return [...all];
+  }
+
+  private withPartners(steps: Step[]): Set<Step> {
+    const all = new Set(steps);
+    for (const step of all)
+      for (const partner of step.partners?.flatMap((path) => this.steps.get(path) ?? []) ?? []) all.add(partner);
+    return all;
+  }
+}

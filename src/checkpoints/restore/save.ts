@@ -1,0 +1,47 @@
+import path from 'node:path';
+import { flushToDiskSoon } from '../files';
+import { packsIn } from '../git/object-directory';
+import { loosePath } from '../git/object-format';
+import type { Objects } from '../git/objects';
+import type { Operation } from '../model';
+import { inBatches } from '../pacer';
+import { takeSnapshot } from '../record/snapshot';
+import type { Writer } from '../store/session';
+import type { WorkedPlan } from './plan';
+
+/** Stores the folder as it is and as it will be, and makes sure of every byte that the steps read or replace. */
+export async function saveAround(
+  writer: Writer,
+  { steps, disk }: WorkedPlan,
+): Promise<Pick<Operation, 'before' | 'after'>> {
+  const now = disk ?? (await takeSnapshot(writer, { paths: steps.map((step) => step.path) })).checkpoint;
+  const before = await now.amend(new Map(steps.map((step) => [step.path, step.from])));
+  const after = await before.amend(new Map(steps.map((step) => [step.path, step.to])));
+  const ids = { before: await before.keep(writer), after: await after.keep(writer) };
+
+  const { objects, trees } = writer;
+  // From here on, all is read back from the disk as an undo would read it.
+  trees.forget();
+  const rows = await trees.differences(before.id, after.id);
+  const parts = (await trees.items(before.id)).values();
+  const blobs = [
+    ...new Set(
+      [...rows.flatMap((row) => [row.before ?? [], row.after ?? []].flat()), ...parts].map((item) => item.oid),
+    ),
+  ];
+  await flushObjects(objects, [...blobs, ...trees.known()]);
+  await verify(objects, blobs);
+  return ids;
+}
+
+/** Throws `damaged` unless each object can be read and matches its id. */
+export async function verify(objects: Objects, oids: string[]): Promise<void> {
+  await inBatches(oids, (oid) => objects.stream(oid, () => undefined));
+}
+
+async function flushObjects({ directory }: Objects, oids: string[]): Promise<void> {
+  const loose = [...new Set(oids)].map((oid) => loosePath(directory, oid));
+  const packs = packsIn(directory).flatMap((pack) => [`${pack}.pack`, `${pack}.idx`]);
+  const files = [...loose, ...packs];
+  await inBatches([...files, ...new Set(files.map((file) => path.dirname(file))), directory], flushToDiskSoon);
+}

@@ -1,0 +1,54 @@
+// Signs of life that come too often for the journal, and that nothing needs once their turn is over.
+import { digest, namesIn, readRecord, readText, remove, replaceFile } from '../files';
+import type { ProcessIdentity, Turn } from '../model';
+import { MANUAL } from './events';
+import { isAlive } from './process-identity';
+import type { Store } from './store';
+
+/** Work of an agent's that is no turn, such as a compaction, during which no operation may start. */
+export interface Hold {
+  chat: string;
+  reason: string;
+  owner?: ProcessIdentity;
+  /** How long it lasts unless it is released. */
+  seconds?: number;
+}
+
+const HOLD_SECONDS = 600;
+/** How long an agent's turn may stay silent when there is no process to look for. */
+const UNWATCHED_TURN_MS = 12 * 3600_000;
+
+export function touchTurn(store: Store, chat: string): void {
+  if (store.record) replaceFile(store.file('activity', digest(chat)), String(Date.now()));
+}
+
+export function lastTouched(store: Store, chat: string): number {
+  return Number(readText(store.file('activity', digest(chat)))) || 0;
+}
+
+export function clearTouches(store: Store, chat: string): void {
+  remove(store.file('activity', digest(chat)));
+}
+
+export function isAbandoned(turn: Turn): boolean {
+  const alive = turn.owner && isAlive(turn.owner);
+  return alive === undefined ? turn.agent !== MANUAL && Date.now() - turn.lastEventAt > UNWATCHED_TURN_MS : !alive;
+}
+
+export function holdFolder(store: Store, hold: Hold): void {
+  store.ensure();
+  replaceFile(
+    store.file('holds', digest(hold.chat)),
+    JSON.stringify({ ...hold, until: Date.now() + (hold.seconds ?? HOLD_SECONDS) * 1000 }),
+  );
+}
+
+export function releaseFolder(store: Store, chat: string): void {
+  remove(store.file('holds', digest(chat)));
+}
+
+export function holdsOn(store: Store): Hold[] {
+  return namesIn(store.file('holds'))
+    .flatMap((name) => readRecord<Hold & { until: number }>(store.file('holds', name), 'chat', 'until') ?? [])
+    .filter(({ until, owner }) => until > Date.now() && (!owner || isAlive(owner) !== false));
+}

@@ -1,0 +1,169 @@
+import fs from 'node:fs';
+import { flushToDisk, isObject, readRecord, remove, replaceFile, statOf } from '../files';
+import type { Operation, Turn } from '../model';
+import { lastTouched } from './activity';
+import type { JournalEvent, JournalLine } from './events';
+import { History, type HistoryState } from './history';
+import type { Store } from './store';
+
+const JOURNAL = 'journal.jsonl';
+const RECENT = 'recent.json';
+const RECENT_ROWS = 20;
+
+/** The end of the history as of a place in the journal. It can always be made again from the journal. */
+interface Recent {
+  offset: number;
+  state: HistoryState;
+}
+
+export function readHistory(store: Store): History {
+  store.checkFormat();
+  return replay(store, new History(), 0).history;
+}
+
+/** What a hook needs, at a cost that does not grow with the history. */
+export function readRecent(store: Store): { running: Turn[]; operations: Operation[] } {
+  const { running, operations } = replayRecent(store).history;
+  return { running, operations };
+}
+
+/** The journal, for the holder of the store's lock. */
+export class Journal {
+  /** The running turns, and the last few turns and operations. */
+  recent: History;
+  private offset: number;
+
+  constructor(private readonly store: Store) {
+    ({ history: this.recent, offset: this.offset } = replayRecent(store));
+  }
+
+  append(event: JournalEvent, { durable = false, at = Date.now() } = {}): void {
+    const file = this.store.file(JOURNAL);
+    const line = { ...event, at: Math.max(at, this.recent.state.lastAt + 1) };
+    const size = sizeOf(file);
+    // A line that a crash cut short must not swallow this one.
+    const text = `${size > this.offset ? '\n' : ''}${JSON.stringify(line)}\n`;
+    try {
+      fs.appendFileSync(file, text);
+      if (durable) flushToDisk(file);
+    } catch (error) {
+      if (sizeOf(file) > size) fs.truncateSync(file, size);
+      throw error;
+    }
+    this.offset = size + Buffer.byteLength(text);
+    this.recent.add(line);
+    this.saveRecent();
+  }
+
+  /** Drops turns and operations, prompts and all. Their numbers are never used again. */
+  drop(turns: Set<number>, operations: Set<number>): void {
+    const { lines } = readLines(this.store.file(JOURNAL), 0);
+    const { state } = replay(this.store, new History(), 0).history;
+    const chats = new Set(state.turns.filter((turn) => !turns.has(turn.id)).map((turn) => turn.chat));
+    const kept = lines.filter((line) => {
+      if (line.type === 'operation') return !operations.has(line.operation.id);
+      return line.type === 'archive' ? chats.has(line.chat) : 'turn' in line && !turns.has(line.turn);
+    });
+    const remaining = (ids: number[]): number[] => ids.filter((id) => !operations.has(id));
+    const { nextTurn, nextOperation, lastAt } = state;
+    kept.push({
+      type: 'pruned',
+      nextTurn,
+      nextOperation,
+      done: remaining(state.done),
+      undone: remaining(state.undone),
+      at: lastAt + 1,
+    });
+    remove(this.store.file(RECENT));
+    replaceFile(this.store.file(JOURNAL), kept.map((line) => `${JSON.stringify(line)}\n`).join(''), { durable: true });
+    ({ history: this.recent, offset: this.offset } = replayRecent(this.store));
+    this.saveRecent();
+  }
+
+  /** Adds another store's journal after this one's, with its turns and operations numbered on from here. */
+  appendAll(other: Store): void {
+    const { nextTurn, nextOperation } = this.recent.state;
+    const shift = (id: number | undefined, next: number): number | undefined =>
+      id === undefined ? undefined : id + next - 1;
+    for (const line of readLines(other.file(JOURNAL), 0).lines) {
+      if (line.type === 'operation') {
+        const { operation } = line;
+        const ids = {
+          id: operation.id + nextOperation - 1,
+          turn: shift(operation.turn, nextTurn),
+          reverses: shift(operation.reverses, nextOperation),
+        };
+        this.append({ ...line, operation: { ...operation, ...ids } }, { at: line.at });
+      } else if (line.type !== 'pruned')
+        this.append('turn' in line ? { ...line, turn: line.turn + nextTurn - 1 } : line, { at: line.at });
+    }
+  }
+
+  private saveRecent(): void {
+    const recent: Recent = { offset: this.offset, state: trimmed(this.recent.state) };
+    try {
+      replaceFile(this.store.file(RECENT), JSON.stringify(recent));
+    } catch {
+      // The line is in the journal, where the next reader finds it.
+    }
+  }
+}
+
+function trimmed(state: HistoryState): HistoryState {
+  const last = new Set([...state.turns].sort((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0)).slice(-RECENT_ROWS));
+  const turns = state.turns.filter((turn) => turn.state === 'running' || last.has(turn));
+  return {
+    ...state,
+    turns: turns.map((turn) => (turn.state === 'running' ? turn : { ...turn, prompt: turn.prompt.slice(0, 200) })),
+    operations: state.operations.slice(-RECENT_ROWS),
+    done: [],
+    undone: [],
+    archived: [],
+  };
+}
+
+function replayRecent(store: Store): { history: History; offset: number } {
+  const recent = readRecord<Recent>(store.file(RECENT), 'offset', 'state');
+  const usable = recent && recent.offset <= sizeOf(store.file(JOURNAL));
+  return usable ? replay(store, new History(recent.state), recent.offset) : replay(store, new History(), 0);
+}
+
+function replay(store: Store, history: History, from: number): { history: History; offset: number } {
+  const { lines, offset } = readLines(store.file(JOURNAL), from);
+  for (const line of lines) {
+    try {
+      history.add(line);
+    } catch {
+      // A damaged line costs that line alone.
+    }
+  }
+  for (const turn of history.running) turn.lastEventAt = Math.max(turn.lastEventAt, lastTouched(store, turn.chat));
+  return { history, offset };
+}
+
+/** `offset` is just past the last line end. */
+function readLines(file: string, from: number): { lines: JournalLine[]; offset: number } {
+  if (sizeOf(file) <= from) return { lines: [], offset: from };
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    const room = Buffer.allocUnsafe(Math.max(0, fs.fstatSync(descriptor).size - from));
+    const bytes = room.subarray(0, fs.readSync(descriptor, room, 0, room.length, from));
+    const lines = bytes.toString().split('\n').flatMap(parseLine);
+    return { lines, offset: from + bytes.lastIndexOf(10) + 1 };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function parseLine(text: string): JournalLine[] {
+  try {
+    const line: unknown = JSON.parse(text || 'null');
+    return isObject(line) && typeof line.at === 'number' ? [line as JournalLine] : [];
+  } catch {
+    return [];
+  }
+}
+
+function sizeOf(file: string): number {
+  return Number(statOf(file)?.size ?? 0);
+}

@@ -1,0 +1,79 @@
+// A lock is a directory with one file, named for its holder. It is taken by renaming such a directory into place and
+// broken by deleting that very file, so two processes that both find the holder dead cannot both get in. Libraries
+// tell a dead holder by a lock's age, which would stall a prompt after every kill.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode, TurnbackError } from '../errors';
+import { namesIn, remove, statOf, uniqueName } from '../files';
+import { identifyProcess, isAlive } from './process-identity';
+
+const HEARTBEAT_MS = 2000;
+/** For a holder that cannot be looked up for certain: one in another container, or where ids are reused unseen. */
+const SILENT_MS = { unseen: 30_000, unproven: 600_000 };
+
+export async function withLock<T>(lock: string, waitMs: number, work: () => Promise<T> | T): Promise<T> {
+  const { pid, machine, started = '' } = identifyProcess(process.pid);
+  const holder = [pid, machine, started, uniqueName()].join('.');
+  await acquire(lock, holder, waitMs);
+  const file = path.join(lock, holder);
+  const heartbeat = setInterval(() => fs.utimes(file, new Date(), new Date(), () => undefined), HEARTBEAT_MS).unref();
+  try {
+    return await work();
+  } finally {
+    clearInterval(heartbeat);
+    release(lock, [holder]);
+  }
+}
+
+async function acquire(lock: string, holder: string, waitMs: number): Promise<void> {
+  const deadline = Date.now() + waitMs;
+  for (let pauseMs = 2; ; pauseMs = Math.min(40, pauseMs * 1.5)) {
+    const holders = namesIn(lock);
+    if (holders.every((name) => isAbandoned(lock, name))) {
+      release(lock, holders);
+      if (claim(lock, holder)) return;
+    }
+    if (Date.now() > deadline) {
+      const pid = holders[0]?.split('.')[0] ?? 'unknown';
+      throw new TurnbackError(
+        'locked',
+        `Another Turnback (process ${pid}) is working on this folder. Try again shortly.`,
+      );
+    }
+    await sleep(pauseMs);
+  }
+}
+
+function claim(lock: string, holder: string): boolean {
+  const prepared = `${lock}.${uniqueName()}.tmp`;
+  try {
+    fs.mkdirSync(prepared);
+    fs.closeSync(fs.openSync(path.join(prepared, holder), 'w'));
+    fs.renameSync(prepared, lock);
+    return true;
+  } catch (error) {
+    remove(prepared);
+    if (hasCode(error, 'ENOTDIR')) remove(lock);
+    else if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'EPERM')) throw error;
+    return false;
+  }
+}
+
+function release(lock: string, holders: string[]): void {
+  for (const holder of holders) remove(path.join(lock, holder));
+  try {
+    if (statOf(lock)) fs.rmdirSync(lock);
+  } catch {
+    // The next holder is in already.
+  }
+}
+
+function isAbandoned(lock: string, holder: string): boolean {
+  const [pid, machine = '', started] = holder.split('.');
+  if (!/^\d+$/.test(pid ?? '')) return true;
+  const alive = isAlive({ pid: Number(pid), machine, started: started || undefined });
+  if (alive === false || (alive && started)) return !alive;
+  const silence = Date.now() - Number(statOf(path.join(lock, holder))?.mtimeMs ?? 0);
+  return silence > (alive ? SILENT_MS.unproven : SILENT_MS.unseen);
+}

@@ -1,0 +1,93 @@
+import path from 'node:path';
+import { TurnbackError } from '../errors';
+import { isObject, readText, realPathOf, replaceFile } from '../files';
+import type { DataDirectory } from './data-directory';
+import type { Store } from './store';
+
+export const SETTINGS = {
+  recording: { default: true, description: 'Record checkpoints.' },
+  maxFileMiB: { default: 50, description: 'Leave out a new file larger than this many MiB.' },
+  maxNewFiles: { default: 50_000, description: 'The most new, untracked files that one checkpoint may add.' },
+  maxNewMB: { default: 500, description: 'The most MB of new, untracked files that one checkpoint may add.' },
+  listingSeconds: { default: 30, description: 'Pause recording when listing the folder takes longer than this.' },
+  pauseMinutes: { default: 30, description: 'How long recording pauses once a folder is over its limits.' },
+  gitSeconds: { default: 30, description: 'How long git may stay silent before Turnback gives up on it.' },
+  hookWaitSeconds: { default: 20, description: 'How long a prompt waits for its checkpoint.' },
+  maxStorageGB: { default: 10, description: 'Drop the oldest turns once all stores together pass this many GB.' },
+  maxAgeDays: { default: 0, description: 'Drop turns older than this many days. 0 keeps them.' },
+  previewUrl: { default: '', description: 'The address of a local page to take a picture of at each checkpoint.' },
+};
+
+export type SettingName = keyof typeof SETTINGS;
+export type Settings = { [Name in SettingName]: (typeof SETTINGS)[Name]['default'] };
+export type SettingValue = Settings[SettingName];
+
+/** A value that is not valid is named in `problems` and does not count, so a typing slip never stops recording. */
+export function readSettings(data: DataDirectory, store?: Store): { settings: Settings; problems: string[] } {
+  const file = configFile(data);
+  const values = new Map(Object.entries(SETTINGS).map(([name, setting]) => [name, setting.default as unknown]));
+  const shared = parseConfig(file);
+  const problems = typeof shared === 'string' ? [`${shared} The default settings apply.`] : [];
+  const given = { ...(typeof shared === 'string' ? {} : shared), ...store?.record?.settings };
+  for (const [name, value] of Object.entries(given)) {
+    const problem = problemWith(name, value);
+    if (problem) problems.push(`${file}: ${problem}`);
+    else values.set(name, value);
+  }
+  return { settings: Object.fromEntries(values) as Settings, problems };
+}
+
+/** Sets a value for every folder, or for `store` alone. Undefined takes it away. */
+export function writeSetting(data: DataDirectory, name: string, value: unknown, store?: Store): void {
+  const file = configFile(data);
+  const current = store ? (store.record?.settings ?? {}) : parseConfig(file);
+  if (typeof current === 'string')
+    throw new TurnbackError('bad-config', `${current} Mend or delete it, then try again.`);
+  const problem = value === undefined ? !(name in current) && unknownName(name) : problemWith(name, value);
+  if (problem) throw new TurnbackError('usage', problem);
+  if (store && name === 'maxStorageGB') throw new TurnbackError('usage', `${name} holds for all folders together.`);
+  const settings = { ...current, [name]: value };
+  data.ensure();
+  if (store) store.update({ settings });
+  else replaceFile(realPathOf(file), `${JSON.stringify(settings, null, 2)}\n`);
+}
+
+export function configFile(data: DataDirectory): string {
+  return path.join(data.path, 'config.json');
+}
+
+export function isSettingName(name: string): name is SettingName {
+  return Object.hasOwn(SETTINGS, name);
+}
+
+/** The file's object, or a sentence on what is wrong with it. */
+function parseConfig(file: string): Record<string, unknown> | string {
+  try {
+    const parsed: unknown = JSON.parse(readText(file)?.trim() || '{}');
+    return isObject(parsed) ? parsed : `${file} does not hold a JSON object.`;
+  } catch (error) {
+    return `${file} is not valid JSON (${(error as Error).message.replace(/\s+/g, ' ')}).`;
+  }
+}
+
+function unknownName(name: string): string | undefined {
+  if (isSettingName(name)) return undefined;
+  return `There is no setting "${name}". The settings are ${Object.keys(SETTINGS).join(', ')}.`;
+}
+
+function problemWith(name: string, value: unknown): string | undefined {
+  if (!isSettingName(name)) return unknownName(name);
+  const expected = expectation(name, value);
+  return expected && `${name} must be ${expected}, not ${JSON.stringify(value)}.`;
+}
+
+function expectation(name: SettingName, value: unknown): string | undefined {
+  if (name === 'recording') return typeof value === 'boolean' ? undefined : 'true or false';
+  if (name === 'previewUrl')
+    return typeof value === 'string' && /^(https?:\/\/\S+)?$/.test(value) ? undefined : 'an http or https address';
+  const number = typeof value === 'number' && Number.isFinite(value) ? value : NaN;
+  if (name === 'maxAgeDays') return number >= 0 ? undefined : 'a number, 0 or more';
+  // Node's timers cannot count much beyond three weeks.
+  if (name.endsWith('Seconds')) return number > 0 && number <= 86_400 ? undefined : 'a number above 0, up to 86400';
+  return number > 0 ? undefined : 'a number above 0';
+}

@@ -1,0 +1,102 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { TurnbackError } from '../errors';
+import { readRecord, readText, realPathOf, replaceFile } from '../files';
+import { relativeTo } from '../paths';
+import type { DataDirectory } from './data-directory';
+import { identityOf, mayBeSame, mountPointOf, statDirectory, type Identity } from './identity';
+
+export const FORMAT = 1;
+
+/** `folder.json`. */
+export interface FolderRecord {
+  path: string;
+  identity?: Identity;
+  /** Where its disk was mounted, to tell a removed folder from a disk that is not connected. */
+  mount: string;
+  createdAt: number;
+  opened?: boolean;
+  settings?: Record<string, unknown>;
+  /** When upkeep first found the folder gone. */
+  missingSince?: number;
+}
+
+/** One folder's store, which need not exist yet. */
+export class Store {
+  readonly directory: string;
+
+  constructor(
+    readonly data: DataDirectory,
+    readonly id: string,
+    readonly folder: string,
+  ) {
+    this.directory = path.join(data.stores, id);
+  }
+
+  file(...names: string[]): string {
+    return path.join(this.directory, ...names);
+  }
+
+  get record(): FolderRecord | undefined {
+    return readFolderRecord(this.directory);
+  }
+
+  /** Opened in the editor, given settings of its own, or recorded before. */
+  get isKnown(): boolean {
+    const { opened, settings = {} } = this.record ?? {};
+    return opened === true || Object.keys(settings).length > 0 || fs.existsSync(this.file('journal.jsonl'));
+  }
+
+  /** The folder is gone, or another has taken its path. */
+  get isRemoved(): boolean {
+    return !statDirectory(this.folder) || !mayBeSame(this.record?.identity, identityOf(this.folder));
+  }
+
+  /** An absolute path as a path in the folder. A link at its end is not followed. */
+  relative(absolute: string): string | undefined {
+    if (realPathOf(absolute) === this.folder && relativeTo(this.folder, absolute) === undefined) return '';
+    return relativeTo(this.folder, path.join(realPathOf(path.dirname(absolute)), path.basename(absolute)));
+  }
+
+  get format(): number {
+    return Number(/^\d+/.exec(readText(this.file('format')) ?? '')?.[0] ?? FORMAT);
+  }
+
+  checkFormat(): void {
+    if (this.format <= FORMAT) return;
+    const problem = `The store ${this.directory} has format ${this.format}, and this Turnback reads format ${FORMAT}.`;
+    throw new TurnbackError('newer-format', `${problem} It was left alone. Update Turnback to use it.`);
+  }
+
+  /** Creates the store, or notes where its folder now is. */
+  ensure(): void {
+    this.checkFormat();
+    this.data.ensure();
+    const { record } = this;
+    const found = record?.path === this.folder && record.missingSince === undefined;
+    if (!found || (!record.identity && identityOf(this.folder))) this.update({});
+  }
+
+  update(changes: Partial<FolderRecord>): void {
+    this.checkFormat();
+    this.data.ensure();
+    const { folder } = this;
+    const found = { path: folder, identity: identityOf(folder), mount: mountPointOf(folder), missingSince: undefined };
+    const known = this.record ?? { ...found, createdAt: Date.now() };
+    const record: FolderRecord = { ...known, ...(this.isRemoved ? {} : found), ...changes };
+    if (!fs.existsSync(this.file('format'))) replaceFile(this.file('format'), `${FORMAT}\n`);
+    const text = `${JSON.stringify(record, null, 2)}\n`;
+    // Nothing else says whose history this is, so it is kept twice.
+    for (const name of RECORD_FILES) replaceFile(this.file(name), text);
+  }
+}
+
+const RECORD_FILES = ['folder.json', 'folder.backup.json'];
+
+export function readFolderRecord(directory: string): FolderRecord | undefined {
+  for (const name of RECORD_FILES) {
+    const record = readRecord<FolderRecord>(path.join(directory, name), 'path');
+    if (record) return record;
+  }
+  return undefined;
+}

@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Store } from './store';
+
+const WATCHED = new Set(['journal.jsonl', 'failure.json', 'folder.json', 'config.json']);
+const SETTLE_MS = 50;
+
+/** Calls back shortly after the history, the status or the settings change. An idle store costs nothing. */
+export function watchStore(store: Store, listener: () => void): { dispose: () => void } {
+  let watchers: fs.FSWatcher[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  const unwatch = (): void => watchers.forEach((watcher) => watcher.close());
+  const changed = (): void => {
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      // The store may have been created or deleted, and a watch does not follow that.
+      watch();
+      listener();
+    }, SETTLE_MS);
+  };
+  const directories = [path.dirname(store.data.path), store.data.path, store.data.stores, store.directory];
+  const names = new Set([...WATCHED, ...directories.slice(1).map((directory) => path.basename(directory))]);
+  const watch = (): void => {
+    unwatch();
+    const existing = directories.filter((directory) => fs.existsSync(directory));
+    // The data directory's parent is a busy place, and matters only until the data directory exists.
+    watchers = existing.slice(existing.length > 1 ? 1 : 0).flatMap((directory) => {
+      try {
+        return fs.watch(directory, (_, name) => (name === null || names.has(name)) && changed()).on('error', changed);
+      } catch {
+        return [];
+      }
+    });
+  };
+  watch();
+  return {
+    dispose: () => {
+      clearTimeout(timer);
+      unwatch();
+    },
+  };
+}

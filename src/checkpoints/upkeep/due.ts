@@ -1,0 +1,20 @@
+import path from 'node:path';
+import { replaceFile, statOf } from '../files';
+import type { DataDirectory } from '../store/data-directory';
+
+const HOUR_MS = 3600_000;
+
+/** An hour after the last upkeep, or after the data directory was first used. */
+export function isUpkeepDue(data: DataDirectory): boolean {
+  const last = statOf(stampFile(data))?.mtimeMs;
+  if (last === undefined && statOf(data.stores)) markUpkeep(data);
+  return last !== undefined && Math.abs(Date.now() - Number(last)) > HOUR_MS;
+}
+
+export function markUpkeep(data: DataDirectory): void {
+  replaceFile(stampFile(data), '');
+}
+
+function stampFile(data: DataDirectory): string {
+  return path.join(data.path, 'last-upkeep');
+}

@@ -1,0 +1,60 @@
+import path from 'node:path';
+import readline from 'node:readline/promises';
+import { DataDirectory, findStore, TurnbackError, type Store } from '../checkpoints';
+import { printable, stylesFor, type Styles } from './terminal';
+
+/** One run of the command. */
+export class Call {
+  readonly data = new DataDirectory();
+  readonly directory: string;
+  readonly styles: Styles = stylesFor(process.stdout);
+  private found?: Store;
+
+  constructor(
+    directory: string | undefined,
+    readonly json: boolean,
+  ) {
+    this.directory =
+      directory !== undefined && path.isAbsolute(directory)
+        ? directory
+        : path.resolve(workingDirectory(), directory ?? '.');
+  }
+
+  get store(): Store {
+    return (this.found ??= findStore(this.data, this.directory));
+  }
+
+  /** A path argument as a path in the folder. */
+  pathInFolder(argument: string): string {
+    if (argument === '') throw new TurnbackError('usage', 'A path is empty.');
+    const inFolder = this.store.relative(path.resolve(this.directory, argument));
+    if (inFolder === undefined)
+      throw new TurnbackError('not-found', `${argument} is not in ${this.store.folder}.`, [argument]);
+    return inFolder;
+  }
+
+  /** Shows `details` and asks. With nobody to ask, it refuses. */
+  async confirm(question: string, details: string[] = []): Promise<void> {
+    if (this.json || !process.stdin.isTTY || !process.stderr.isTTY) {
+      throw new TurnbackError('needs-confirmation', `${question} Nothing was changed. Add --yes to go ahead.`);
+    }
+    for (const line of details) console.error(line);
+    const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
+    const answer = await new Promise<string>((resolve) => {
+      terminal.once('close', () => resolve(''));
+      terminal.question(`${printable(question)} [y/N] `).then(resolve, () => resolve(''));
+    });
+    terminal.close();
+    if (!/^y(es)?$/i.test(answer.trim())) throw new TurnbackError('cancelled', 'Nothing was changed.');
+  }
+}
+
+/** A turn may have deleted the very directory that the shell stands in. */
+function workingDirectory(): string {
+  try {
+    return process.cwd();
+  } catch {
+    if (process.env.PWD) return process.env.PWD;
+    throw new TurnbackError('not-found', 'The current directory is gone. Name the folder with -C.');
+  }
+}

@@ -1,0 +1,14 @@
+// What the verbs that take a checkpoint share.
+import { afterCheckpoint, currentTerminal } from '../agents';
+import { checkpointNotes, folderStatus, MANUAL, type Note, type Turn, type TurnOrigin } from '../checkpoints';
+import type { Call } from './call';
+
+export function manualOrigin(call: Call, chat: string, prompt: string): TurnOrigin {
+  return { chat, agent: MANUAL, prompt, terminal: currentTerminal(call.data.env) };
+}
+
+/** Starts the background work that follows a checkpoint, and returns what the person should know of it. */
+export async function afterRecording({ store }: Call, turn: Turn): Promise<Note[]> {
+  afterCheckpoint(store, turn, __dirname);
+  return [...folderStatus(store).notes, ...(await checkpointNotes(store, turn))];
+}

@@ -1,0 +1,39 @@
+import type { Verb } from './verb';
+import { adoptVerb } from './verbs/adopt';
+import { archiveVerb } from './verbs/archive';
+import { changesVerb } from './verbs/changes';
+import { checkpointVerb } from './verbs/checkpoint';
+import { configVerb } from './verbs/config';
+import { diffVerb } from './verbs/diff';
+import { doctorVerb } from './verbs/doctor';
+import { endVerb } from './verbs/end';
+import { forgetVerb } from './verbs/forget';
+import { logVerb } from './verbs/log';
+import { pruneVerb } from './verbs/prune';
+import { redoVerb } from './verbs/redo';
+import { restoreVerb } from './verbs/restore';
+import { revertVerb } from './verbs/revert';
+import { runVerb } from './verbs/run';
+import { startVerb } from './verbs/start';
+import { undoVerb } from './verbs/undo';
+
+/** In the order of the help. */
+export const VERBS: Verb[] = [
+  logVerb,
+  changesVerb,
+  diffVerb,
+  revertVerb,
+  restoreVerb,
+  undoVerb,
+  redoVerb,
+  startVerb,
+  endVerb,
+  runVerb,
+  checkpointVerb,
+  doctorVerb,
+  configVerb,
+  archiveVerb,
+  forgetVerb,
+  pruneVerb,
+  adoptVerb,
+];

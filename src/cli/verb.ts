@@ -1,0 +1,20 @@
+import type { Command, OptionValues } from 'commander';
+import type { Call } from './call';
+
+/** What a verb has to say, to a program and to a person. */
+export interface Report {
+  json: object;
+  lines: string[];
+}
+
+export interface Verb<Options = OptionValues> {
+  /** The name and its arguments, such as `restore <turn>`. */
+  usage: string;
+  summary: string;
+  /** Command lines, without the leading `turnback`. */
+  examples: string[];
+  /** It prints something other than a report, and so takes no `--json`. */
+  raw?: boolean;
+  options?(command: Command): void;
+  run(call: Call, options: Options, args: string[]): Promise<Report | undefined> | Report | undefined;
+}

@@ -1,0 +1,17 @@
+import { archiveChat } from '../../checkpoints';
+import { printable } from '../terminal';
+import type { Verb } from '../verb';
+
+export const archiveVerb: Verb<{ undo?: boolean }> = {
+  usage: 'archive <chat>',
+  summary: "Keep a chat's checkpoints for good",
+  examples: ['archive manual', 'archive manual --undo'],
+  options(command) {
+    command.option('--undo', 'let retention drop them again');
+  },
+  async run(call, { undo }, [chat = '']) {
+    await archiveChat(call.store, chat, !undo);
+    const state = undo ? 'no longer archived' : 'archived, and is never pruned';
+    return { json: { chat, archived: !undo }, lines: [`The chat "${printable(chat)}" is ${state}.`] };
+  },
+};

@@ -1,0 +1,66 @@
+import {
+  configFile,
+  isSettingName,
+  readSettings,
+  SETTINGS,
+  TurnbackError,
+  writeSetting,
+  type Store,
+} from '../../checkpoints';
+import type { Call } from '../call';
+import { columns, printable } from '../terminal';
+import type { Verb } from '../verb';
+
+export const configVerb: Verb<{ folder?: boolean; unset?: boolean }> = {
+  usage: 'config [name] [value]',
+  summary: 'Show or change the settings',
+  examples: ['config', 'config maxFileMiB 200', 'config recording false --folder'],
+  options(command) {
+    command.option('--folder', 'change it for this folder alone').option('--unset', 'go back to the default');
+  },
+  run(call, { folder, unset }, [name, value]) {
+    if (unset && (name === undefined || value !== undefined))
+      throw new TurnbackError('usage', '--unset takes the name of a setting, and no value.');
+    if (name !== undefined && (unset || value !== undefined)) {
+      writeSetting(
+        call.data,
+        name,
+        value === undefined ? undefined : valueOf(name, value),
+        folder ? call.store : undefined,
+      );
+    } else if (name !== undefined && !isSettingName(name)) {
+      throw new TurnbackError('usage', `There is no setting "${name}". See them all with: turnback config`);
+    }
+    const store = storeIfAny(call);
+    const { settings, problems } = readSettings(call.data, store);
+    const own = store?.record?.settings ?? {};
+    const rows = Object.keys(SETTINGS)
+      .filter(isSettingName)
+      .filter((shown) => name === undefined || shown === name)
+      .map((shown) => [
+        shown,
+        call.styles.bold(printable(JSON.stringify(settings[shown]))) + (shown in own ? ' (this folder)' : ''),
+        call.styles.dim(SETTINGS[shown].description),
+      ]);
+    return {
+      json: { file: configFile(call.data), settings, folder: own, problems },
+      lines: [...columns(rows), ...problems.map((problem) => `${call.styles.yellow('note:')} ${printable(problem)}`)],
+    };
+  },
+};
+
+/** Text that is not of the setting's kind is passed on as it is, for the setting to refuse. */
+function valueOf(name: string, text: string): unknown {
+  const kind = isSettingName(name) ? typeof SETTINGS[name].default : 'string';
+  if (kind === 'boolean' && /^(true|on|false|off)$/i.test(text)) return /^(true|on)$/i.test(text);
+  return kind === 'number' && /^\d+(\.\d+)?$/.test(text) ? Number(text) : text;
+}
+
+/** Shared settings can be read from anywhere, the home folder too. */
+function storeIfAny(call: Call): Store | undefined {
+  try {
+    return call.store;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,36 @@
+import readline from 'node:readline';
+import { PassThrough } from 'node:stream';
+import { writePatch } from '../../checkpoints';
+import { addScopeOptions, scopeOf, type ScopeOptions } from '../arguments';
+import { printable, type Styles } from '../terminal';
+import type { Verb } from '../verb';
+
+export const diffVerb: Verb<ScopeOptions> = {
+  usage: 'diff [paths...]',
+  summary: 'Print the changes as a patch that git apply takes',
+  examples: ['diff src/parser.ts', 'diff --since 3 > since-3.patch'],
+  raw: true,
+  options: addScopeOptions,
+  async run(call, options, args) {
+    const output = process.stdout.isTTY ? forReading(call.styles) : process.stdout;
+    await writePatch(
+      call.store,
+      scopeOf(options),
+      args.map((path) => call.pathInFolder(path)),
+      output,
+    );
+    return undefined;
+  },
+};
+
+/** On a terminal the patch is coloured, and a file's control characters stay text. */
+function forReading(styles: Styles): PassThrough {
+  const input = new PassThrough();
+  readline.createInterface({ input, crlfDelay: Infinity }).on('line', (line) => {
+    const style = /^(diff |--- |\+\+\+ )/.test(line)
+      ? styles.bold
+      : ({ '+': styles.green, '-': styles.red, '@': styles.cyan }[line.charAt(0)] ?? String);
+    console.log(style(line.split('\t').map(printable).join('\t')));
+  });
+  return input;
+}

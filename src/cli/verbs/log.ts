@@ -1,0 +1,98 @@
+import {
+  count,
+  folderStatus,
+  headline,
+  readHistory,
+  recoverIfIdle,
+  type Operation,
+  type Turn,
+} from '../../checkpoints';
+import { noteLines, turnJson } from '../reports';
+import { columns, printable, type Styles } from '../terminal';
+import type { Verb } from '../verb';
+
+export const logVerb: Verb<{ chat?: string }> = {
+  usage: 'log',
+  summary: 'List turns and operations, oldest first',
+  examples: ['log', 'log --chat manual'],
+  options(command) {
+    command.option('--chat <id>', "one chat's turns, and the operations on them");
+  },
+  async run({ store, styles }, { chat }) {
+    await recoverIfIdle(store);
+    const history = readHistory(store);
+    const turns = chat === undefined ? history.turns : history.chat(chat).turns;
+    const ids = new Set<number | undefined>(turns.map((turn) => turn.id));
+    const operations = history.operations.filter((operation) => chat === undefined || ids.has(operation.turn));
+    const chats = history.chats.filter(({ id }) => chat === undefined || id === chat);
+    const { notes } = folderStatus(store);
+
+    const rows = [
+      ...turns.map((turn) => ({ at: turn.startedAt, cells: turnCells(styles, turn) })),
+      ...operations.map((operation) => ({ at: operation.at, cells: operationCells(styles, operation) })),
+    ].sort((a, b) => a.at - b.at);
+    const chatRows = chats.map(({ id, turns: own, archived }) => [
+      styles.dim(`chat ${printable(id)}`),
+      styles.dim(`from turn ${own[0]?.id ?? ''}${archived ? ', archived' : ''}`),
+    ]);
+    const empty = [`No turn has been recorded in ${printable(store.folder)}. Connect an agent with: turnback connect`];
+    return {
+      json: {
+        folder: store.folder,
+        turns: turns.map(turnJson),
+        operations: operations.map(({ id, kind, title, turn, reverses, files, paths, at }) => ({
+          id,
+          kind,
+          title,
+          turn,
+          reverses,
+          files,
+          paths,
+          at: new Date(at),
+        })),
+        chats: chats.map(({ id, agent, title, archived }) => ({ id, agent, title, archived })),
+        notes,
+      },
+      lines: [
+        ...(rows.length > 0 ? [...columns(rows.map((row) => row.cells)), '', ...columns(chatRows.slice(-5))] : empty),
+        ...noteLines(styles, notes),
+      ],
+    };
+  },
+};
+
+function turnCells(styles: Styles, turn: Turn): string[] {
+  const files = turn.files === 0 ? styles.dim('no changes') : count(turn.files, 'file');
+  const result =
+    turn.kind === 'checkpoint'
+      ? styles.cyan('checkpoint')
+      : turn.state === 'running'
+        ? styles.green('running')
+        : turn.failure === undefined
+          ? files
+          : styles.red('not recorded');
+  const marks = [turn.state === 'interrupted' ? 'interrupted' : [], turn.checkoutMoved ? 'checkout moved' : []]
+    .flat()
+    .map((mark) => styles.yellow(` (${mark})`));
+  return [
+    styles.bold(String(turn.id)),
+    styles.dim(timeText(turn.startedAt)),
+    printable(turn.agent),
+    result,
+    printable(headline(turn.prompt)) + marks.join(''),
+  ];
+}
+
+function operationCells(styles: Styles, { id, at, kind, files, title }: Operation): string[] {
+  return [
+    styles.magenta(`op:${id}`),
+    styles.dim(timeText(at)),
+    styles.magenta(kind),
+    count(files, 'file'),
+    printable(title),
+  ];
+}
+
+function timeText(at: number): string {
+  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+}

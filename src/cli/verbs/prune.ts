@@ -1,0 +1,25 @@
+import { count, prune } from '../../checkpoints';
+import { bytesText, printable } from '../terminal';
+import type { Verb } from '../verb';
+
+export const pruneVerb: Verb<{ ifDue?: boolean }> = {
+  usage: 'prune',
+  summary: 'Apply the retention settings to every store now, and free the space',
+  examples: ['prune'],
+  options(command) {
+    command.option('--if-due', 'do nothing if upkeep has run in the last hour');
+  },
+  async run({ data, styles }, { ifDue }) {
+    const pruned = await prune(data, { ifDue });
+    return {
+      json: pruned,
+      lines: [
+        ...pruned.folders.map(
+          (folder) => `Deleted the history of ${printable(folder)}, which has been gone for a week.`,
+        ),
+        `Dropped ${count(pruned.turns, 'turn')} and freed ${bytesText(pruned.freedBytes)}. The stores now take ${bytesText(pruned.ownBytes)}.`,
+        ...pruned.problems.map((problem) => `${styles.yellow('note:')} ${printable(problem)}`),
+      ],
+    };
+  },
+};

@@ -1,0 +1,10 @@
+import { addOperationOptions, operate, type OperationOptions } from '../operation';
+import type { Verb } from '../verb';
+
+export const undoVerb: Verb<OperationOptions> = {
+  usage: 'undo',
+  summary: 'Take back the latest revert, restore or redo',
+  examples: ['undo', 'undo --skip-conflicts'],
+  options: (command) => addOperationOptions(command, { asks: false }),
+  run: (call, options) => operate(call, { kind: 'undo' }, { ...options, yes: true }),
+};

@@ -1,0 +1,230 @@
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import * as engine from '../../src/checkpoints';
+
+export const CLI = path.resolve(process.env.TURNBACK_CLI ?? path.join(__dirname, '../../dist/cli.js'));
+
+const SHORTHANDS = `set -e
+save() { git add -A && git commit -q --allow-empty -m saved; }
+init() { git init -q "$@" && git symbolic-ref HEAD refs/heads/main && save; }
+line() { sed -i "$2s/.*/$3/" "$1"; }
+`;
+
+/** A project, a home and a data directory that are all one test's own. */
+export class Scene {
+  root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-test-')));
+  project = path.join(this.root, 'project');
+  home = path.join(this.root, 'home');
+  env: NodeJS.ProcessEnv = {
+    PATH: process.env.PATH,
+    HOME: this.home,
+    TURNBACK_HOME: path.join(this.root, 'data'),
+    LANG: 'C.UTF-8',
+  };
+  /** Runs the command line and scripts as this user. */
+  user?: { uid: number; gid: number };
+  cli = CLI;
+
+  constructor() {
+    process.umask(0o022);
+    fs.mkdirSync(this.project);
+    fs.mkdirSync(this.home);
+    fs.writeFileSync(
+      path.join(this.home, '.gitconfig'),
+      '[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n',
+    );
+  }
+
+  get data() {
+    return new engine.DataDirectory(this.env);
+  }
+
+  get store() {
+    return engine.findStore(this.data, this.project);
+  }
+
+  /** Bash in the project. `init` makes a repository, `save` commits all, and `line FILE N TEXT` replaces a line. */
+  sh(script) {
+    const run = spawnSync('bash', ['-c', SHORTHANDS + script], {
+      cwd: this.project,
+      env: this.env,
+      encoding: 'utf8',
+      maxBuffer: 2 ** 28,
+      ...this.user,
+    });
+    assert.equal(run.status, 0, `The script failed: ${run.stderr}`);
+    return run.stdout;
+  }
+
+  run(args, options = {}) {
+    return spawnSync(process.execPath, [this.cli, ...args], {
+      cwd: this.project,
+      env: this.env,
+      encoding: 'utf8',
+      timeout: 100_000,
+      maxBuffer: 2 ** 28,
+      ...this.user,
+      ...options,
+    });
+  }
+
+  spawn(args, options = {}) {
+    const child = spawn(process.execPath, [this.cli, ...args], {
+      cwd: this.project,
+      env: this.env,
+      stdio: 'ignore',
+      ...this.user,
+      ...options,
+    });
+    return { child, exited: new Promise((resolve) => child.on('exit', (code, signal) => resolve(code ?? signal))) };
+  }
+
+  /** Runs a verb that must succeed, and returns its JSON. */
+  json(verb, ...args) {
+    const run = this.run([verb, '--json', ...args]);
+    assert.equal(run.status, 0, `${verb} exited ${run.status}: ${run.stdout}${run.stderr}`);
+    return JSON.parse(run.stdout);
+  }
+
+  /** Records a script, or a function, as one turn. */
+  async turn(work, chat = 'one') {
+    await this.start(chat);
+    if (typeof work === 'string') this.sh(work);
+    else await work();
+    return engine.endTurn(this.store, chat);
+  }
+
+  start(chat = 'one', origin = {}) {
+    return engine.startTurn(this.store, { chat, agent: 'manual', prompt: `a prompt of ${chat}`, ...origin });
+  }
+
+  /** As an agent's file tool would. */
+  async toolWrites(file, text, chat = 'one') {
+    await engine.announceWrites(this.store, chat, [this.path(file)]);
+    this.write(file, text);
+  }
+
+  changes(scope = {}) {
+    return engine.listChanges(this.store, { kind: 'turn', turn: 'last', ...scope });
+  }
+
+  /** Each change as "M path". */
+  async listed(scope = {}) {
+    return (await this.changes(scope)).files.map((file) => `${file.status[0].toUpperCase()} ${file.path}`);
+  }
+
+  async notes(kind, scope = {}) {
+    return (await this.changes(scope)).notes.filter((note) => note.kind === kind);
+  }
+
+  apply(request, options = {}) {
+    return engine.applyOperation(this.store, request, options);
+  }
+
+  revert({ scope = {}, conflicts = undefined, ...request } = {}) {
+    return this.apply({ kind: 'revert', scope: { kind: 'turn', turn: 'last', ...scope }, ...request }, { conflicts });
+  }
+
+  restore(turn = 'last', { conflicts = undefined, ...request } = {}) {
+    return this.apply({ kind: 'restore', turn, ...request }, { conflicts });
+  }
+
+  undo(options = {}) {
+    return this.apply({ kind: 'undo' }, options);
+  }
+
+  redo(options = {}) {
+    return this.apply({ kind: 'redo' }, options);
+  }
+
+  /** Expects this error, with no file changed. */
+  async refuses(code, attempt) {
+    const before = this.files();
+    const error = await (async () => attempt())().then(
+      () => assert.fail(`Expected ${code}, and it went through.`),
+      (thrown) => thrown,
+    );
+    assert.equal(error.code, code, error.stack);
+    assert.deepEqual(this.files(), before);
+    return error;
+  }
+
+  /** A restore gives the folder as it was before the work, and an undo as it was after. */
+  async comesBack(work) {
+    const before = this.files();
+    await this.turn(work);
+    const after = this.files();
+    assert.notDeepEqual(after, before);
+    await this.restore();
+    assert.deepEqual(this.files(), before);
+    await this.undo();
+    assert.deepEqual(this.files(), after);
+  }
+
+  path(file) {
+    return path.resolve(this.project, file);
+  }
+
+  read(file) {
+    return fs.existsSync(this.path(file)) ? fs.readFileSync(this.path(file), 'utf8') : undefined;
+  }
+
+  write(file, content) {
+    fs.mkdirSync(path.dirname(this.path(file)), { recursive: true });
+    fs.writeFileSync(this.path(file), content);
+  }
+
+  files(directory = '.') {
+    return filesIn(this.path(directory));
+  }
+
+  /** Permissions mean nothing to root, so under root the scene passes to the user "nobody". */
+  dropRoot() {
+    if (process.getuid() !== 0) return;
+    this.cli = path.join(this.root, 'cli.js');
+    fs.copyFileSync(CLI, this.cli);
+    this.sh(`chown -R 65534:65534 '${this.root}'`);
+    this.user = { uid: 65534, gid: 65534 };
+  }
+
+  dispose() {
+    if (process.getuid() !== 0) spawnSync('chmod', ['-R', 'u+rwX', this.root]);
+    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** Every file's bits and bytes and every link's target, by path, one character per byte. It skips `.git` below the top. */
+export function filesIn(directory, prefix = '', found = {}) {
+  const base = Buffer.from(directory);
+  for (const name of fs.readdirSync(base, 'buffer')) {
+    const file = Buffer.concat([base, Buffer.from('/'), name]);
+    const key = prefix + name.toString('latin1');
+    const stats = fs.lstatSync(file);
+    if (stats.isSymbolicLink()) found[key] = `link ${fs.readlinkSync(file, 'latin1')}`;
+    else if (stats.isFile()) found[key] = `${(stats.mode & 0o7777).toString(8)} ${fs.readFileSync(file, 'latin1')}`;
+    else if (stats.isDirectory() && name.toString() !== '.git') filesIn(file, `${key}/`, found);
+  }
+  return found;
+}
+
+export async function inScene(body: (scene: Scene) => unknown) {
+  const scene = new Scene();
+  try {
+    return await body(scene);
+  } finally {
+    scene.dispose();
+  }
+}
+
+/** `it`, with a fresh scene. */
+export function scenario(title, body: (scene: Scene) => unknown) {
+  it(title, () => inScene(body));
+}
+
+/** The output of `seq 30`, with some lines replaced. */
+export function thirty(replaced = {}) {
+  return Array.from({ length: 30 }, (_, i) => `${replaced[i + 1] ?? i + 1}\n`).join('');
+}
