@@ -6,6 +6,7 @@ import { Call } from './call';
 import { printable, stylesFor } from './terminal';
 import type { Verb } from './verb';
 import { VERBS } from './verb-table';
+import { hook } from './verbs/hook';
 
 interface SharedOptions {
   C?: string;
@@ -19,7 +20,9 @@ process.stdout.on('error', (error) => {
   if (!hasCode(error, 'EPIPE')) process.exitCode = EXIT.failed;
 });
 
-program().parseAsync().catch(fail);
+const [firstWord, ...rest] = process.argv.slice(2);
+if (firstWord === 'hook' && !rest.includes('--help') && !rest.includes('-h')) hook(rest).catch(() => undefined);
+else program().parseAsync().catch(fail);
 
 function program(): Command {
   const root = new Command('turnback')

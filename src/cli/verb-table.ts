@@ -4,10 +4,13 @@ import { archiveVerb } from './verbs/archive';
 import { changesVerb } from './verbs/changes';
 import { checkpointVerb } from './verbs/checkpoint';
 import { configVerb } from './verbs/config';
+import { connectVerb } from './verbs/connect';
 import { diffVerb } from './verbs/diff';
+import { disconnectVerb } from './verbs/disconnect';
 import { doctorVerb } from './verbs/doctor';
 import { endVerb } from './verbs/end';
 import { forgetVerb } from './verbs/forget';
+import { hookVerb } from './verbs/hook';
 import { logVerb } from './verbs/log';
 import { pruneVerb } from './verbs/prune';
 import { redoVerb } from './verbs/redo';
@@ -30,6 +33,9 @@ export const VERBS: Verb[] = [
   endVerb,
   runVerb,
   checkpointVerb,
+  connectVerb,
+  disconnectVerb,
+  hookVerb,
   doctorVerb,
   configVerb,
   archiveVerb,

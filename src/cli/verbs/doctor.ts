@@ -10,6 +10,7 @@ import {
   readHistory,
   storeSize,
 } from '../../checkpoints';
+import { agentsSection } from '../agents-section';
 import type { Call } from '../call';
 import { noteLines } from '../reports';
 import { bytesText, columns, printable } from '../terminal';
@@ -21,7 +22,7 @@ export const doctorVerb: Verb = {
   examples: ['doctor', 'doctor .env'],
   async run(call, _, [path]) {
     if (path !== undefined) return pathSection(call, path);
-    const sections = await Promise.all([setupSection(call), folderSection(call), storesSection(call)]);
+    const sections = await Promise.all([setupSection(call), agentsSection(call), folderSection(call), storesSection(call)]);
     return {
       json: Object.fromEntries(sections.flatMap((section) => Object.entries(section.json))),
       lines: sections.flatMap((section, i) => [...(i > 0 ? [''] : []), ...section.lines]),

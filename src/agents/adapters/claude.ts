@@ -1,0 +1,46 @@
+import path from 'node:path';
+import type { Agent } from '../agent';
+import type { Payload } from '../payload';
+import { commonEntry, commonReply, eventName, readCommonEvent } from './common-dialect';
+import { toolMatcher, type Tools } from './tools';
+
+const TOOLS: Tools = { file: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'], shell: ['Bash', 'PowerShell'] };
+
+export const claude: Agent = {
+  id: 'claude',
+  name: 'Claude Code',
+  command: 'claude',
+  extensions: ['anthropic.claude-code'],
+  home: (env, userHome) => env.CLAUDE_CONFIG_DIR || path.join(userHome, '.claude'),
+  config: {
+    format: 'grouped',
+    file: 'settings.json',
+    // An older version ignores the whole settings file, permissions included, over one event that it does not know.
+    events: [
+      { name: 'UserPromptSubmit' },
+      { name: 'PreToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'PostToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'Stop' },
+      { name: 'StopFailure', since: '2.1.81' },
+      { name: 'Interrupt', since: '2.1.358' },
+      { name: 'SubagentStart', since: '2.1.81' },
+      { name: 'SubagentStop' },
+      { name: 'PreCompact' },
+      { name: 'SessionStart', matcher: 'compact' },
+      { name: 'SessionEnd' },
+    ],
+    entry: commonEntry,
+    offSwitch: { path: ['disableAllHooks'], value: true },
+  },
+  timeCaps: { 'session-end': 1.5 },
+  read: (payload, call) =>
+    isFromAnotherAgent(payload) ? undefined : readCommonEvent(payload, eventName(payload, call.event), TOOLS),
+  hears: ['prompt', 'machine-prompt', 'after-tool'],
+  reply: commonReply,
+  ownRewind: '/rewind',
+};
+
+/** Cursor, Copilot CLI and VS Code run Claude Code's hooks too. The last two date their events, and give no mode. */
+function isFromAnotherAgent(payload: Payload): boolean {
+  return payload.has('cursor_version') || (payload.has('timestamp') && !payload.has('permission_mode', 'prompt_id'));
+}

@@ -1,0 +1,72 @@
+import path from 'node:path';
+import type { Agent } from '../agent';
+import type { Happening } from '../event';
+import type { Payload } from '../payload';
+import { commonHappening, readPrompt, withSource } from './common-dialect';
+import { beforeTool, toolMatcher, type Tools } from './tools';
+
+const TOOLS: Tools = { file: ['create', 'edit', 'apply_patch', 'str_replace_editor'], shell: ['bash', 'powershell'] };
+/** The names that it uses under an event spelled as Claude Code spells it. */
+const CLAUDE_STYLE_TOOLS: Tools = { file: ['Write', 'Edit', ...TOOLS.file], shell: ['Bash', ...TOOLS.shell] };
+
+export const copilot: Agent = {
+  id: 'copilot',
+  name: 'Copilot CLI',
+  command: 'copilot',
+  home: (env, userHome) => env.COPILOT_HOME || path.join(userHome, '.copilot'),
+  config: {
+    format: 'flat',
+    file: 'hooks/turnback.json',
+    header: { version: 1 },
+    events: [
+      { name: 'userPromptSubmitted' },
+      { name: 'preToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'postToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'agentStop' },
+      { name: 'errorOccurred' },
+      { name: 'subagentStart' },
+      { name: 'subagentStop' },
+      { name: 'preCompact' },
+      { name: 'sessionEnd' },
+    ],
+    entry: ({ posix, powershell }, timeoutSec) => ({ type: 'command', bash: posix, powershell, timeoutSec }),
+  },
+  restart: 'Restart Copilot CLI.',
+  read(payload, call) {
+    const named = payload.text('hook_event_name', 'hookEventName');
+    // VS Code reads the same folder of hooks, and names the event its own way in the payload.
+    if (named !== undefined && call.event !== undefined && named !== call.event) return undefined;
+    const name = named ?? call.event;
+    const event = withSource(payload, happening(payload, name) ?? commonHappening(payload, name, CLAUDE_STYLE_TOOLS));
+    const parent = payload.text('parentAgentId');
+    return event && parent !== event.chat ? { ...event, parent } : event;
+  },
+  hears: ['prompt', 'machine-prompt', 'after-tool'],
+  reply: ({ forModel }) => (forModel === undefined ? undefined : { additionalContext: forModel }),
+  ownRewind: '/rewind',
+};
+
+function happening(payload: Payload, name: string | undefined): Happening | undefined {
+  switch (name) {
+    case 'userPromptSubmitted':
+      return readPrompt(payload.text('prompt') ?? '');
+    case 'preToolUse':
+      return beforeTool(TOOLS, payload.text('toolName'), payload.get('toolArgs'));
+    case 'postToolUse':
+      return { kind: 'after-tool' };
+    case 'agentStop':
+      return { kind: 'stop' };
+    case 'errorOccurred':
+      return { kind: payload.text('errorContext') === 'tool_execution' ? 'activity' : 'error' };
+    case 'subagentStart':
+      return { kind: 'subagent-start' };
+    case 'subagentStop':
+      return { kind: 'subagent-stop' };
+    case 'preCompact':
+      return { kind: 'compaction-start', silentEnd: true };
+    case 'sessionEnd':
+      return { kind: 'session-end' };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,62 @@
+import path from 'node:path';
+import type { Agent } from '../agent';
+import type { Happening } from '../event';
+import type { Payload } from '../payload';
+import { eventName } from './common-dialect';
+import { beforeTool, toolMatcher, type Tools } from './tools';
+
+const TOOLS: Tools = { file: ['Write', 'Edit', 'StrReplace', 'Delete', 'EditNotebook'], shell: ['Shell'] };
+
+export const cursor: Agent = {
+  id: 'cursor',
+  name: 'Cursor',
+  command: 'cursor',
+  home: (_env, userHome) => path.join(userHome, '.cursor'),
+  config: {
+    format: 'flat',
+    file: 'hooks.json',
+    header: { version: 1 },
+    events: [
+      { name: 'beforeSubmitPrompt' },
+      { name: 'preToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'postToolUse' },
+      { name: 'stop' },
+      { name: 'preCompact' },
+      { name: 'sessionEnd' },
+    ],
+    entry: (command, timeout) => ({ command: command.native, timeout }),
+  },
+  restart: 'Restart Cursor.',
+  read(payload, call) {
+    const chat = payload.text('conversation_id');
+    const what = happening(payload, eventName(payload, call.event));
+    if (chat === undefined || what === undefined) return undefined;
+    const root = payload.list('workspace_roots')[0]?.value;
+    // On Windows it writes a root as `/c:/project`.
+    const cwd = typeof root === 'string' ? root.replace(/^\/(?=[a-z]:)/i, '') : payload.text('cwd');
+    return { chat, cwd, promptId: payload.text('generation_id'), transcript: payload.text('transcript_path'), ...what };
+  },
+  hears: ['after-tool'],
+  reply: ({ forModel }) => (forModel === undefined ? undefined : { additional_context: forModel }),
+  ownRewind: 'editing the message in its chat',
+};
+
+function happening(payload: Payload, name: string | undefined): Happening | undefined {
+  switch (name) {
+    case 'beforeSubmitPrompt':
+      return { kind: 'prompt', prompt: payload.text('prompt') ?? '' };
+    case 'preToolUse':
+      return beforeTool(TOOLS, payload.text('tool_name'), payload.get('tool_input'));
+    case 'postToolUse':
+      return { kind: 'after-tool' };
+    case 'stop':
+      if (payload.text('status') === 'aborted') return { kind: 'interrupt' };
+      return { kind: payload.text('status') === 'error' ? 'error' : 'stop' };
+    case 'preCompact':
+      return { kind: 'compaction-start', silentEnd: true };
+    case 'sessionEnd':
+      return { kind: 'session-end' };
+    default:
+      return undefined;
+  }
+}

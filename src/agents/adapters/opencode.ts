@@ -1,0 +1,67 @@
+import path from 'node:path';
+import type { Agent } from '../agent';
+import type { Happening } from '../event';
+import type { Payload } from '../payload';
+import { beforeTool, type Tools } from './tools';
+
+export const OPENCODE_TOOLS: Tools = { file: ['write', 'edit', 'multiedit', 'patch', 'apply_patch'], shell: ['bash'] };
+
+/** Its events come from the plugin in `setup/opencode-plugin.ts`, as opencode gave them, with `cwd` added. */
+export const opencode: Agent = {
+  id: 'opencode',
+  name: 'opencode',
+  command: 'opencode',
+  extensions: ['sst-dev.opencode'],
+  home: (env, userHome) => path.join(env.XDG_CONFIG_HOME || path.join(userHome, '.config'), 'opencode'),
+  config: { format: 'plugin', file: 'plugins/turnback.js' },
+  restart: 'Restart opencode.',
+  reportsEveryEnd: true,
+  read(payload, call) {
+    const about = payload.get('input', 'properties');
+    const session = about.get('info');
+    const chat = about.text('sessionID') ?? session.text('id');
+    const what = happening(payload, call.event ?? payload.text('type'));
+    if (chat === undefined || what === undefined) return undefined;
+    return {
+      chat,
+      parent: session.text('parentID'),
+      cwd: payload.text('cwd') ?? session.text('directory'),
+      promptId: payload.get('output').get('message').text('id'),
+      ...what,
+    };
+  },
+  hears: ['prompt', 'machine-prompt', 'after-tool'],
+  reply: (message) => message,
+  ownRewind: '/undo',
+};
+
+function happening(payload: Payload, name: string | undefined): Happening | undefined {
+  switch (name) {
+    case 'session.created':
+      return { kind: 'activity' };
+    case 'chat.message':
+      return readMessage(payload.get('output').list('parts'));
+    case 'tool.execute.before':
+      return beforeTool(OPENCODE_TOOLS, payload.get('input').text('tool'), payload.get('output').get('args'));
+    case 'tool.execute.after':
+      return { kind: 'after-tool' };
+    case 'session.idle':
+      return { kind: 'stop' };
+    case 'session.error':
+      return {
+        kind: payload.get('properties').get('error').text('name') === 'MessageAbortedError' ? 'interrupt' : 'error',
+      };
+    case 'experimental.session.compacting':
+      return { kind: 'compaction-start', silentEnd: false };
+    case 'session.compacted':
+      return { kind: 'compaction-end' };
+    default:
+      return undefined;
+  }
+}
+
+function readMessage(parts: Payload[]): Happening {
+  const typed = parts.filter((part) => !part.flag('synthetic'));
+  const prompt = typed.flatMap((part) => part.text('text') ?? []).join('\n');
+  return { kind: parts.length > 0 && typed.length === 0 ? 'machine-prompt' : 'prompt', prompt };
+}

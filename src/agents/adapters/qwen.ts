@@ -1,0 +1,47 @@
+import path from 'node:path';
+import type { Agent } from '../agent';
+import { commonEntry, commonReply, eventName, readCommonEvent, withSource } from './common-dialect';
+import { toolMatcher, type Tools } from './tools';
+
+const TOOLS: Tools = { file: ['write_file', 'edit', 'replace', 'notebook_edit'], shell: ['run_shell_command'] };
+
+export const qwen: Agent = {
+  id: 'qwen',
+  name: 'Qwen Code',
+  command: 'qwen',
+  extensions: ['qwenlm.qwen-code-vscode-ide-companion'],
+  home: (env, userHome) => env.QWEN_HOME || path.join(userHome, '.qwen'),
+  config: {
+    format: 'grouped',
+    file: 'settings.json',
+    events: [
+      { name: 'UserPromptSubmit' },
+      { name: 'PreToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'PostToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'PostToolUseFailure' },
+      { name: 'Stop' },
+      { name: 'StopFailure' },
+      { name: 'SubagentStart' },
+      { name: 'SubagentStop' },
+      { name: 'PreCompact' },
+      { name: 'PostCompact' },
+      { name: 'SessionEnd' },
+    ],
+    // Old versions read any timeout as milliseconds, and new ones a large one.
+    entry: (command, seconds) => commonEntry(command, seconds * 1000),
+    offSwitch: { path: ['disableAllHooks'], value: true },
+  },
+  restart: 'Restart Qwen Code.',
+  read(payload, call) {
+    const event = readCommonEvent(payload, eventName(payload, call.event), TOOLS);
+    // A compaction that finds nothing to do ends without an event.
+    if (event?.kind === 'compaction-start') return { ...event, silentEnd: true };
+    if (event?.kind !== 'prompt') return event;
+    // Each tool's result is sent to the model as a prompt with no text.
+    const prompt = payload.text('submitted_prompt') ?? event.prompt;
+    return prompt === '' ? withSource(payload, { kind: 'activity' }) : { ...event, prompt };
+  },
+  hears: ['prompt', 'after-tool'],
+  reply: commonReply,
+  ownRewind: '/rewind',
+};

@@ -1,0 +1,48 @@
+import path from 'node:path';
+import type { Agent } from '../agent';
+import type { Happening } from '../event';
+import type { Payload } from '../payload';
+
+export const windsurf: Agent = {
+  id: 'windsurf',
+  name: 'Windsurf',
+  command: 'windsurf',
+  home: (_env, userHome) => path.join(userHome, '.codeium', 'windsurf'),
+  config: {
+    format: 'flat',
+    file: 'hooks.json',
+    events: ['pre_user_prompt', 'pre_write_code', 'pre_run_command', 'post_run_command', 'post_cascade_response'].map(
+      (name) => ({ name }),
+    ),
+    entry: (command) => ({ command: command.native }),
+  },
+  restart: 'Restart Windsurf.',
+  // Its events name no directory: it runs hooks in the workspace's root.
+  read(payload, call) {
+    const chat = payload.text('trajectory_id');
+    const what = happening(payload.get('tool_info'), payload.text('agent_action_name') ?? call.event);
+    if (chat === undefined || what === undefined) return undefined;
+    return { chat, promptId: payload.text('execution_id'), ...what };
+  },
+  hears: [],
+  reply: () => undefined,
+  ownRewind: 'the revert arrow on the message in Cascade',
+};
+
+function happening(info: Payload, name: string | undefined): Happening | undefined {
+  switch (name) {
+    case 'pre_user_prompt':
+      return { kind: 'prompt', prompt: info.text('user_prompt') ?? '' };
+    case 'pre_write_code':
+      return { kind: 'before-tool', paths: [info.text('file_path') ?? []].flat() };
+    case 'pre_run_command':
+      return { kind: 'before-tool', paths: [] };
+    case 'post_write_code':
+    case 'post_run_command':
+      return { kind: 'after-tool' };
+    case 'post_cascade_response':
+      return { kind: 'stop' };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,26 @@
+import { claude } from './adapters/claude';
+import { codex } from './adapters/codex';
+import { copilot } from './adapters/copilot';
+import { cursor } from './adapters/cursor';
+import { gemini } from './adapters/gemini';
+import { opencode } from './adapters/opencode';
+import { qwen } from './adapters/qwen';
+import { vscode } from './adapters/vscode';
+import { windsurf } from './adapters/windsurf';
+import type { Agent, AgentId } from './agent';
+
+const BY_ID: Record<AgentId, Agent> = { claude, codex, gemini, copilot, opencode, qwen, vscode, cursor, windsurf };
+
+export const AGENTS: readonly Agent[] = Object.values(BY_ID);
+
+export function agentById(id: AgentId): Agent {
+  return BY_ID[id];
+}
+
+export function findAgent(id: string | undefined): Agent | undefined {
+  return AGENTS.find((agent) => agent.id === id);
+}
+
+export function agentName(id: string): string {
+  return findAgent(id)?.name ?? id;
+}

@@ -1,0 +1,77 @@
+import type { AgentEvent } from './event';
+import type { Payload } from './payload';
+
+/** Everything that Turnback knows about one agent's hooks. The hook loads all of these, so they do no work. */
+export interface Agent {
+  id: AgentId;
+  name: string;
+  /** Its program, and the editor extensions that bring their own copy of it. */
+  command?: string;
+  extensions?: string[];
+  /** The folder of its user-level settings. */
+  home(env: NodeJS.ProcessEnv, userHome: string): string;
+  config: HookConfig;
+  /** What the person does to make it load new hooks. Missing where it does so by itself. */
+  restart?: string;
+  /** Seconds after which it kills a hook, for events where its settings cannot raise that. */
+  timeCaps?: Partial<Record<AgentEvent['kind'], number>>;
+  /** It always reports a turn's end, so a prompt before that is a message sent mid-turn. */
+  reportsEveryEnd?: boolean;
+  /** Undefined for an event that means nothing here, or that another agent sent through this one's settings. */
+  read(payload: Payload, call: HookCall): AgentEvent | undefined;
+  /** The events whose reply reaches the model. */
+  hears: readonly AgentEvent['kind'][];
+  /** The reply in its own format, or undefined if it has no place for the message. */
+  reply(message: Message, event: AgentEvent): object | undefined;
+  /** How to rewind its conversation by hand. */
+  ownRewind?: string;
+}
+
+export type AgentId =
+  'claude' | 'codex' | 'gemini' | 'copilot' | 'opencode' | 'qwen' | 'vscode' | 'cursor' | 'windsurf';
+
+export interface HookCall {
+  /** The event's name as the installed command gives it. */
+  event?: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Message {
+  forModel?: string;
+  forPerson?: string;
+}
+
+export type HookConfig = JsonHookConfig | { format: 'plugin'; file: string };
+
+export interface JsonHookConfig {
+  /** `grouped` wraps each entry in `{ matcher, hooks: [] }`; `flat` lists entries under the event. */
+  format: 'grouped' | 'flat';
+  /** Relative to the agent's home. */
+  file: string;
+  /** Top-level fields that the agent requires. */
+  header?: Record<string, number>;
+  events: HookedEvent[];
+  entry(command: HookCommand, timeoutSeconds: number): Record<string, unknown>;
+  /** The setting that turns all hooks off, and the value that does. */
+  offSwitch?: { path: string[]; value: boolean };
+}
+
+export interface HookedEvent {
+  name: string;
+  matcher?: string;
+  /** Where the agent allows less than the usual timeout. */
+  timeoutSeconds?: number;
+  /** The oldest version known to have the event. */
+  since?: string;
+}
+
+/** One hook's command line in each form that an agent may need. */
+export interface HookCommand {
+  posix: string;
+  powershell: string;
+  /** For this platform, whichever shell the agent uses there. */
+  native: string;
+}
+
+/** What `connect` asks each agent to allow a hook. It never changes, since that would void Codex's approvals. */
+export const HOOK_TIMEOUT_SECONDS = 60;

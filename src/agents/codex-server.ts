@@ -1,0 +1,35 @@
+// `codex app-server` speaks JSON-RPC, one message a line.
+import { createInterface } from 'node:readline';
+import { version } from '../../package.json';
+import type { DataDirectory } from '../checkpoints';
+import { TurnbackError } from '../checkpoints/errors';
+import { Payload } from './payload';
+import { withProgram } from './programs';
+import { requireAgentCommand } from './setup/discovery';
+
+export type Call = (method: string, params: object) => Promise<Payload>;
+
+export function withCodexServer<T>(data: DataDirectory, cwd: string, work: (call: Call) => Promise<T>): Promise<T> {
+  const launch = { command: requireAgentCommand(data, 'codex'), args: ['app-server'], cwd };
+  return withProgram(launch, data.env, 30, async (child) => {
+    const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+    const send = (message: object): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
+    let lastId = 0;
+    const call: Call = async (method, params) => {
+      send({ id: ++lastId, method, params });
+      for (let line = await lines.next(); !line.done; line = await lines.next()) {
+        const message = Payload.parse(line.value);
+        if (message.get('id').value !== lastId || message.has('method')) continue;
+        if (!message.has('error')) return message.get('result');
+        throw new TurnbackError(
+          'failed',
+          `Codex refused ${method}: ${message.get('error').text('message') ?? 'no reason given'}.`,
+        );
+      }
+      throw new TurnbackError('failed', `Codex ended before it answered ${method}.`);
+    };
+    await call('initialize', { clientInfo: { name: 'turnback', version } });
+    send({ method: 'initialized' });
+    return work(call);
+  });
+}

@@ -1,0 +1,35 @@
+/** What one hook call means for a turn, in words that all agents share. */
+export type AgentEvent = EventSource & Happening;
+
+export interface EventSource {
+  chat: string;
+  /** The chat that this one is a subagent of. Some agents say so only once. */
+  parent?: string;
+  /** The subagent that the event comes from, or is about. */
+  subagent?: string;
+  cwd?: string;
+  promptId?: string;
+  /** By the agent's clock. It orders the events of agents that give prompts no id. */
+  sentAt?: number;
+  transcript?: string;
+}
+
+export type Happening =
+  | { kind: 'prompt'; prompt: string }
+  /** The agent prompted itself, such as when background work ended. */
+  | { kind: 'machine-prompt'; prompt: string }
+  /** A tool that can change files is about to run. `paths` are those that it names. */
+  | { kind: 'before-tool'; paths: string[] }
+  | { kind: 'after-tool' }
+  /** Only shows that the agent is at work. */
+  | { kind: 'activity' }
+  /** `subagents` lists those still running, where the agent tells. */
+  | { kind: 'stop'; subagents?: string[] }
+  | { kind: 'interrupt' }
+  /** The model call failed. The agent may try again. */
+  | { kind: 'error' }
+  | { kind: 'subagent-start' | 'subagent-stop' }
+  /** `silentEnd`: no event will say that it is over. */
+  | { kind: 'compaction-start'; silentEnd: boolean }
+  | { kind: 'compaction-end' }
+  | { kind: 'session-end' };

@@ -1,0 +1,91 @@
+// What one hook call leaves for the chat's next. Its size does not grow with the chat.
+import { storeById, type DataDirectory, type Store, type TurnOrigin } from '../../checkpoints';
+import { digest, readRecord, replaceFile } from '../../checkpoints/files';
+import { agentsFile } from '../activity';
+import type { AgentId } from '../agent';
+import type { AgentEvent } from '../event';
+
+export interface ChatMemory {
+  /** Set for a subagent that prompts under an id of its own. */
+  parent?: string;
+  /** Ids of stores: the chat's first folder, then others that its tools wrote in. */
+  stores: string[];
+  turn?: TurnMemory;
+  /** Ids of the prompts of the last few turns before `turn`, whose events may still arrive. */
+  earlierPrompts: string[];
+  subagents: string[];
+  endedSubagents: string[];
+  /** Operations up to this time are in the model's history. */
+  heardUntil: number;
+  /** A failure that came when no hook was there to report it. */
+  unreported?: string;
+}
+
+export interface TurnMemory {
+  /** `stopped`: the agent is done, and its subagents are not. */
+  phase: 'working' | 'stopped' | 'finished' | 'failed' | 'interrupted';
+  promptIds: string[];
+  promptDigest: string;
+  sentAt?: number;
+  endedAt?: number;
+  /** Operations up to this time were told in this turn. They count as heard only if it ends normally. */
+  toldUntil?: number;
+  /** Kept while its first checkpoint fails, so that a later one is not taken for the state before the turn. */
+  unrecorded?: { origin: TurnOrigin; beganAt: number };
+  /** The failure that the person has been told of. */
+  warning?: string;
+}
+
+const MOST_GENERATIONS = 8;
+
+export function chatKey(agent: AgentId, chat: string): string {
+  return digest(`${agent}\0${chat}`);
+}
+
+export function readMemory(data: DataDirectory, agent: AgentId, chat: string): ChatMemory {
+  const fresh = { stores: [], earlierPrompts: [], subagents: [], endedSubagents: [], heardUntil: Date.now() };
+  return { ...fresh, ...readRecord<ChatMemory>(memoryFile(data, agent, chat), 'stores') };
+}
+
+export function writeMemory(data: DataDirectory, agent: AgentId, chat: string, memory: ChatMemory): void {
+  replaceFile(memoryFile(data, agent, chat), JSON.stringify(memory));
+}
+
+export function storesOf(data: DataDirectory, memory: ChatMemory): Store[] {
+  return memory.stores.flatMap((id) => storeById(data, id) ?? []);
+}
+
+/** Restates a subagent's event as one of the chat that the person started. */
+export function inMainChat(data: DataDirectory, agent: AgentId, given: AgentEvent): [AgentEvent, ChatMemory] {
+  let { chat } = given;
+  let memory = readMemory(data, agent, chat);
+  if (given.parent !== undefined && memory.parent === undefined) {
+    memory.parent = given.parent;
+    writeMemory(data, agent, chat, memory);
+  }
+  for (let generation = 0; memory.parent !== undefined && generation < MOST_GENERATIONS; generation++) {
+    chat = memory.parent;
+    memory = readMemory(data, agent, chat);
+  }
+  const subagent = given.subagent ?? (chat === given.chat ? undefined : given.chat);
+  if (subagent === undefined) return [given, memory];
+  const source = { chat, subagent, cwd: given.cwd };
+  switch (given.kind) {
+    case 'before-tool':
+      return [{ ...source, kind: given.kind, paths: given.paths }, memory];
+    case 'prompt':
+    case 'subagent-start':
+      return [{ ...source, kind: 'subagent-start' }, memory];
+    case 'stop':
+    case 'interrupt':
+    case 'error':
+    case 'subagent-stop':
+      return [{ ...source, kind: 'subagent-stop' }, memory];
+    default:
+      return [{ ...source, kind: 'activity' }, memory];
+  }
+}
+
+function memoryFile(data: DataDirectory, agent: AgentId, chat: string): string {
+  return agentsFile(data, 'chats', `${chatKey(agent, chat)}.json`);
+}

@@ -1,0 +1,152 @@
+// When a turn starts, goes on and ends, for every agent. `ChatRecorder` does what that takes in the stores.
+import { isAlive } from '../../checkpoints';
+import { digest } from '../../checkpoints/files';
+import { agentById } from '../agent-table';
+import type { AgentEvent } from '../event';
+import type { ChatMemory, TurnMemory } from './chat-memory';
+import type { ChatRecorder } from './chat-recorder';
+
+/** The prompt of work that goes on when its own turn cannot be reopened, or was never seen. */
+const CONTINUED = '(continued)';
+const REMEMBERED_IDS = 20;
+
+export async function advance(chat: ChatRecorder, event: AgentEvent): Promise<void> {
+  const { memory } = chat;
+  switch (event.kind) {
+    case 'prompt':
+      return onPrompt(chat, event);
+    case 'machine-prompt':
+      await goOn(chat, event);
+      return rememberPromptId(memory.turn, event);
+    case 'before-tool':
+      if (!chat.running() && isLeftOver(memory, event)) return;
+      await goOn(chat, event);
+      return chat.announceWrites();
+    case 'subagent-start':
+      return isLeftOver(memory, event) ? undefined : goOn(chat, event);
+    case 'subagent-stop':
+      memory.subagents = memory.subagents.filter((id) => id !== event.subagent);
+      memory.endedSubagents = latest([...memory.endedSubagents, event.subagent ?? '']);
+      return endIfAllDone(chat);
+    case 'stop':
+      return onStop(chat, event);
+    case 'interrupt':
+    case 'error':
+      if (isOfEarlierTurn(memory, event)) return;
+      chat.release();
+      return end(chat, event.kind === 'error' ? 'failed' : 'interrupted');
+    case 'session-end':
+      chat.release();
+      return memory.turn?.phase === 'stopped' ? end(chat, 'finished') : end(chat, 'interrupted', { unseen: true });
+    case 'compaction-start':
+      // Within a turn the folder is busy anyway, unless the agent never said that the turn was over.
+      return chat.running() ? chat.touch() : chat.hold(event.silentEnd);
+    case 'compaction-end':
+      return chat.release();
+    case 'after-tool':
+    case 'activity':
+      return chat.touch();
+  }
+}
+
+async function onPrompt(chat: ChatRecorder, event: AgentEvent & { kind: 'prompt' }): Promise<void> {
+  const { memory } = chat;
+  const { turn } = memory;
+  const running = chat.running();
+  const sameId = event.promptId !== undefined && turn?.promptIds.includes(event.promptId) === true;
+  const sameEvent = turn?.promptDigest === digest(event.prompt) && turn.sentAt === event.sentAt;
+  if (sameEvent && (sameId || (running && event.promptId === undefined && event.sentAt !== undefined))) return;
+  // Qwen Code counts its prompts, and counts again after a rewind. Its clock tells those from repeats.
+  if (event.sentAt === undefined ? isOfEarlierTurn(memory, event) : event.sentAt < (turn?.sentAt ?? 0)) return;
+
+  const agentLives = !running?.owner || isAlive(running.owner) !== false;
+  const expectsEnd = agentById(chat.agent).reportsEveryEnd === true && turn?.phase === 'working';
+  if (running && agentLives && (sameId || expectsEnd)) {
+    await goOn(chat, event);
+    return rememberPromptId(turn, event);
+  }
+
+  if (turn?.phase === 'stopped') await end(chat, 'finished');
+  const previousPromptId = turn?.promptIds.at(-1);
+  const earlier = [...memory.earlierPrompts, ...(turn?.promptIds ?? [])];
+  memory.earlierPrompts = latest(earlier.filter((id) => id !== event.promptId));
+  memory.turn = newTurn(event, event.prompt);
+  // One that is still at work shows again with its next tool. One that died unseen must not hold this turn open.
+  memory.subagents = [];
+  chat.release();
+  await chat.start(event.prompt, previousPromptId);
+}
+
+async function onStop(chat: ChatRecorder, event: AgentEvent & { kind: 'stop' }): Promise<void> {
+  const { memory } = chat;
+  const { turn } = memory;
+  if (isOfEarlierTurn(memory, event)) return;
+  chat.release();
+  if (!turn || (turn.phase !== 'working' && turn.phase !== 'stopped')) return;
+  memory.heardUntil = Math.max(memory.heardUntil, turn.toldUntil ?? 0);
+  if (event.subagents) memory.subagents = event.subagents.filter((id) => !memory.endedSubagents.includes(id));
+  turn.phase = 'stopped';
+  await endIfAllDone(chat);
+}
+
+/** The agent or a subagent is at work, so a turn has to be open. */
+async function goOn(chat: ChatRecorder, event: AgentEvent): Promise<void> {
+  const { memory } = chat;
+  const { subagent } = event;
+  const turn = (memory.turn ??= newTurn(event, CONTINUED));
+  if (subagent === undefined) {
+    if (event.kind !== 'subagent-start') turn.phase = 'working';
+  } else {
+    memory.subagents = [...new Set([...memory.subagents, subagent])];
+    memory.endedSubagents = memory.endedSubagents.filter((id) => id !== subagent);
+    if (turn.phase !== 'working') turn.phase = 'stopped';
+  }
+  await chat.keepOpen(CONTINUED);
+}
+
+async function endIfAllDone(chat: ChatRecorder): Promise<void> {
+  if (chat.memory.turn?.phase === 'stopped' && chat.memory.subagents.length === 0) await end(chat, 'finished');
+  else chat.touch();
+}
+
+/** `unseen`: the turn was over some time before this event. */
+async function end(
+  chat: ChatRecorder,
+  phase: 'finished' | 'failed' | 'interrupted',
+  { unseen = false } = {},
+): Promise<void> {
+  const { memory } = chat;
+  if (memory.turn?.phase === 'working' || memory.turn?.phase === 'stopped') memory.turn.phase = phase;
+  memory.subagents = [];
+  await chat.end(phase === 'finished' ? 'finished' : 'interrupted', unseen);
+}
+
+/** An event from before its turn or subagent ended, for which no second end would come. */
+function isLeftOver(memory: ChatMemory, event: AgentEvent): boolean {
+  if (event.subagent !== undefined) return false;
+  if (event.kind === 'subagent-start' || isOfEarlierTurn(memory, event)) return true;
+  return memory.turn?.phase === 'interrupted' && memory.turn.promptIds.includes(event.promptId ?? '');
+}
+
+function isOfEarlierTurn({ turn, earlierPrompts }: ChatMemory, { promptId, sentAt }: AgentEvent): boolean {
+  if (promptId !== undefined) return earlierPrompts.includes(promptId);
+  return sentAt !== undefined && sentAt < (turn?.sentAt ?? 0);
+}
+
+function newTurn({ promptId, sentAt }: AgentEvent, prompt: string): TurnMemory {
+  return {
+    phase: 'working',
+    promptIds: promptId === undefined ? [] : [promptId],
+    promptDigest: digest(prompt),
+    sentAt,
+  };
+}
+
+function rememberPromptId(turn: TurnMemory | undefined, { promptId }: AgentEvent): void {
+  if (turn && promptId !== undefined && !turn.promptIds.includes(promptId))
+    turn.promptIds = latest([...turn.promptIds, promptId]);
+}
+
+function latest(ids: string[]): string[] {
+  return ids.slice(-REMEMBERED_IDS);
+}

@@ -1,0 +1,132 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { DataDirectory, identifyProcess, readRecent, readSettings, touchTurn, type Store } from '../../checkpoints';
+import { messageOf } from '../../checkpoints/errors';
+import { noteEvent, noteFailure } from '../activity';
+import { HOOK_TIMEOUT_SECONDS, type Agent, type Message } from '../agent';
+import { findAgent } from '../agent-table';
+import { JOBS, startInBackground } from '../background';
+import { identifyCaller } from '../caller';
+import type { AgentEvent } from '../event';
+import { noticeText } from '../notice';
+import { Payload } from '../payload';
+import { inMainChat, storesOf, type ChatMemory } from './chat-memory';
+import { deliver, failureWarning } from './deliver';
+import { enqueue, stampOf } from './queue';
+import { readInput } from './read-input';
+
+/** The share of an agent's timeout that a hook may use. The rest is for starting and stopping. */
+const USABLE_TIME = 0.6;
+/** The events at which a turn can start. */
+const OPENING: AgentEvent['kind'][] = ['prompt', 'machine-prompt', 'before-tool', 'subagent-start', 'compaction-start'];
+
+/** Handles the event on standard input, and exits with 0 whatever happens. */
+export async function runHook([agentId, eventName]: (string | undefined)[], bundleDirectory: string): Promise<never> {
+  process.on('uncaughtException', () => process.exit(0));
+  try {
+    const agent = findAgent(agentId);
+    const event = agent?.read(Payload.parse(await readInput()), { event: eventName, env: process.env });
+    if (agent && event) {
+      const message = await respond(agent, event, bundleDirectory);
+      const reply = (message.forModel ?? message.forPerson) ? agent.reply(message, event) : undefined;
+      if (reply) fs.writeSync(1, `${JSON.stringify(reply)}\n`);
+    }
+  } catch {
+    // Nobody is left to tell: the agent has closed the pipe.
+  }
+  return process.exit(0);
+}
+
+async function respond(agent: Agent, given: AgentEvent, bundleDirectory: string): Promise<Message> {
+  const data = new DataDirectory();
+  const message: Message = {};
+  try {
+    data.ensure();
+    noteEvent(data, agent.id);
+    const [event, memory] = inMainChat(data, agent.id, given);
+    const stores = storesOf(data, memory);
+    const notice = agent.hears.includes(event.kind) ? pendingNotice(event, memory, stores) : undefined;
+    message.forModel = notice?.text;
+    if (!notice && isSignOfLife(event, memory, stores)) {
+      for (const store of stores) touchTurn(store, event.chat);
+    } else {
+      message.forPerson = await record(data, agent, event, {
+        home: stores[0],
+        toldUntil: notice?.until,
+        bundleDirectory,
+      });
+    }
+  } catch (error) {
+    noteFailure(data, agent.id, messageOf(error));
+    if (given.kind === 'prompt') message.forPerson = failureWarning(messageOf(error));
+  }
+  return message;
+}
+
+/** Such an event changes nothing, so it needs no place in the queue. */
+function isSignOfLife(event: AgentEvent, memory: ChatMemory, [home]: Store[]): boolean {
+  if (event.kind === 'activity' || event.kind === 'after-tool') return true;
+  if (event.kind !== 'before-tool' || event.paths.length > 0 || event.subagent !== undefined || !home) return false;
+  return memory.turn?.phase === 'working' && readRecent(home).running.some((turn) => turn.chat === event.chat);
+}
+
+function pendingNotice(
+  event: AgentEvent,
+  memory: ChatMemory,
+  stores: Store[],
+): { text: string; until: number } | undefined {
+  const since = Math.max(memory.heardUntil, event.kind === 'prompt' ? 0 : (memory.turn?.toldUntil ?? 0));
+  const folders = stores.map((store) => ({
+    store,
+    operations: readRecent(store).operations.filter(({ at }) => at > since),
+  }));
+  const times = folders.flatMap(({ operations }) => operations.map(({ at }) => at));
+  return stores[0] && times.length > 0
+    ? { text: noticeText(stores[0], folders), until: Math.max(...times) }
+    : undefined;
+}
+
+async function record(
+  data: DataDirectory,
+  agent: Agent,
+  event: AgentEvent,
+  { home, toldUntil, bundleDirectory }: { home?: Store; toldUntil?: number; bundleDirectory: string },
+): Promise<string | undefined> {
+  const at = Math.floor(Date.now() - process.uptime() * 1000);
+  const cwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
+  const timeout = agent.timeCaps?.[event.kind] ?? HOOK_TIMEOUT_SECONDS;
+  const seconds = Math.min(readSettings(data, home).settings.hookWaitSeconds, timeout * USABLE_TIME);
+  const deadline = at + seconds * 1000;
+  const ticket = enqueue(data, {
+    agent: agent.id,
+    event,
+    cwd,
+    caller: OPENING.includes(event.kind) ? identifyCaller(agent.id, data.env) : {},
+    at,
+    hook: identifyProcess(process.pid),
+    deadline,
+    targets: targetsOf(data, event, cwd).map((file) => ({ path: file, stamp: stampOf(file) })),
+    toldUntil,
+  });
+  const outOfTime = new Promise<string | undefined>((resolve) => {
+    setTimeout(() => {
+      startInBackground(data, bundleDirectory, ['hook', JOBS.finish, ticket]);
+      resolve(event.kind === 'prompt' ? slowWarning(seconds) : undefined);
+    }, deadline - Date.now());
+  });
+  return Promise.race([deliver(data, ticket, bundleDirectory), outOfTime]);
+}
+
+function targetsOf(data: DataDirectory, event: AgentEvent, cwd: string): string[] {
+  const named = event.kind === 'before-tool' ? event.paths.filter((file) => !file.includes('\0')) : [];
+  return named.map((file) =>
+    path.resolve(
+      cwd,
+      file.replace(/^~(?=[/\\])/, () => data.userHome),
+    ),
+  );
+}
+
+function slowWarning(seconds: number): string {
+  return `Turnback's checkpoint is taking over ${seconds} s and goes on in the background. A file that changes before it is saved cannot be put back.`;
+}

@@ -1,0 +1,19 @@
+export type { Agent, AgentId } from './agent';
+export { agentName, AGENTS, findAgent } from './agent-table';
+export { afterCheckpoint } from './background';
+export { currentTerminal, ranInTerminal } from './caller';
+export { noticeToCopy } from './notice-to-copy';
+export type { Launch } from './programs';
+export {
+  connectAgent,
+  connectedAgents,
+  disconnectAgent,
+  isAnyAgentConnected,
+  refreshLauncher,
+  type Connection,
+} from './setup/connect';
+export { containerNote, takeContainerNote } from './setup/container';
+export { findAgentCommand } from './setup/discovery';
+export type { Installation } from './setup/launcher';
+export { disconnectExtensionAgents, removeHooksAndData, type Removal } from './setup/removal';
+export { agentStatuses, type AgentStatus } from './setup/status';

@@ -1,0 +1,41 @@
+import path from 'node:path';
+import type { Operation, Store } from '../checkpoints';
+
+const MOST_PATHS = 30;
+const MOST_CHARACTERS = 1500;
+
+export interface FolderOperations {
+  store: Store;
+  operations: Operation[];
+}
+
+/** Tells a model which files changed behind its back. Paths in `home`, the chat's own folder, are relative. */
+export function noticeText(home: Store, folders: FolderOperations[]): string {
+  const paths = new Set<string>();
+  let unlisted = false;
+  for (const { store, operations } of folders) {
+    for (const operation of [...operations].reverse()) {
+      unlisted ||= operation.files > operation.paths.length;
+      for (const file of operation.paths) paths.add(store.id === home.id ? file : path.join(store.folder, file));
+    }
+  }
+  const listed = fitting([...paths]);
+  const more = unlisted || listed.length < paths.size ? ['- and more: treat every file in the project as changed'] : [];
+  const kinds = [...new Set(folders.flatMap(({ operations }) => operations.map(({ kind }) => kind)))].join(', ');
+  return [
+    `The user changed files with Turnback (${kinds}), so edits made earlier in this conversation may be gone.`,
+    `These files in ${JSON.stringify(home.folder)} were rewritten or deleted:`,
+    ...listed,
+    ...more,
+    'Read them again before you rely on them or edit them. Do not redo the earlier edits unless the user asks.',
+  ].join('\n');
+}
+
+/** Quoted, so that a file's name cannot pass for a line of the message. */
+function fitting(paths: string[]): string[] {
+  let room = MOST_CHARACTERS;
+  return paths
+    .slice(0, MOST_PATHS)
+    .map((file) => `- ${JSON.stringify(file)}`)
+    .filter((line) => (room -= line.length + 1) >= 0);
+}

@@ -1,0 +1,60 @@
+// One agent's settings as they are, and as they would be with Turnback's hooks.
+import path from 'node:path';
+import type { DataDirectory } from '../../checkpoints';
+import type { Agent } from '../agent';
+import { oldestVersion } from './discovery';
+import { hookedEvents, withEntries } from './hook-entries';
+import { OPENCODE_PLUGIN, PLUGIN_MARK } from './opencode-plugin';
+import { readSettingsFile, requireJsonObject, unusable } from './settings-file';
+import { isOlder } from './versions';
+
+export interface AgentSettings {
+  file: string;
+  /** Undefined if there is no such file. */
+  text?: string;
+  /** It holds no settings: nothing, or only comments. */
+  blank: boolean;
+  connected: boolean;
+}
+
+const COMMENTS = /\/\/.*|\/\*[^]*?\*\//g;
+
+export function settingsPath(data: DataDirectory, agent: Agent): string {
+  return path.resolve(agent.home(data.env, data.userHome), agent.config.file);
+}
+
+/** Throws `bad-config` for a file that does not parse. */
+export function readAgentSettings(agent: Agent, file: string): AgentSettings {
+  const text = readSettingsFile(file);
+  if (text === undefined || text.replace(COMMENTS, '').trim() === '')
+    return { file, text, blank: true, connected: false };
+  if (agent.config.format === 'plugin') return { file, text, blank: false, connected: text.startsWith(PLUGIN_MARK) };
+  requireJsonObject(file, text);
+  return { file, text, blank: false, connected: hookedEvents(text).length > 0 };
+}
+
+/** With `askVersion` false, events that depend on the agent's version stay as they are. */
+export async function connectedText(
+  data: DataDirectory,
+  agent: Agent,
+  settings: AgentSettings,
+  askVersion = true,
+): Promise<string> {
+  const { config } = agent;
+  const { file, text = '', blank, connected } = settings;
+  if (config.format === 'plugin') {
+    if (!blank && !connected) throw unusable(file, 'is a plugin that Turnback did not write');
+    return OPENCODE_PLUGIN;
+  }
+  const version = askVersion && config.events.some(({ since }) => since) ? await oldestVersion(data, agent) : undefined;
+  const present = hookedEvents(text);
+  const events = config.events.filter(
+    ({ name, since }) =>
+      since === undefined || (version === undefined ? present.includes(name) : !isOlder(version, since)),
+  );
+  return withEntries(file, blank ? emptySettings(text) : text, { agent: agent.id, config, events });
+}
+
+export function emptySettings(comments: string): string {
+  return `${comments.trim() === '' ? '' : `${comments.trimEnd()}\n`}{}\n`;
+}

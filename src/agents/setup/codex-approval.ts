@@ -1,0 +1,22 @@
+import type { DataDirectory } from '../../checkpoints';
+import { withCodexServer } from '../codex-server';
+import { isOurCommand } from './hook-command';
+
+export const APPROVAL_STEPS =
+  'Codex runs a hook only once you approve it. Start Codex anew, type /hooks, and trust each hook whose command ' +
+  'names .turnback-hook. Until then nothing is recorded. "turnback doctor" tells when it is done.';
+
+/** Only asks: approving is for the person. Undefined if Codex could not be asked. */
+export async function awaitsApproval(data: DataDirectory): Promise<boolean | undefined> {
+  try {
+    const answer = await withCodexServer(data, data.userHome, (call) => call('hooks/list', { cwds: [data.userHome] }));
+    const hooks = answer.list('data').flatMap((place) => place.list('hooks'));
+    const ours = hooks.filter((hook) => isOurCommand(hook.text('command')));
+    if (ours.length === 0) return undefined;
+    return ours.some(
+      (hook) => !['trusted', 'managed'].includes(hook.text('trustStatus') ?? '') || hook.get('enabled').value === false,
+    );
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,111 @@
+import fs from 'node:fs';
+import type { DataDirectory } from '../../checkpoints';
+import { remove } from '../../checkpoints/files';
+import type { Agent, AgentId } from '../agent';
+import { agentById, AGENTS } from '../agent-table';
+import { connectedText, emptySettings, readAgentSettings, settingsPath, type AgentSettings } from './agent-settings';
+import { APPROVAL_STEPS, awaitsApproval } from './codex-approval';
+import { readConnection, writeConnection, type ConnectionRecord } from './connections';
+import { emptyContainers, withoutEntries } from './hook-entries';
+import { nodeAt, removeAt } from './json-edits';
+import { installLauncher, removeEntryScript, updateLauncher, type Installation } from './launcher';
+import { writeSettingsFile } from './settings-file';
+import { offSwitchAdvice } from './status';
+
+export interface Connection {
+  id: AgentId;
+  name: string;
+  configFile: string;
+  changed: boolean;
+  /** What is left for the person to do. */
+  nextSteps: string[];
+}
+
+/** Adds Turnback's hooks to an agent's user-level settings. The caller has asked the person. */
+export async function connectAgent(data: DataDirectory, id: AgentId, installation: Installation): Promise<Connection> {
+  const agent = agentById(id);
+  const settings = readAgentSettings(agent, settingsPath(data, agent));
+  const text = await connectedText(data, agent, settings);
+  // Asking for the agent's version takes a while, and the agent writes this file too.
+  if (readAgentSettings(agent, settings.file).text !== settings.text) return connectAgent(data, id, installation);
+  installLauncher(data, installation);
+  const changed = text !== settings.text;
+  if (changed) writeSettingsFile(settings.file, text);
+  const earlier = settings.connected ? readConnection(data, id) : undefined;
+  const record = earlier ?? firstRecord(agent, settings, installation);
+  // What the command line connected outlives the extension.
+  const by = installation.by === 'cli' ? 'cli' : record.by;
+  writeConnection(data, id, { ...record, by, at: changed ? Date.now() : record.at });
+  const unapproved = id === 'codex' && (changed || (await awaitsApproval(data)));
+  const steps = [unapproved ? APPROVAL_STEPS : changed ? agent.restart : undefined, offSwitchAdvice(agent, settings)];
+  return {
+    id,
+    name: agent.name,
+    configFile: settings.file,
+    changed,
+    nextSteps: steps.filter((step) => step !== undefined),
+  };
+}
+
+export function disconnectAgent(data: DataDirectory, id: AgentId): Connection {
+  const agent = agentById(id);
+  const record = readConnection(data, id);
+  const configFile = settingsPath(data, agent);
+  let changed = false;
+  for (const file of new Set([configFile, record?.file ?? configFile])) {
+    const settings = readAgentSettings(agent, file);
+    if (settings.connected) takeOut(agent, settings, record?.file === file ? record : undefined);
+    changed ||= settings.connected;
+  }
+  writeConnection(data, id, undefined);
+  if (!isAnyAgentConnected(data)) removeEntryScript(data);
+  return { id, name: agent.name, configFile, changed, nextSteps: changed && agent.restart ? [agent.restart] : [] };
+}
+
+export function connectedAgents(data: DataDirectory): AgentId[] {
+  return AGENTS.filter((agent) => mayBeConnected(data, agent)).map(({ id }) => id);
+}
+
+export function isAnyAgentConnected(data: DataDirectory): boolean {
+  return AGENTS.some((agent) => mayBeConnected(data, agent));
+}
+
+/** Also true of a file that has Turnback's hooks and no longer parses. */
+export function mayBeConnected(data: DataDirectory, agent: Agent): boolean {
+  const record = readConnection(data, agent.id);
+  try {
+    const files = new Set([settingsPath(data, agent), record?.file ?? settingsPath(data, agent)]);
+    return [...files].some((file) => readAgentSettings(agent, file).connected);
+  } catch {
+    return record !== undefined;
+  }
+}
+
+/** Keeps the hooks working after an update, and makes them work where only the agents' settings have arrived. */
+export function refreshLauncher(data: DataDirectory, installation: Installation): void {
+  if (isAnyAgentConnected(data)) updateLauncher(data, installation);
+}
+
+function firstRecord({ config }: Agent, { file, text, blank }: AgentSettings, { by }: Installation): ConnectionRecord {
+  const header = config.format === 'plugin' ? [] : Object.keys(config.header ?? {});
+  return {
+    at: Date.now(),
+    by,
+    file,
+    blank: blank ? (text ?? null) : undefined,
+    addedHeader: header.filter((key) => !nodeAt(text ?? '', [key])),
+    emptyContainers: config.format === 'plugin' ? [] : emptyContainers(text ?? ''),
+  };
+}
+
+function takeOut(agent: Agent, { file, text = '' }: AgentSettings, record: ConnectionRecord | undefined): void {
+  if (agent.config.format === 'plugin') return remove(file);
+  let rest = withoutEntries(text, record?.emptyContainers ?? []);
+  // Hooks that the person has added since need the header.
+  const header = nodeAt(rest, ['hooks'])?.children?.length ? [] : (record?.addedHeader ?? []);
+  for (const key of header) if (nodeAt(rest, [key])) rest = removeAt(rest, [key]);
+  if (record?.blank === undefined || rest !== emptySettings(record.blank ?? '')) writeSettingsFile(file, rest);
+  else if (record.blank !== null) writeSettingsFile(file, record.blank);
+  else if (fs.lstatSync(file).isSymbolicLink()) writeSettingsFile(file, rest);
+  else remove(file);
+}

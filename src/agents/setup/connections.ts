@@ -1,0 +1,29 @@
+// What `connect` did for each agent, so that `disconnect` can take back just that.
+import type { DataDirectory } from '../../checkpoints';
+import { readRecord, remove, replaceFile } from '../../checkpoints/files';
+import { agentsFile } from '../activity';
+import type { AgentId } from '../agent';
+
+export interface ConnectionRecord {
+  at: number;
+  by: 'extension' | 'cli';
+  /** The editor and a terminal may disagree on the variables that place this file. */
+  file: string;
+  /** The file had no settings before: its blank text, or null if it was not there. */
+  blank?: string | null;
+  addedHeader: string[];
+  emptyContainers: string[];
+}
+
+export function readConnection(data: DataDirectory, agent: AgentId): ConnectionRecord | undefined {
+  return readRecord<ConnectionRecord>(recordFile(data, agent), 'at', 'by', 'file', 'addedHeader', 'emptyContainers');
+}
+
+export function writeConnection(data: DataDirectory, agent: AgentId, record: ConnectionRecord | undefined): void {
+  if (record) replaceFile(recordFile(data, agent), JSON.stringify(record));
+  else remove(recordFile(data, agent));
+}
+
+function recordFile(data: DataDirectory, agent: AgentId): string {
+  return agentsFile(data, `${agent}.connection.json`);
+}

@@ -1,0 +1,103 @@
+// Turnback's entries in the text of an agent's JSON settings.
+import { isObject } from '../../checkpoints/files';
+import { HOOK_TIMEOUT_SECONDS, type AgentId, type HookedEvent, type JsonHookConfig } from '../agent';
+import { hookCommand, isOurCommand } from './hook-command';
+import { append, nodeAt, removeAt, replace, valueAt, type JsonPath } from './json-edits';
+import { placeOf, unusable } from './settings-file';
+
+const HOOKS = 'hooks';
+
+export interface Wanted {
+  agent: AgentId;
+  config: JsonHookConfig;
+  events: HookedEvent[];
+}
+
+/** Entries go last and are then changed in place, since Codex ties an approval to an entry's position. */
+export function withEntries(file: string, original: string, { agent, config, events }: Wanted): string {
+  let text = original;
+  for (const [key, value] of Object.entries(config.header ?? {})) {
+    if (!nodeAt(text, [key])) text = append(text, [], value, key);
+  }
+  text = withContainer(file, text, [HOOKS], 'object');
+  for (const { name, matcher, timeoutSeconds = HOOK_TIMEOUT_SECONDS } of events) {
+    text = withContainer(file, text, [HOOKS, name], 'array');
+    const entry = config.entry(hookCommand(agent, name), timeoutSeconds);
+    const item = config.format === 'grouped' ? { matcher, hooks: [entry] } : { ...entry, matcher };
+    const [first, ...repeats] = ourEntries(text, name);
+    for (const repeat of repeats.reverse()) text = removeAt(text, repeat);
+    // A longer path is an entry in a group that holds the person's hooks too.
+    const wanted = first?.length === 3 ? item : entry;
+    if (!first) text = append(text, [HOOKS, name], item);
+    else if (!isSame(valueAt(text, first), wanted)) text = replace(text, first, wanted);
+  }
+  const unwanted = hookedEvents(text).filter((name) => !events.some((event) => event.name === name));
+  return removeEvents(text, unwanted, []);
+}
+
+/** `kept` is what `emptyContainers` found before the entries went in. */
+export function withoutEntries(original: string, kept: string[]): string {
+  const events = hookedEvents(original);
+  const text = removeEvents(original, events, kept);
+  return events.length > 0 && isEmpty(text, [HOOKS]) && !kept.includes(HOOKS) ? removeAt(text, [HOOKS]) : text;
+}
+
+export function hookedEvents(text: string): string[] {
+  return eventNames(text).filter((name) => ourEntries(text, name).length > 0);
+}
+
+export function emptyContainers(text: string): string[] {
+  const paths = [[HOOKS], ...eventNames(text).map((name) => [HOOKS, name])];
+  return paths.filter((path) => isEmpty(text, path)).map((path) => path.join('.'));
+}
+
+function removeEvents(original: string, events: string[], kept: string[]): string {
+  let text = original;
+  for (const name of events) {
+    for (const path of ourEntries(text, name).reverse()) text = removeAt(text, path);
+    if (isEmpty(text, [HOOKS, name]) && !kept.includes(`${HOOKS}.${name}`)) text = removeAt(text, [HOOKS, name]);
+  }
+  return text;
+}
+
+function withContainer(file: string, text: string, path: string[], type: 'object' | 'array'): string {
+  const node = nodeAt(text, path);
+  if (!node) return append(text, path.slice(0, -1), type === 'object' ? {} : [], path.at(-1));
+  if (node.type === type) return text;
+  throw unusable(file, `has a "${path.join('.')}" that is not an ${type}, at ${placeOf(text, node.offset)}`);
+}
+
+function ourEntries(text: string, event: string): JsonPath[] {
+  return itemsOf(valueAt(text, [HOOKS, event])).flatMap((item, index) => {
+    const path = [HOOKS, event, index];
+    const grouped = itemsOf(isObject(item) ? item[HOOKS] : undefined);
+    if (isOurEntry(item) || (grouped.length === 1 && isOurEntry(grouped[0]))) return [path];
+    return grouped.flatMap((entry, inner) => (isOurEntry(entry) ? [[...path, HOOKS, inner]] : []));
+  });
+}
+
+function isOurEntry(entry: unknown): boolean {
+  return isObject(entry) && isOurCommand(entry.command ?? entry.bash);
+}
+
+function eventNames(text: string): string[] {
+  const hooks = valueAt(text, [HOOKS]);
+  return isObject(hooks) ? Object.keys(hooks) : [];
+}
+
+function itemsOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** One that holds a comment is not. */
+function isEmpty(text: string, path: JsonPath): boolean {
+  const node = nodeAt(text, path);
+  return node !== undefined && /^[[{]\s*[\]}]$/.test(text.slice(node.offset, node.offset + node.length));
+}
+
+/** Agents rewrite their settings with the keys in another order. */
+function isSame(a: unknown, b: unknown): boolean {
+  const sorted = (_key: string, value: unknown): unknown =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([x], [y]) => x.localeCompare(y))) : value;
+  return JSON.stringify(a, sorted) === JSON.stringify(b, sorted);
+}

@@ -1,0 +1,91 @@
+// The scripts between an agent and dist/hook.js. They use nothing but the shell, since PATH may hold anything.
+import path from 'node:path';
+import { relativeTo } from '../../checkpoints/paths';
+
+export const NO_NODE_FILE = 'no-node';
+export const NO_NODE =
+  'Turnback is not recording: it found no Node.js. Open the editor, or run turnback connect again.';
+
+/** An editor's server keeps its Node in a folder that is named for its version. */
+const EDITOR_NODES = [
+  '"$HOME"/.*-server*/bin/*/node',
+  '"$HOME"/.*-server*/bin/*/*/node',
+  '"$HOME"/.*-server*/cli/servers/*/server/node',
+  '"$HOME"/.nvm/versions/node/*/bin/node',
+  '/opt/homebrew/bin/node',
+  '/usr/local/bin/node',
+  '/usr/bin/node',
+  '/snap/code/current/usr/share/code/code',
+];
+
+export function posixEntry(dataPath: string, userHome: string): string {
+  const inHome = relativeTo(userHome, dataPath);
+  return `# Your coding agents' hooks call this file. "turnback disconnect" removes it.
+TURNBACK_HOME=${inHome ? `"$HOME"/${quoted(inHome)}` : quoted(dataPath)}
+[ -f "$TURNBACK_HOME/launcher/launcher.sh" ] && . "$TURNBACK_HOME/launcher/launcher.sh"
+exit 0
+`;
+}
+
+export function posixLauncher(nodes: string[], bundle: string): string {
+  return `# Written by Turnback. Runs a hook with the first Node.js that works.
+export TURNBACK_HOME ELECTRON_RUN_AS_NODE=1
+# Some agents pass on the project's .env.
+unset NODE_OPTIONS
+agent=$1 event=$2
+record() {
+  [ -f "$1" ] && [ -x "$1" ] && "$1" "$TURNBACK_HOME/launcher/${bundle}" hook "$agent" "$event" && exit 0
+}
+for node in ${nodes.map(quoted).join(' ')}; do record "$node"; done
+record "$(command -v node)"
+for node in ${EDITOR_NODES.join(' ')}; do record "$node"; done
+echo "$agent" >"$TURNBACK_HOME/launcher/${NO_NODE_FILE}"
+case $agent.$event in
+  opencode.chat.message) echo '{"forPerson":"${NO_NODE}"}' ;;
+  *.UserPromptSubmit | *.BeforeAgent) echo '{"systemMessage":"${NO_NODE}"}' ;;
+esac
+`;
+}
+
+export function windowsEntry(dataPath: string, userHome: string): string {
+  return batch([
+    'rem Your coding agents\' hooks call this file. "turnback disconnect" removes it.',
+    'setlocal',
+    `set "TURNBACK_HOME=${batchPath(dataPath, userHome)}"`,
+    // Without "call", which would expand the path a second time, the launcher takes this script's place.
+    'if exist "%TURNBACK_HOME%\\launcher\\launcher.cmd" "%TURNBACK_HOME%\\launcher\\launcher.cmd" %*',
+    'exit /b 0',
+  ]);
+}
+
+export function windowsLauncher(nodes: string[], bundle: string, userHome: string): string {
+  return batch([
+    'setlocal',
+    'for %%d in ("%~dp0..") do set "TURNBACK_HOME=%%~fd"',
+    'set "ELECTRON_RUN_AS_NODE=1"',
+    'set "NODE_OPTIONS="',
+    'set "TURNBACK_NODE="',
+    ...nodes
+      .map((node) => batchPath(node, userHome))
+      .map((node) => `if not defined TURNBACK_NODE if exist "${node}" set "TURNBACK_NODE=${node}"`),
+    'if not defined TURNBACK_NODE for %%n in (node.exe) do set "TURNBACK_NODE=%%~$PATH:n"',
+    `if not defined TURNBACK_NODE >"%~dp0${NO_NODE_FILE}" echo %1`,
+    `if defined TURNBACK_NODE "%TURNBACK_NODE%" "%~dp0${bundle}" hook %* 2>nul`,
+    'exit /b 0',
+  ]);
+}
+
+function quoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+function batch(lines: string[]): string {
+  return ['@echo off', ...lines, ''].join('\r\n');
+}
+
+/** cmd reads a script in the console's code page, which may not spell the person's name. */
+function batchPath(file: string, userHome: string): string {
+  const inHome = relativeTo(userHome, file, path.win32);
+  const escaped = (inHome ?? file).replaceAll('%', '%%').replaceAll('/', '\\');
+  return inHome === undefined ? escaped : `%USERPROFILE%\\${escaped}`;
+}

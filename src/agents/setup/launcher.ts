@@ -1,0 +1,103 @@
+// The launcher runs its own copy of the bundles, because an update deletes the folder that they were installed in.
+import fs from 'node:fs';
+import path from 'node:path';
+import { version } from '../../../package.json';
+import type { DataDirectory } from '../../checkpoints';
+import { TurnbackError } from '../../checkpoints/errors';
+import { readBytes, readRecord, readText, remove, replaceFile, statOf } from '../../checkpoints/files';
+import type { HookFailure } from '../activity';
+import { ENTRY_SCRIPT } from './hook-command';
+import { NO_NODE, NO_NODE_FILE, posixEntry, posixLauncher, windowsEntry, windowsLauncher } from './launcher-scripts';
+import { isOlder } from './versions';
+
+export interface Installation {
+  /** Holds cli.js and hook.js. */
+  bundleDirectory: string;
+  by: 'extension' | 'cli';
+}
+
+interface LauncherRecord {
+  version: string;
+  /** Each Node.js that has run a Turnback here, best first. */
+  nodes: string[];
+}
+
+const MOST_NODES = 6;
+const WINDOWS = process.platform === 'win32';
+
+export function installLauncher(data: DataDirectory, installation: Installation): void {
+  data.ensure();
+  writeLauncher(data, installation);
+  writeIfChanged(entryScript(data), entryText(data));
+}
+
+/** Brings an existing launcher up to date. It never takes the hooks away from another data directory. */
+export function updateLauncher(data: DataDirectory, installation: Installation): void {
+  if (!statOf(entryScript(data))) installLauncher(data, installation);
+  else if (statOf(launcherFile(data, 'launcher.json'))) writeLauncher(data, installation);
+  else if (readText(entryScript(data)) === entryText(data)) installLauncher(data, installation);
+}
+
+export function removeEntryScript(data: DataDirectory): void {
+  remove(entryScript(data));
+}
+
+/** Why an installed hook would not record into this data directory. */
+export function launcherProblem(data: DataDirectory): string | undefined {
+  const entry = readText(entryScript(data));
+  if (entry === undefined) return `${entryScript(data)} is missing`;
+  if (entry !== entryText(data)) return `its hooks record into another data directory, named in ${entryScript(data)}`;
+  const files = [WINDOWS ? 'launcher.cmd' : 'launcher.sh', 'cli.js'];
+  return files.every((name) => statOf(launcherFile(data, name))) ? undefined : 'the launcher is missing';
+}
+
+/** The launcher's own failure, for which no hook could run. */
+export function launcherFailure(data: DataDirectory): HookFailure | undefined {
+  const stat = statOf(launcherFile(data, NO_NODE_FILE));
+  return stat && { at: Number(stat.mtimeMs), message: NO_NODE };
+}
+
+function writeLauncher(data: DataDirectory, { bundleDirectory }: Installation): void {
+  const found = readRecord<LauncherRecord>(launcherFile(data, 'launcher.json'), 'version', 'nodes');
+  const newerOwnsIt = found && isOlder(version, found.version) && statOf(launcherFile(data, 'cli.js'));
+  // A newer launcher is left alone while it works: only its own Turnback knows what it needs.
+  if (newerOwnsIt && found.nodes.some((node) => fs.existsSync(node))) return;
+  if (!newerOwnsIt) copyBundles(data, bundleDirectory);
+  const known = [...new Set([process.execPath, ...(found?.nodes ?? [])])];
+  // A plain Node.js starts faster than an editor acting as one.
+  const isPlain = (node: string): number => Number(/^node(js|\.exe)?$/.test(path.basename(node)));
+  const nodes = known.slice(0, MOST_NODES).sort((a, b) => isPlain(b) - isPlain(a));
+  const bundle = statOf(launcherFile(data, 'hook.js')) ? 'hook.js' : 'cli.js';
+  if (WINDOWS) writeIfChanged(launcherFile(data, 'launcher.cmd'), windowsLauncher(nodes, bundle, data.userHome));
+  else writeIfChanged(launcherFile(data, 'launcher.sh'), posixLauncher(nodes, bundle));
+  const record: LauncherRecord = { version: newerOwnsIt ? found.version : version, nodes };
+  writeIfChanged(launcherFile(data, 'launcher.json'), `${JSON.stringify(record, null, 2)}\n`);
+  remove(launcherFile(data, NO_NODE_FILE));
+}
+
+function copyBundles(data: DataDirectory, from: string): void {
+  const [cli, hook] = ['cli.js', 'hook.js'].map((name) => readBytes(path.join(from, name)));
+  if (!cli)
+    throw new TurnbackError('failed', `${from} has no cli.js, so no hook was installed. Install Turnback again.`);
+  // A package.json further up, such as in the home folder, could declare the bundles to be ES modules.
+  writeIfChanged(launcherFile(data, 'package.json'), '{ "type": "commonjs" }\n');
+  writeIfChanged(launcherFile(data, 'cli.js'), cli);
+  if (hook) writeIfChanged(launcherFile(data, 'hook.js'), hook);
+  else remove(launcherFile(data, 'hook.js'));
+}
+
+function writeIfChanged(file: string, content: string | Buffer): void {
+  if (!readBytes(file)?.equals(Buffer.from(content))) replaceFile(file, content);
+}
+
+function entryScript(data: DataDirectory): string {
+  return path.join(data.userHome, WINDOWS ? `${ENTRY_SCRIPT}.cmd` : ENTRY_SCRIPT);
+}
+
+function entryText(data: DataDirectory): string {
+  return (WINDOWS ? windowsEntry : posixEntry)(data.path, data.userHome);
+}
+
+function launcherFile(data: DataDirectory, name: string): string {
+  return path.join(data.path, 'launcher', name);
+}

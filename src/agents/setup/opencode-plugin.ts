@@ -1,0 +1,82 @@
+import { OPENCODE_TOOLS } from '../adapters/opencode';
+import { HOOK_TIMEOUT_SECONDS } from '../agent';
+import { ENTRY_SCRIPT } from './hook-command';
+
+export const PLUGIN_MARK = '// Written by "turnback connect opencode".';
+
+/** opencode has no hook commands, so this plugin calls the launcher for it. It is the same on every machine. */
+export const OPENCODE_PLUGIN = `${PLUGIN_MARK} "turnback disconnect opencode" removes it.
+import { spawn } from 'node:child_process';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+const TOOLS = ${JSON.stringify([...OPENCODE_TOOLS.file, ...OPENCODE_TOOLS.shell])};
+const EVENTS = ['session.idle', 'session.error', 'session.compacted'];
+
+function callHook(name, payload) {
+  return new Promise((resolve) => {
+    const script = join(homedir(), '${ENTRY_SCRIPT}');
+    const options = {
+      env: { ...process.env, TURNBACK_AGENT_PID: String(process.pid) },
+      stdio: ['pipe', 'pipe', 'ignore'],
+      windowsHide: true,
+    };
+    const child =
+      process.platform === 'win32'
+        ? spawn('"' + script + '.cmd" opencode ' + name, { ...options, shell: true })
+        : spawn('/bin/sh', [script, 'opencode', name], { ...options, detached: true });
+    const chunks = [];
+    const finish = () => {
+      clearTimeout(timer);
+      resolve(Buffer.concat(chunks).toString());
+    };
+    const timer = setTimeout(finish, ${HOOK_TIMEOUT_SECONDS * 1000});
+    child.on('error', finish).on('close', finish);
+    child.stdout.on('data', (chunk) => chunks.push(chunk));
+    child.stdin.on('error', () => {}).end(payload);
+  });
+}
+
+export const Turnback = async ({ client, directory }) => {
+  // opencode does not wait for its event callbacks, so a turn's end could overtake the next prompt.
+  let queue = Promise.resolve({});
+  const send = (name, fields) =>
+    (queue = queue
+      .then(() => callHook(name, JSON.stringify({ ...fields, cwd: directory })))
+      .then((text) => {
+        const reply = JSON.parse(text || '{}');
+        if (reply.forPerson) client.tui.showToast({ body: { message: reply.forPerson, variant: 'warning' } }).catch(() => {});
+        return reply;
+      })
+      .catch(() => ({})));
+
+  return {
+    'chat.message': async (input, output) => {
+      const { forModel } = await send('chat.message', { input, output });
+      if (!forModel) return;
+      const { id: messageID, sessionID } = output.message;
+      // Parts are ordered by id.
+      const id = (output.parts.at(-1)?.id ?? messageID.replace('msg', 'prt')) + 'T';
+      output.parts.push({ id, messageID, sessionID, type: 'text', text: forModel, synthetic: true });
+    },
+    'tool.execute.before': async (input, output) => {
+      if (TOOLS.includes(input.tool)) await send('tool.execute.before', { input, output });
+    },
+    'tool.execute.after': async (input, output) => {
+      if (!TOOLS.includes(input.tool)) return;
+      const { forModel } = await send('tool.execute.after', { input: { sessionID: input.sessionID } });
+      if (forModel && typeof output?.output === 'string') output.output += '\\n\\n' + forModel;
+    },
+    'experimental.session.compacting': async (input) => {
+      await send('experimental.session.compacting', { input });
+    },
+    event: async ({ event }) => {
+      const isSubagent = event.type === 'session.created' && event.properties?.info?.parentID;
+      if (isSubagent || EVENTS.includes(event.type)) await send(event.type, event);
+    },
+    dispose: async () => {
+      await queue;
+    },
+  };
+};
+`;

@@ -1,0 +1,11 @@
+export function versionIn(text: string): string | undefined {
+  return /\d+\.\d+\.\d+/.exec(text)?.[0];
+}
+
+export function compareVersions(a: string, b: string): number {
+  return a.localeCompare(b, 'en', { numeric: true });
+}
+
+export function isOlder(version: string, than: string): boolean {
+  return compareVersions(version, than) < 0;
+}

@@ -1,0 +1,24 @@
+import { JOBS } from '../../agents/background';
+import { deliver } from '../../agents/hook/deliver';
+import { runHook } from '../../agents/hook/run-hook';
+import { DataDirectory } from '../../checkpoints';
+import type { Verb } from '../verb';
+
+export const hookVerb: Verb = {
+  usage: 'hook <agent> [event]',
+  summary: "Read one of an agent's events on standard input; connect installs the calls",
+  examples: ['hook claude < event.json', 'hook copilot agentStop < event.json'],
+  raw: true,
+  async run(call, _, args) {
+    process.chdir(call.directory);
+    await hook(args);
+    return undefined;
+  },
+};
+
+/** Takes its arguments unchecked: exit code 2, for a wrong call, would block the agent. */
+export async function hook(args: string[]): Promise<void> {
+  const [job, subject = ''] = args;
+  if (job === JOBS.finish) await deliver(new DataDirectory(), subject, __dirname);
+  else await runHook(args, __dirname);
+}
