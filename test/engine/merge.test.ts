@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { compareLines } from '../../src/checkpoints/compare/lines';
+import { mergeBytes } from '../../src/checkpoints/compare/merge';
+
+/** A letter stands for a line. */
+const merge = (...sides) =>
+  mergeBytes(...sides.map((side) => Buffer.from(side.replace(/[A-Za-z](?!\.)/g, '$&\n').replace('.', '')))).toString();
+
+describe('the three-way merge', () => {
+  const cases = [
+    ['edits far apart', 'abcde', 'Abcde', 'abcdE', 'A\nb\nc\nd\nE\n'],
+    ['edits of neighbouring lines', 'abc', 'Abc', 'aBc', 'A\nB\nc\n'],
+    ['a line added after one that goes', 'ab', 'abc', 'a', 'a\nc\n'],
+    ['the same edit on both sides', 'abc', 'aXc', 'aXcd', 'a\nX\nc\nd\n'],
+    ['the same repeated line deleted on both sides', 'abbc', 'abc', 'Abc', 'A\nb\nc\n'],
+    ['two edits of one line', 'abc', 'aXc', 'aYc', 'edits-overlap'],
+    ['two insertions at one place', 'ac', 'aXc', 'aYc', 'edits-overlap'],
+    ['an insertion inside lines that go', 'abcd', 'abXcd', 'ad', 'edits-overlap'],
+    ['a line after one that loses its end', 'ab', 'abc', 'a.', 'edits-overlap'],
+  ];
+  for (const [name, ancestor, ours, theirs, expected] of cases) {
+    it(name, () =>
+      assert.deepEqual([merge(ancestor, ours, theirs), merge(ancestor, theirs, ours)], [expected, expected]),
+    );
+  }
+
+  const lines = fc.array(fc.constantFrom('a\n', 'b\n', 'c\n', '\n', 'd\r\n'), { maxLength: 12 });
+
+  it('rests on hunks that turn one side into the other', () => {
+    const property = fc.property(lines, lines, (before, after) => {
+      const rebuilt = [...before];
+      for (const hunk of compareLines(before, after).reverse()) {
+        rebuilt.splice(
+          hunk.beforeStart,
+          hunk.beforeLines,
+          ...after.slice(hunk.afterStart, hunk.afterStart + hunk.afterLines),
+        );
+      }
+      assert.deepEqual(rebuilt, after);
+    });
+    fc.assert(property, { seed: 3, numRuns: 1000 });
+  });
+
+  it('never drops a line that either side added', () => {
+    const edit = (base, at, line) => [...base.slice(0, at), line, ...base.slice(at)];
+    const property = fc.property(lines, lines, lines, fc.nat(12), fc.nat(12), (base, ours, theirs, i, j) => {
+      const merged = mergeBytes(
+        ...[base, edit(ours, i, 'mine\n'), edit(theirs, j, 'other\n')].map((side) => Buffer.from(side.join(''))),
+      );
+      assert.ok(merged === 'edits-overlap' || (merged.includes('mine\n') && merged.includes('other\n')));
+    });
+    fc.assert(property, { seed: 3, numRuns: 1000 });
+  });
+});

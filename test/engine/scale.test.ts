@@ -1,0 +1,39 @@
+import assert from 'node:assert/strict';
+import { scenario } from '../support/scene';
+
+describe('at scale', () => {
+  scenario('a shuffled file is listed whole, and a large one with a small edit by line', async (s) => {
+    s.sh('seq 500000 | tee shuffled > edited; seq 2000000 > huge');
+    await s.turn('shuf --random-source=huge -o shuffled shuffled; line edited 3 agent; line huge 3 agent');
+    const rows = (await s.changes()).files.map(({ path, added, removed, binary, wholeFile }) => [
+      path,
+      added,
+      removed,
+      binary,
+      wholeFile,
+    ]);
+    assert.deepEqual(rows, [
+      ['edited', 1, 1, false, false],
+      ['huge', 2_000_000, 2_000_000, false, true],
+      ['shuffled', 500_000, 500_000, false, true],
+    ]);
+    s.sh('line edited 400000 mine');
+    await s.revert();
+    s.sh('seq 500000 | cmp - shuffled; seq 2000000 | cmp - huge; seq 500000 | sed 400000s/.*/mine/ | cmp - edited');
+  });
+
+  scenario('more long paths than a command line can hold are reverted, with progress', async (s) => {
+    const folder = Array(8).fill('d'.repeat(100)).join('/');
+    const paths = Array.from({ length: 3000 }, (_, i) => `${folder}/${i % 30}/${'f'.repeat(100)}${i}`);
+    paths.forEach((path, i) => i % 2 || s.write(path, `before ${i}\n`));
+    const before = s.files();
+    await s.turn(() => paths.forEach((path, i) => s.write(path, `after ${i}\n`)));
+    const progress = [];
+    await s.apply(
+      { kind: 'revert', scope: { kind: 'turn', turn: 1 }, paths },
+      { onProgress: (...call) => progress.push(call) },
+    );
+    assert.deepEqual(s.files(), before);
+    assert.deepEqual(progress.at(-1), [3000, 3000]);
+  });
+});
