@@ -1,0 +1,22 @@
+import { type Browser, chromium } from 'playwright-core';
+import { findProgram } from '../programs';
+
+export function findBrowser(): string | undefined {
+  return (
+    process.env.TURNBACK_BROWSER ??
+    findProgram(
+      'chromium',
+      'chromium-browser',
+      'google-chrome',
+      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+    )
+  );
+}
+
+export async function launchBrowser(): Promise<Browser> {
+  const executablePath = findBrowser();
+  if (!executablePath) throw new Error('Install Chromium or Chrome, or name one in TURNBACK_BROWSER.');
+  // No name resolves, so the workbench cannot reach for a gallery or a CDN.
+  const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+  return chromium.launch({ executablePath, args });
+}

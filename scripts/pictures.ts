@@ -1,0 +1,56 @@
+// Remakes the icon and the pictures of the README and the manual, from the installed package.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { InstalledEditor } from '../test/ui/support/installed-editor';
+import { launchBrowser } from './editors/browser';
+import { ROOT } from './programs';
+import { makeSampleProject } from './sample-project';
+
+async function main(): Promise<void> {
+  await drawIcon();
+  await photograph('dark', 'Dark Modern');
+  await photograph('light', 'Light Modern');
+}
+
+async function drawIcon(): Promise<void> {
+  const browser = await launchBrowser();
+  const page = await browser.newPage({ viewport: { width: 256, height: 256 } });
+  const tile =
+    'box-sizing: border-box; height: 256px; padding: 48px; border-radius: 52px; background: #1f5fbf; color: white';
+  await page.setContent(
+    `<body style="margin: 0"><div style="${tile}">${readFileSync(join(ROOT, 'media/turnback.svg'), 'utf8')}</div>`,
+  );
+  await page.screenshot({ path: join(ROOT, 'media/icon.png'), omitBackground: true });
+  await browser.close();
+}
+
+async function photograph(name: string, theme: string): Promise<void> {
+  const editor = new InstalledEditor();
+  try {
+    const { folder } = makeSampleProject(editor.sandbox);
+    const window = await editor.open({ folder, scale: 1.5, settings: { 'workbench.colorTheme': theme } });
+    const { page } = window;
+    const save = async (subject: string): Promise<void> => {
+      await page.mouse.move(900, 600);
+      await page.screenshot({ path: join(ROOT, 'docs/pictures', `${subject}-${name}.png`) });
+    };
+    const sideBar = await page.locator('.part.sidebar').boundingBox();
+    await page.mouse.move((sideBar?.x ?? 0) + (sideBar?.width ?? 0), 300);
+    await page.mouse.down();
+    await page.mouse.move(450, 300);
+    await page.mouse.up();
+
+    await window.change('config.ts').getByRole('checkbox').click();
+    await window.change('client.ts').click();
+    await window.lens('Keep').first().waitFor();
+    await page.locator('.view-line:visible span:not(.mtk1)[class^=mtk]').first().waitFor();
+    await save('review');
+    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.dialog.waitFor();
+    await save('restore');
+  } finally {
+    await editor.close();
+  }
+}
+
+void main();

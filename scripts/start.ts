@@ -1,0 +1,44 @@
+// Shows Turnback on a sample project, with no agent and without touching the person's own data.
+import { spawn, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { findDesktopEditor, separateProfile } from './editors/desktop';
+import { findProgram, ROOT } from './programs';
+import { makeSampleProject } from './sample-project';
+import { Sandbox } from './sandbox';
+
+const sandbox = new Sandbox();
+const project = makeSampleProject(sandbox);
+console.log(`Recorded four scripted turns in ${project.folder}`);
+
+const editor = process.argv.includes('--terminal') ? undefined : (findDesktopEditor() ?? findLauncher());
+if (editor) openInEditor(editor);
+else showInTerminal();
+
+/** A `code` on PATH inside a remote terminal only talks to a window elsewhere, and cannot load an extension. */
+function findLauncher(): string | undefined {
+  const hasScreen = process.platform === 'darwin' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
+  return hasScreen && !process.env.VSCODE_IPC_HOOK_CLI ? findProgram('code', 'code-insiders', 'codium') : undefined;
+}
+
+function openInEditor(executable: string): void {
+  const args = [project.folder, `--extensionDevelopmentPath=${ROOT}`, ...separateProfile(sandbox.root)];
+  const child = spawn(executable, args, { env: sandbox.env, detached: true, stdio: 'ignore' });
+  child.once('spawn', () => console.log('Opening VS Code. Choose Turnback in its activity bar.'));
+  child.once('error', showInTerminal);
+  child.unref();
+}
+
+function showInTerminal(): void {
+  console.log('With no VS Code to open, here is the same job in the terminal.');
+  const steps = [['log'], ['changes'], ['diff', 'src/client.ts'], ['restore', 'last', '--yes'], ['undo'], ['log']];
+  const env = { ...sandbox.env, NO_COLOR: process.env.NO_COLOR };
+  for (const args of steps) {
+    console.log(`\n$ turnback ${args.join(' ')}`);
+    const command = [join(ROOT, 'dist', 'cli.js'), ...args];
+    const { status } = spawnSync(process.execPath, command, { cwd: project.folder, env, stdio: 'inherit' });
+    if (status !== 0) process.exit(1);
+  }
+  console.log(
+    `\nTo go on: TURNBACK_HOME="${sandbox.env.TURNBACK_HOME}" node dist/cli.js -C "${project.folder}" --help`,
+  );
+}

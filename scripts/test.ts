@@ -1,0 +1,69 @@
+// Runs every suite, and closes with one line that sums them.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { stripVTControlCharacters } from 'node:util';
+import { findBrowser } from './editors/browser';
+import { type BrowserBuild, canInstall, CODE_SERVER, OPENVSCODE_SERVER } from './editors/browser-builds';
+
+interface Suite {
+  title: string;
+  script: string;
+  /** What this machine lacks to run it. */
+  missing?: string;
+}
+
+const SUITES: Suite[] = [
+  { title: 'Engine and command line', script: 'test:node' },
+  { title: 'Extension, inside the editor', script: 'test:editor' },
+  { title: 'Installed package, by clicks and keys', script: 'test:ui', missing: missingFor(CODE_SERVER) },
+  {
+    title: 'Installed package, in the oldest supported editor',
+    script: 'test:ui:oldest',
+    missing: missingFor(OPENVSCODE_SERVER) ?? missingNamespaces(),
+  },
+];
+
+async function main(): Promise<void> {
+  const total = { passed: 0, failed: 0, skipped: 0 };
+  for (const { title, script, missing } of SUITES) {
+    console.log(`\n== ${title}`);
+    if (missing) {
+      console.log(`Not run: it needs ${missing}.`);
+      total[process.env.CI ? 'failed' : 'skipped']++;
+      continue;
+    }
+    const { output, succeeded } = await runScript(script);
+    const count = (word: string): number =>
+      Number([...output.matchAll(new RegExp(`^ *(\\d+) ${word}\\b`, 'gm'))].at(-1)?.[1] ?? 0);
+    total.passed += count('passing');
+    total.skipped += count('pending');
+    // A suite that crashed, or ran nothing, has no failure of its own to count.
+    total.failed += Math.max(count('failing'), succeeded && count('passing') > 0 ? 0 : 1);
+  }
+  const skipped = total.skipped > 0 ? `, ${total.skipped} skipped` : '';
+  console.log(`\n${total.passed} passed, ${total.failed} failed${skipped}`);
+  process.exitCode = total.failed > 0 ? 1 : 0;
+}
+
+async function runScript(script: string): Promise<{ output: string; succeeded: boolean }> {
+  const child = spawn(`npm run --silent ${script}`, { shell: true, stdio: ['ignore', 'pipe', 'inherit'] });
+  let output = '';
+  child.stdout.on('data', (chunk: Buffer) => {
+    output += chunk.toString();
+    process.stdout.write(chunk);
+  });
+  const [code] = await once(child, 'close');
+  return { output: stripVTControlCharacters(output), succeeded: code === 0 };
+}
+
+function missingFor(build: BrowserBuild): string | undefined {
+  if (!findBrowser()) return 'Chromium or Chrome';
+  return canInstall(build) ? undefined : `micromamba, to install ${build.name}`;
+}
+
+function missingNamespaces(): string | undefined {
+  const { status } = spawnSync('sh', ['scripts/loopback-only.sh', 'true']);
+  return status === 0 ? undefined : "Linux's network namespaces (unshare and ip)";
+}
+
+void main();

@@ -1,0 +1,115 @@
+import * as vscode from 'vscode';
+import type { Editor } from '../views/editor';
+import type { ChatNode } from '../views/history/history-nodes';
+import { setFolded, setLayout, toggleWrap } from './diffs/layout';
+import { keepHunk, markAllReviewed, markReviewed } from './diffs/mark';
+import { inTurn, stepChange, stepFile } from './diffs/navigate';
+import { openAllChanges, openChange, openFile } from './diffs/open';
+import { deleteChat, setArchived } from './history/chats';
+import { showFileHistory } from './history/file-history';
+import { recoverFolder } from './history/recover-folder';
+import { searchHistory } from './history/search';
+import { copyNotice } from './operations/copy-notice';
+import { restore } from './operations/restore';
+import { revert } from './operations/revert';
+import { revertAll } from './operations/revert-all';
+import { revertHunk } from './operations/revert-hunk';
+import { revertSelected } from './operations/revert-selected';
+import { redo, undo } from './operations/undo-redo';
+import * as scopes from './scopes/choose-scope';
+import { adoptEarlierHistory, includeLeftOut, retryRecording, showNote } from './scopes/show-note';
+import { connect } from './setup/connect';
+import { disconnect } from './setup/disconnect';
+import { doctor } from './setup/doctor';
+import { recordEnvFiles } from './setup/record-env-files';
+import { removeHooksAndData } from './setup/remove-hooks-and-data';
+import { switchRecording } from './setup/switch-recording';
+import type { Source } from './subject';
+import { createCheckpoint } from './turns/create-checkpoint';
+import { endTurn } from './turns/end-turn';
+import { startTurn } from './turns/start-turn';
+
+export type Command = (editor: Editor, ...args: never[]) => unknown;
+
+/** Each is registered as `turnback.NAME`. A menu cannot reword a command, so Discard has names of its own. */
+export const COMMANDS: Record<string, Command> = {
+  showChanges: scopes.showChanges,
+  showThisTurn: scopes.showThisTurn,
+  showThisChat: scopes.showThisChat,
+  showSince: scopes.showSince,
+  showUncommitted: scopes.showUncommitted,
+  includeCommitted: (editor) => scopes.setExact(editor, true),
+  excludeCommitted: (editor) => scopes.setExact(editor, false),
+  chooseFolder: scopes.chooseFolder,
+  viewAsList: ({ changes }) => changes.setLayout('list'),
+  viewAsTree: ({ changes }) => changes.setLayout('tree'),
+  refresh: (editor) => editor.refresh(),
+
+  showNote,
+  includeLeftOut,
+  adoptEarlierHistory,
+  retryRecording,
+
+  openChange,
+  openAllChanges,
+  openFile,
+  nextFile: (editor, source: Source) => inTurn(() => stepFile(editor, source, 1)),
+  previousFile: (editor, source: Source) => inTurn(() => stepFile(editor, source, -1)),
+  nextChange: (editor, source: Source) => inTurn(() => stepChange(editor, source, 1)),
+  previousChange: (editor, source: Source) => inTurn(() => stepChange(editor, source, -1)),
+  markReviewed: (editor, source: Source) => inTurn(() => markReviewed(editor, source)),
+  markAllReviewed,
+  keepHunk,
+  showUnified: () => setLayout('unified'),
+  showSplit: () => setLayout('split'),
+  toggleWrap,
+  expandAll: (editor) => setFolded(editor, false),
+  collapseAll: (editor) => setFolded(editor, true),
+
+  revert,
+  revertAll,
+  revertSelected,
+  revertHunk,
+  revertTurn: revertAll,
+  discard: revert,
+  discardAll: revertAll,
+  discardSelected: revertSelected,
+  restore,
+  undo,
+  redo,
+  copyNotice,
+
+  reviewTurn: scopes.reviewTurn,
+  reviewChat: scopes.showThisChat,
+  compareWithNow: scopes.compareWithNow,
+  archiveChat: (_, chat: ChatNode) => setArchived(chat, true),
+  unarchiveChat: (_, chat: ChatNode) => setArchived(chat, false),
+  deleteChat,
+  searchHistory,
+  filterByChat: ({ history }) => history.setQuery({ filter: 'chat' }),
+  filterByTerminal: ({ history }) => history.setQuery({ filter: 'terminal' }),
+  clearFilter: ({ history }) => history.setQuery({ filter: 'all', search: '' }),
+  showArchived: ({ history }) => history.setQuery({ withArchived: true }),
+  hideArchived: ({ history }) => history.setQuery({ withArchived: false }),
+  showOlder: ({ history }, list: string) => history.showOlder(list),
+  showFileHistory,
+  recoverFolder,
+
+  startTurn,
+  endTurn,
+  createCheckpoint,
+
+  connect,
+  disconnect,
+  doctor,
+  removeHooksAndData,
+  recordEnvFiles,
+  turnRecordingOn: (editor, source: Source) => switchRecording(editor, source, true),
+  turnRecordingOff: (editor, source: Source) => switchRecording(editor, source, false),
+  openSettings: ({ extension }) =>
+    vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${extension.extension.id}`),
+  showLog: ({ log }) => log.show(),
+};
+
+/** Called with arguments, these serve another program, which must get their errors. */
+export const CALLED_BY_PROGRAMS = new Set(['startTurn', 'endTurn']);

@@ -1,0 +1,82 @@
+import type { FileChange } from '../../checkpoints';
+import { readFileDiff } from '../../views/diff/hunks';
+import type { Editor } from '../../views/editor';
+import { hint } from '../../views/messages';
+import { isSameComparison, type LoadedComparison } from '../../views/review/comparison';
+import { comparisonOf, type Source } from '../subject';
+import { stepInMultiFileDiff } from './multi-file-steps';
+
+export type Direction = 1 | -1;
+
+export interface Place extends LoadedComparison {
+  /** Of the current file, or -1. */
+  index: number;
+  /** Known only while that file's diff is in front. */
+  line?: number;
+}
+
+let lastStep: Promise<unknown> = Promise.resolve();
+
+/** A key can repeat faster than an editor opens, and each press must start from where the last one ended. */
+export function inTurn(step: () => Promise<void>): Promise<void> {
+  const result = lastStep.then(step);
+  lastStep = Promise.allSettled([result]);
+  return result;
+}
+
+export async function stepFile(editor: Editor, source: Source, direction: Direction): Promise<void> {
+  if (source !== 'tree' && (await stepInMultiFileDiff(editor, 'file', direction))) return;
+  const place = await currentPlace(editor, source);
+  const file = neighbour(place, direction);
+  if (file) await goTo(editor, source, place, file);
+  else hint(direction === 1 ? 'This is the last file.' : 'This is the first file.');
+}
+
+/** Goes on into the next file after a file's last change. */
+export async function stepChange(editor: Editor, source: Source, direction: Direction): Promise<void> {
+  if (source !== 'tree' && (await stepInMultiFileDiff(editor, 'change', direction))) return;
+  const place = await currentPlace(editor, source);
+  const startsOf = async (file: FileChange): Promise<number[]> => {
+    const starts = (await readFileDiff({ ...place, file })).hunks.map((hunk) => hunk.afterStart);
+    return direction === 1 ? starts : starts.reverse();
+  };
+  const current = place.changes.files[place.index];
+  const isAhead = (start: number): boolean => place.line === undefined || (start - place.line) * direction > 0;
+  const line = current && (await startsOf(current)).find(isAhead);
+  if (current && line !== undefined) {
+    await goTo(editor, source, place, current, line);
+    // Lines deleted from a file's end start past its last line, so the cursor may have had nowhere to go.
+    if (editor.diffs.active?.line !== place.line) return;
+  }
+  const file = neighbour(place, direction);
+  if (file) await goTo(editor, source, place, file, (await startsOf(file))[0]);
+  else hint(direction === 1 ? 'This is the last change.' : 'This is the first change.');
+}
+
+export async function currentPlace(editor: Editor, source: Source): Promise<Place> {
+  const { active } = editor.diffs;
+  const comparison = (source !== 'tree' && active) || comparisonOf(editor, source);
+  const loaded = await editor.review.changesOf(comparison);
+  const inFront = isSameComparison(active, comparison) ? active : undefined;
+  const selected = editor.changes.selection.find((row) => row.row === 'file')?.file.path;
+  const path = source === 'tree' ? (selected ?? inFront?.path) : (inFront?.path ?? (inFront ? undefined : selected));
+  const index = loaded.changes.files.findIndex((file) => file.path === path);
+  return { ...loaded, index, line: inFront?.path === path ? inFront?.line : undefined };
+}
+
+/** The focus stays where the key was pressed: in the tree, or in the diff. */
+export async function goTo(
+  editor: Editor,
+  source: Source,
+  place: Place,
+  file: FileChange,
+  line?: number,
+): Promise<void> {
+  const target = { folder: place.folder, scope: place.scope, file };
+  await editor.diffs.openFile(target, { preserveFocus: source === 'tree', line });
+  await editor.changes.select(target, source === 'tree');
+}
+
+function neighbour({ changes: { files }, index }: Place, direction: Direction): FileChange | undefined {
+  return index === -1 ? files.at(direction === 1 ? 0 : -1) : files[index + direction];
+}

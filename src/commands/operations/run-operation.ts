@@ -1,0 +1,101 @@
+import {
+  applyOperation,
+  hasCode,
+  messageOf,
+  planOperation,
+  prepareOperation,
+  type OperationRequest,
+  type Plan,
+  type PlanOptions,
+} from '../../checkpoints';
+import type { Editor } from '../../views/editor';
+import type { FolderContext } from '../../views/folders/folder-context';
+import { ask, notify } from '../../views/messages';
+import { withCancellableProgress, withSpinner } from '../progress';
+import { askAboutConflicts } from './conflicts';
+import { confirmPlan } from './confirm-plan';
+import { reportOutcome } from './report-outcome';
+import { offerToSave, unsavedDocuments } from './unsaved-editors';
+
+export interface OperationCall {
+  folder: FolderContext;
+  /** A function is asked again whenever the disk may have changed, as a hunk's number can. */
+  request: OperationRequest | (() => Promise<OperationRequest>);
+  /** Show each file's fate, and ask first. */
+  confirm?: boolean;
+}
+
+/** Every revert, restore, undo and redo in the editor. Each answer that changes the facts leads to a new plan. */
+export async function runOperation(editor: Editor, call: OperationCall): Promise<void> {
+  const { folder } = call;
+  if (!(await becomeIdle(folder))) return;
+  const options: PlanOptions = {};
+  let keepMine = false;
+  for (;;) {
+    const asked = typeof call.request === 'function' ? await call.request() : call.request;
+    const request: OperationRequest = asked.kind === 'restore' ? { ...asked, keepMine } : asked;
+    const plan = await withSpinner('Checking files', planOperation(folder.store, request, options));
+
+    const unsaved = unsavedDocuments(folder, plan);
+    if (unsaved.length > 0) {
+      if (!(await offerToSave(unsaved))) return;
+      delete options.conflicts;
+      continue;
+    }
+    if (!options.conflicts && plan.files.some((file) => file.conflict)) {
+      options.conflicts = await askAboutConflicts(editor, folder, request, plan);
+      if (!options.conflicts) return;
+      if (options.conflicts === 'overwrite' && !(await isUnchanged(folder, request, plan))) delete options.conflicts;
+      continue;
+    }
+    if (plan.files.length === 0 && request.kind !== 'undo' && request.kind !== 'redo') return reportNothingToDo(plan);
+
+    const answer = call.confirm ? await confirmPlan(request, plan) : 'go';
+    if (!answer) return;
+    if (answer === 'keep-mine') {
+      keepMine = true;
+      delete options.conflicts;
+    } else if (unsavedDocuments(folder, plan).length === 0) {
+      return apply(editor, folder, request, { ...options, confirmed: plan });
+    }
+  }
+}
+
+async function becomeIdle({ store }: FolderContext): Promise<boolean> {
+  try {
+    await prepareOperation(store);
+  } catch (error) {
+    if (!hasCode(error, 'busy')) throw error;
+    if (!(await ask('An agent is still at work here.', messageOf(error), 'End Turn and Continue'))) return false;
+    await withSpinner('Ending the turn', prepareOperation(store, { endRunning: true }));
+  }
+  return true;
+}
+
+/** Leave to overwrite covers the conflicts that the person saw, not one that arose while the dialog was open. */
+async function isUnchanged({ store }: FolderContext, request: OperationRequest, seen: Plan): Promise<boolean> {
+  const conflicts = ({ files }: Plan): string => JSON.stringify(files.filter((file) => file.conflict));
+  return conflicts(await planOperation(store, request)) === conflicts(seen);
+}
+
+async function apply(
+  editor: Editor,
+  folder: FolderContext,
+  request: OperationRequest,
+  options: PlanOptions & { confirmed: Plan },
+): Promise<void> {
+  const outcome = await withCancellableProgress(options.confirmed.title, (progress) =>
+    applyOperation(folder.store, request, { ...options, ...progress }),
+  );
+  editor.log.info(`${outcome.title}: ${outcome.files.length} changed in ${folder.store.folder}`);
+  folder.reload();
+  if (outcome.operation) reportOutcome(folder, outcome.operation, outcome.notes);
+  else reportNothingToDo(outcome);
+}
+
+function reportNothingToDo({ notes }: Plan): void {
+  const reasons = notes
+    .filter(({ kind }) => kind === 'skipped' || kind === 'checkout-moved')
+    .map((note) => note.message);
+  notify('info', `Nothing was changed. ${reasons.join(' ') || 'The files are already as they were.'}`);
+}

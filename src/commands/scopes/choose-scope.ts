@@ -1,0 +1,61 @@
+import * as vscode from 'vscode';
+import { TurnbackError } from '../../checkpoints';
+import type { Editor } from '../../views/editor';
+import { baseTurn, type Comparison } from '../../views/review/comparison';
+import { findNewestTurn } from '../../views/review/newest-turn';
+import { pickTurn } from '../pick-turn';
+import { comparisonOf, folderOf, pickFolder, rowOf, type Source } from '../subject';
+
+export async function showChanges(): Promise<void> {
+  await vscode.commands.executeCommand('turnback.changes.focus');
+}
+
+export function showThisTurn(editor: Editor): Promise<void> {
+  return show(editor, undefined);
+}
+
+export async function showThisChat(editor: Editor, source: Source): Promise<void> {
+  const folder = await folderOf(editor, source);
+  if (!folder) return;
+  const { shown } = editor.review;
+  const row = rowOf(source);
+  const chat = row?.row === 'chat' ? row.chat.id : ((shown && baseTurn(shown)) ?? folder.history.turns.at(-1))?.chat;
+  if (chat === undefined) throw new TurnbackError('not-found', 'No chat has been recorded here yet.');
+  await show(editor, { folder, scope: { kind: 'chat', chat } });
+}
+
+export async function showSince(editor: Editor): Promise<void> {
+  const folder = await folderOf(editor);
+  const turn = folder && (await pickTurn(folder.history, 'Show everything that changed since before…'));
+  if (folder && turn !== undefined) await show(editor, { folder, scope: { kind: 'since', turn } });
+}
+
+export async function showUncommitted(editor: Editor): Promise<void> {
+  const folder = await folderOf(editor);
+  if (folder) await show(editor, { folder, scope: { kind: 'uncommitted' } });
+}
+
+/** A checkpoint has no changes of its own, so what has changed since is shown. */
+export function reviewTurn(editor: Editor, source: Source): Promise<void> {
+  const comparison = comparisonOf(editor, source);
+  return baseTurn(comparison)?.kind === 'checkpoint' ? compareWithNow(editor, source) : show(editor, comparison);
+}
+
+export async function compareWithNow(editor: Editor, source: Source): Promise<void> {
+  const { folder, scope } = comparisonOf(editor, source);
+  if ('turn' in scope) await show(editor, { folder, scope: { kind: 'since', turn: scope.turn } });
+}
+
+export function setExact(editor: Editor, exact: boolean): Promise<void> {
+  const { folder, scope } = comparisonOf(editor, undefined);
+  return show(editor, { folder, scope: { ...scope, exact } });
+}
+
+export async function chooseFolder(editor: Editor): Promise<void> {
+  const folder = await pickFolder(editor);
+  if (folder) await show(editor, (await findNewestTurn([folder])) ?? { folder, scope: { kind: 'uncommitted' } });
+}
+
+async function show(editor: Editor, comparison: Comparison | undefined): Promise<void> {
+  await Promise.all([editor.review.show(comparison), editor.changes.isVisible || showChanges()]);
+}

@@ -1,0 +1,57 @@
+import * as vscode from 'vscode';
+import { agentStatuses, type AgentStatus } from '../../agents';
+import type { Editor } from '../../views/editor';
+import { command, notify, type Actions } from '../../views/messages';
+import { joinParts } from '../../views/text/labels';
+import { withoutIcons } from '../../views/text/plain-text';
+import { timeAgo } from '../../views/text/times';
+import { approvalAction, openFileAction } from './connect';
+
+/** Each agent's state. Choosing one gives the whole story, and a button for the fix. */
+export async function doctor(editor: Editor): Promise<void> {
+  const choices = agentStatuses(editor.data).then((statuses) =>
+    statuses
+      .sort((a, b) => Number(b.connected) - Number(a.connected) || Number(b.installed) - Number(a.installed))
+      .map((status) => ({
+        label: status.name,
+        description: joinParts(
+          status.summary,
+          status.lastEventAt !== undefined && `last event ${timeAgo(status.lastEventAt)}`,
+        ),
+        detail:
+          status.connected || status.state === 'broken-config' ? withoutIcons(advice(status)) || undefined : undefined,
+        iconPath: new vscode.ThemeIcon(iconOf(status)),
+        status,
+      })),
+  );
+  const choice = await vscode.window.showQuickPick(choices, {
+    title: 'Check Agents',
+    placeHolder: 'Choose an agent for what to do next',
+  });
+  if (!choice) return;
+  const { status } = choice;
+  notify('info', `${status.name}: ${choice.description}. ${advice(status)}`, fixes(editor, status));
+}
+
+function advice({ lastFailure, fix }: AgentStatus): string {
+  return [lastFailure && `Failed ${timeAgo(lastFailure.at)}: ${lastFailure.message}`, fix].filter(Boolean).join(' ');
+}
+
+function iconOf({ state, lastFailure }: AgentStatus): string {
+  if (state === 'not-installed' || state === 'not-connected') return 'circle-large-outline';
+  return state === 'connected' && !lastFailure ? 'pass' : 'warning';
+}
+
+function fixes(editor: Editor, status: AgentStatus): Actions {
+  switch (status.state) {
+    case 'not-installed':
+    case 'not-connected':
+      return { Connect: command('connect', status.id) };
+    case 'needs-repair':
+      return { Repair: command('connect', status.id) };
+    case 'awaiting-approval':
+      return approvalAction(editor, status);
+    default:
+      return openFileAction(status.configFile);
+  }
+}

@@ -1,0 +1,41 @@
+import { isAnyAgentConnected, refreshLauncher, takeContainerNote } from '../../agents';
+import { closeAbandonedTurns, messageOf, recoverIfIdle, warmStore } from '../../checkpoints';
+import type { Editor } from '../../views/editor';
+import type { FolderContext } from '../../views/folders/folder-context';
+import { command, notify, setContext } from '../../views/messages';
+import { offerCommandInTerminals } from '../../views/terminal-command';
+import { installationOf } from './installation';
+
+/** What a window does by itself when it opens. Nothing waits for it. */
+export function getReady(editor: Editor): void {
+  try {
+    offerCommandInTerminals(editor.extension);
+    refreshLauncher(editor.data, installationOf(editor));
+  } catch (error) {
+    notify('error', `Turnback's hooks may not work. ${messageOf(error)}`, { 'Check Agents': command('doctor') });
+  }
+  editor.extension.subscriptions.push(editor.folders.onDidOpen((folder) => void prepareFolder(editor, folder)));
+  afterConnectionsChange(editor);
+}
+
+export function afterConnectionsChange(editor: Editor): void {
+  const isConnected = isAnyAgentConnected(editor.data);
+  setContext('isConnected', isConnected);
+  const note = isConnected ? takeContainerNote(editor.data) : undefined;
+  if (note) notify('warning', note);
+  for (const folder of editor.folders.all) void prepareFolder(editor, folder);
+}
+
+/** The first checkpoint is the slow one, so it is taken before the first prompt has to wait for it. */
+async function prepareFolder({ data, log }: Editor, { store, status, history }: FolderContext): Promise<void> {
+  if (status.recording !== 'on' || status.removed) return;
+  try {
+    await recoverIfIdle(store);
+    if (history.running.length > 0) await closeAbandonedTurns(store);
+    // A checkpoint that succeeds would clear a failure before the person has seen it.
+    else if (!status.failure && isAnyAgentConnected(data)) await warmStore(store);
+    log.info(`Ready: ${store.folder}`);
+  } catch (error) {
+    log.warn(`${store.folder} could not be prepared.`, error);
+  }
+}

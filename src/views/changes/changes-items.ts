@@ -1,0 +1,151 @@
+import * as vscode from 'vscode';
+import { count, nameOf, parentOf, type Note } from '../../checkpoints';
+import { rowUri, STATUSES } from '../decorations';
+import { revertVerb, scopeKey, type LoadedComparison } from '../review/comparison';
+import { boundedList, joinParts, lineCounts, operationResult, turnTitle } from '../text/labels';
+import { oneLine } from '../text/plain-text';
+import { shortTime } from '../text/times';
+import type { ChangesNode, DirectoryNode, FileNode, NoteNode } from './changes-nodes';
+
+const NOTES: Record<Note['kind'], [title: string, icon: 'info' | 'warning' | 'error']> = {
+  'left-out': ['Left out', 'warning'],
+  'checkout-moved': ['Checkout moved', 'info'],
+  'branch-differs': ['Another branch', 'warning'],
+  interrupted: ['Interrupted', 'warning'],
+  late: ['Recorded late', 'warning'],
+  overlap: ['Overlaps another chat', 'warning'],
+  'outside-folder': ['Wrote outside the folder', 'warning'],
+  'still-staged': ['Still staged', 'info'],
+  skipped: ['Skipped', 'info'],
+  'folder-removed': ['Folder removed', 'error'],
+  'earlier-history': ['Earlier history found', 'info'],
+  'recording-off': ['Recording is off', 'warning'],
+  'recording-failed': ['Recording failed', 'error'],
+  settings: ['Check the settings', 'warning'],
+};
+
+export function changesItem(node: ChangesNode): vscode.TreeItem {
+  switch (node.row) {
+    case 'file':
+      return fileItem(node);
+    case 'directory':
+      return directoryItem(node);
+    case 'summary':
+      return summaryItem(node.shown);
+    case 'note':
+      return noteItem(node);
+    case 'operation':
+      return {
+        id: 'operation',
+        label: operationResult(node.operation),
+        description: shortTime(node.operation.at),
+        tooltip: `${node.operation.title}\n\n${boundedList(node.operation.paths, 15, node.operation.files)}`,
+        iconPath: new vscode.ThemeIcon('history'),
+        contextValue: `operation.${node.offers}`,
+      };
+    case 'newer':
+      return {
+        id: 'newer',
+        label: 'Newer turn',
+        description: turnTitle(node.newer.turn),
+        tooltip: `Show turn ${node.newer.turn.id} of ${node.newer.folder.name}`,
+        iconPath: new vscode.ThemeIcon('arrow-circle-up', new vscode.ThemeColor('textLink.foreground')),
+        command: { command: 'turnback.showThisTurn', title: 'Show the newer turn' },
+      };
+    case 'error':
+      return {
+        label: node.message,
+        iconPath: problemIcon('error'),
+        command: { command: 'turnback.showLog', title: 'Show the log' },
+      };
+  }
+}
+
+function summaryItem({ folder, scope, changes: { files } }: LoadedComparison): vscode.TreeItem {
+  if (files.length === 0) return { id: 'summary', label: 'No files changed', iconPath: new vscode.ThemeIcon('blank') };
+  const reviewed = files.filter((file) => folder.marks.isReviewed(file)).length;
+  const reverted = files.filter((file) => file.reverted).length;
+  const label = `${count(files.length, 'file')} changed ${lineCounts(files)}`.trim();
+  const description = joinParts(
+    reverted < files.length && `${reviewed} of ${files.length} reviewed`,
+    reverted > 0 && `${reverted} reverted`,
+  );
+  return {
+    id: 'summary',
+    label,
+    description,
+    tooltip: `${label}\n${description}\n\nClick to open all changes.`,
+    iconPath: new vscode.ThemeIcon(reviewed === files.length ? 'check-all' : 'diff-multiple'),
+    contextValue: `summary.${revertVerb(scope).toLowerCase()}`,
+    accessibilityInformation: { label: `${label}, ${description}` },
+    command: { command: 'turnback.openAllChanges', title: 'Open all changes' },
+  };
+}
+
+function noteItem(node: NoteNode): vscode.TreeItem {
+  const { kind, message } = node.note;
+  const [label, icon] = NOTES[kind];
+  return {
+    label,
+    description: oneLine(message, 200),
+    tooltip: message,
+    iconPath: problemIcon(icon),
+    accessibilityInformation: { label: `${label}: ${message}` },
+    command: { command: 'turnback.showNote', title: 'Show the note', arguments: [node] },
+  };
+}
+
+function directoryItem({ folder, scope, path, parent, files }: DirectoryNode): vscode.TreeItem {
+  return {
+    id: `directory ${folder.store.id} ${path}`,
+    label: parent ? path.slice(parent.path.length + 1) : path,
+    tooltip: path,
+    resourceUri: rowUri(path),
+    iconPath: vscode.ThemeIcon.Folder,
+    collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+    contextValue: `directory.${revertVerb(scope).toLowerCase()}`,
+    accessibilityInformation: { label: `Folder ${path}, ${count(files.length, 'changed file')}` },
+  };
+}
+
+function fileItem(node: FileNode): vscode.TreeItem {
+  const { folder, scope, file, parent } = node;
+  const isReviewed = folder.marks.isReviewed(file);
+  const badges = joinParts(
+    file.reverted ? 'Reverted' : file.editedLater && 'Edited later',
+    node.savedByPerson && 'Saved by you',
+    file.outside && 'Outside checkpoint',
+    file.binary && 'Binary',
+    file.modes && `Mode ${file.modes.join(' → ')}`,
+  );
+  const status = file.from ? `Renamed from ${file.from}` : STATUSES[file.status].name;
+  const lines = file.binary ? '' : `${count(file.added, 'line')} added, ${file.removed} removed`;
+  return {
+    id: `file ${folder.store.id} ${scopeKey(scope)} ${file.path}`,
+    label: nameOf(file.path),
+    description: joinParts(
+      badges,
+      lineCounts([file]),
+      !parent && parentOf(file.path),
+      file.from && `from ${file.from}`,
+    ),
+    tooltip: [file.path, joinParts(status, lines), badges].filter(Boolean).join('\n'),
+    resourceUri: rowUri(file.path, file.reverted ? 'reverted' : file.status),
+    iconPath: vscode.ThemeIcon.File,
+    checkboxState: {
+      state: isReviewed ? vscode.TreeItemCheckboxState.Checked : vscode.TreeItemCheckboxState.Unchecked,
+      tooltip: isReviewed ? 'Reviewed' : 'Mark as reviewed',
+      accessibilityInformation: { label: `${file.path} reviewed` },
+    },
+    contextValue: `file.${file.reverted ? 'reverted' : revertVerb(scope).toLowerCase()}`,
+    accessibilityInformation: {
+      label: [file.path, status, lines, badges, isReviewed && 'reviewed'].filter(Boolean).join(', '),
+    },
+    command: { command: 'turnback.openChange', title: 'Open changes', arguments: [node] },
+  };
+}
+
+function problemIcon(icon: 'info' | 'warning' | 'error'): vscode.ThemeIcon {
+  const colors = { info: 'problemsInfoIcon', warning: 'problemsWarningIcon', error: 'problemsErrorIcon' };
+  return new vscode.ThemeIcon(icon, new vscode.ThemeColor(`${colors[icon]}.foreground`));
+}

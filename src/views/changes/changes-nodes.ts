@@ -1,0 +1,59 @@
+import type { FileChange, Note, Operation } from '../../checkpoints';
+import type { FolderContext } from '../folders/folder-context';
+import type { ComparedFile, Comparison, LoadedComparison } from '../review/comparison';
+import type { NewestTurn } from '../review/newest-turn';
+
+/** A row of Changes. Commands get these as arguments. */
+export type ChangesNode =
+  | { row: 'operation'; folder: FolderContext; operation: Operation; offers: 'undo' | 'redo' }
+  | { row: 'newer'; newer: NewestTurn }
+  | { row: 'error'; message: string }
+  | { row: 'summary'; shown: LoadedComparison }
+  | NoteNode
+  | DirectoryNode
+  | FileNode;
+
+export interface NoteNode {
+  row: 'note';
+  folder: FolderContext;
+  note: Note;
+}
+
+export interface FileNode extends ComparedFile {
+  row: 'file';
+  parent?: DirectoryNode;
+  savedByPerson: boolean;
+}
+
+export interface DirectoryNode extends Comparison {
+  row: 'directory';
+  parent?: DirectoryNode;
+  path: string;
+  files: FileChange[];
+  children: (DirectoryNode | FileNode)[];
+}
+
+/** Hangs files under their folders. A folder that holds only one folder shares its row, as in the explorer. */
+export function asTree(nodes: FileNode[], parent?: DirectoryNode): (DirectoryNode | FileNode)[] {
+  const start = parent ? parent.path.length + 1 : 0;
+  const groups = new Map<string, FileNode[]>();
+  const files: FileNode[] = [];
+  for (const node of nodes) {
+    const slash = node.file.path.indexOf('/', start);
+    const directory = node.file.path.slice(0, slash);
+    if (slash === -1) files.push(Object.assign(node, { parent }));
+    else if (groups.has(directory)) groups.get(directory)?.push(node);
+    else groups.set(directory, [node]);
+  }
+  return [...[...groups].flatMap(([path, members]) => directoryOf(path, members, parent)), ...files];
+}
+
+function directoryOf(path: string, members: FileNode[], parent?: DirectoryNode): DirectoryNode[] {
+  if (!members[0]) return [];
+  const { folder, scope } = members[0];
+  const files = members.map(({ file }) => file);
+  const directory: DirectoryNode = { row: 'directory', folder, scope, parent, path, files, children: [] };
+  directory.children = asTree(members, directory);
+  const [only, second] = directory.children;
+  return [only?.row === 'directory' && !second ? Object.assign(only, { parent }) : directory];
+}

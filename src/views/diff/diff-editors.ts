@@ -1,0 +1,118 @@
+import * as vscode from 'vscode';
+import { nameOf, some } from '../../checkpoints';
+import { DisposableOwner } from '../disposable-owner';
+import type { Folders } from '../folders/folders';
+import { notify, setContext } from '../messages';
+import {
+  isSameComparison,
+  scopeName,
+  type ComparedFile,
+  type Comparison,
+  type LoadedComparison,
+} from '../review/comparison';
+import { parseVersionUri, versionUri } from './version-uri';
+
+/** Where the person is in one of Turnback's diffs. */
+export interface DiffPosition extends Comparison {
+  /** Missing in a multi-file diff until one of its files has had the focus. */
+  path?: string;
+  /** In the later side, from 0. */
+  line?: number;
+  isMultiFile?: boolean;
+}
+
+/** The multi-file diff reads every file before it shows one. */
+const MULTI_FILE_LIMIT = 200;
+
+/** Opens the editor's own diffs, and knows which tabs are Turnback's. */
+export class DiffEditors extends DisposableOwner {
+  /** The stable API describes neither a multi-file diff's tab nor an image diff's, so those are known by title. */
+  private readonly byTitle = new Map<string, DiffPosition>();
+
+  constructor(private readonly folders: Folders) {
+    super();
+    const { tabGroups } = vscode.window;
+    for (const event of [tabGroups.onDidChangeTabs, tabGroups.onDidChangeTabGroups]) {
+      this.own(event(() => this.publishContext()));
+    }
+    this.publishContext();
+  }
+
+  get active(): DiffPosition | undefined {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const position = tab && this.positionOfTab(tab);
+    if (!position) return undefined;
+    const focused = this.positionOf(vscode.window.activeTextEditor?.document.uri);
+    const path = position.path ?? (isSameComparison(focused, position) ? focused?.path : undefined);
+    const editor = path === undefined ? undefined : this.laterSideEditor(position, path);
+    return { ...position, path, line: editor?.selection.active.line };
+  }
+
+  positionOf(uri: vscode.Uri | undefined): DiffPosition | undefined {
+    const version = parseVersionUri(uri);
+    const folder = version && this.folders.withStore(version.store);
+    return folder && { folder, scope: version.scope, path: version.path };
+  }
+
+  hasOpen(comparison: Comparison): boolean {
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    return tabs.some((tab) => isSameComparison(this.positionOfTab(tab), comparison));
+  }
+
+  async openFile(target: ComparedFile, options: { preserveFocus?: boolean; line?: number } = {}): Promise<void> {
+    const { folder, scope, file } = target;
+    const renamed = file.from && nameOf(file.from) !== nameOf(file.path) ? `${nameOf(file.from)} → ` : '';
+    const title = `${renamed}${nameOf(file.path)} (${scopeName(scope)})`;
+    const [before, after] = [versionUri(target, 'before', file.path), versionUri(target, 'after', file.path)];
+    const { preserveFocus, line } = options;
+    const selection = line === undefined ? undefined : new vscode.Range(line, 0, line, 0);
+    const show: vscode.TextDocumentShowOptions = { preview: true, preserveFocus, selection };
+    this.byTitle.set(title, { folder, scope, path: file.path });
+    // An image or a notebook cannot be compared with nothing.
+    const isOneSided = (file.binary || file.path.endsWith('.ipynb')) && ['added', 'deleted'].includes(file.status);
+    if (isOneSided)
+      await vscode.commands.executeCommand('vscode.open', file.status === 'added' ? after : before, show, title);
+    else await vscode.commands.executeCommand('vscode.diff', before, after, title, show);
+  }
+
+  async openAll(loaded: LoadedComparison): Promise<void> {
+    const { folder, scope, changes } = loaded;
+    const binaries = changes.files.filter((file) => file.binary).map((file) => file.path);
+    const texts = changes.files.filter((file) => !file.binary);
+    const resources = texts
+      .slice(0, MULTI_FILE_LIMIT)
+      .map(({ path, status }) => [
+        folder.fileUri(path),
+        status === 'added' ? undefined : versionUri(loaded, 'before', path),
+        status === 'deleted' ? undefined : versionUri(loaded, 'after', path),
+      ]);
+    const title = `Turnback: ${scopeName(scope)}`;
+    this.byTitle.set(title, { folder, scope, isMultiFile: true });
+    if (resources.length > 0) await vscode.commands.executeCommand('vscode.changes', title, resources);
+    const omissions = [
+      texts.length > resources.length && `Only the first ${resources.length} of ${texts.length} text files are shown.`,
+      binaries.length > 0 && `The multi-file diff cannot show ${some(binaries)}.`,
+    ].filter(Boolean);
+    if (omissions.length > 0) notify('info', `${omissions.join(' ')} Each file opens on its own from Changes.`);
+  }
+
+  private laterSideEditor(comparison: Comparison, path: string): vscode.TextEditor | undefined {
+    const uri = versionUri(comparison, 'after', path).toString();
+    return vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri);
+  }
+
+  private positionOfTab({ input, label }: vscode.Tab): DiffPosition | undefined {
+    if (input instanceof vscode.TabInputTextDiff || input instanceof vscode.TabInputNotebookDiff) {
+      return this.positionOf(input.modified);
+    }
+    if (input instanceof Object && 'uri' in input && input.uri instanceof vscode.Uri) return this.positionOf(input.uri);
+    // The editor adds a count of files to a multi-file diff's title.
+    return this.byTitle.get(label) ?? this.byTitle.get(label.replace(/ \([^(]*\)$/, ''));
+  }
+
+  private publishContext(): void {
+    const { active } = this;
+    setContext('diffScope', active?.scope.kind);
+    setContext('diffIsMultiFile', active?.isMultiFile === true);
+  }
+}

@@ -1,0 +1,58 @@
+import { digest, listHunks, readVersion, type Hunk } from '../../checkpoints';
+import type { ComparedFile } from '../review/comparison';
+
+export interface KeyedHunk extends Hunk {
+  /** As the engine counts it, from 1. */
+  number: number;
+  /** Stands for the hunk's content. Its number shifts when another hunk comes or goes, and its key does not. */
+  key: string;
+}
+
+export interface FileDiff {
+  hunks: KeyedHunk[];
+  /** Says what changed, when a diff editor may show nothing. */
+  invisibleChange?: { message: string; isWhitespace?: boolean };
+}
+
+export async function readFileDiff(target: ComparedFile): Promise<FileDiff> {
+  const { folder, scope, file } = target;
+  if (file.binary || file.wholeFile) return { hunks: [] };
+  // Latin-1 keeps every byte, whatever the file's real encoding.
+  const read = async (side: 'before' | 'after'): Promise<string> =>
+    (await readVersion(folder.store, scope, side, file.path, side === 'before' ? file.beforeId : undefined))?.toString(
+      'latin1',
+    ) ?? '';
+  const [before, after, hunks] = await Promise.all([
+    read('before'),
+    read('after'),
+    listHunks(folder.store, scope, file.path),
+  ]);
+  const lines = after.split('\n');
+  const keyOf = ({ beforeStart, beforeLines, afterStart, afterLines }: Hunk): string =>
+    digest(
+      JSON.stringify([
+        file.path,
+        file.beforeId,
+        beforeStart,
+        beforeLines,
+        lines.slice(afterStart, afterStart + afterLines),
+      ]),
+    );
+  return {
+    hunks: hunks.map((hunk, index) => ({ ...hunk, number: index + 1, key: keyOf(hunk) })),
+    invisibleChange: describeInvisibleChange(target, before, after),
+  };
+}
+
+function describeInvisibleChange({ file }: ComparedFile, before: string, after: string): FileDiff['invisibleChange'] {
+  const areEqualWithout = (pattern: RegExp): boolean => before.replace(pattern, '') === after.replace(pattern, '');
+  if (before === after) {
+    if (file.from) return { message: 'Renamed, with the same content' };
+    if (file.modes) return { message: `Only the permissions changed: ${file.modes.join(' → ')}` };
+    return before === '' ? { message: `An empty file was ${file.status}` } : undefined;
+  }
+  if (areEqualWithout(/\r/g))
+    return { message: `Only line endings changed, to ${after.includes('\r') ? 'CRLF' : 'LF'}` };
+  if (areEqualWithout(/^\xef\xbb\xbf/)) return { message: 'Only the byte-order mark changed' };
+  return areEqualWithout(/[ \t\r]/g) ? { message: 'Only whitespace changed', isWhitespace: true } : undefined;
+}

@@ -1,0 +1,34 @@
+import * as vscode from 'vscode';
+import type { Scope } from '../../checkpoints';
+import { scopeKey, type Comparison } from '../review/comparison';
+
+export const VERSION_SCHEME = 'turnback';
+
+export type Side = 'before' | 'after';
+
+/** One side of one file in a comparison. */
+export interface Version {
+  store: string;
+  scope: Scope;
+  side: Side;
+  path: string;
+}
+
+/**
+ * All but the path goes in the authority: a query breaks images, and differing paths read as a rename.
+ * It is in hex because the editor lower-cases authorities.
+ */
+export function versionUri({ folder, scope }: Comparison, side: Side, path: string): vscode.Uri {
+  const authority = [side, folder.store.id, Buffer.from(scopeKey(scope)).toString('hex')].join('.');
+  return vscode.Uri.from({ scheme: VERSION_SCHEME, authority, path: `/${path}` });
+}
+
+export function parseVersionUri(uri: vscode.Uri | undefined): Version | undefined {
+  const [side, store, scope] = uri?.authority.split('.') ?? [];
+  if (uri?.scheme !== VERSION_SCHEME || (side !== 'before' && side !== 'after') || !store || !scope) return undefined;
+  try {
+    return { store, side, scope: JSON.parse(Buffer.from(scope, 'hex').toString()) as Scope, path: uri.path.slice(1) };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,54 @@
+import * as vscode from 'vscode';
+import type { AgentFacts } from './agent-facts';
+import { ChangesView } from './changes/changes-view';
+import { registerDecorations } from './decorations';
+import { DiffEditors } from './diff/diff-editors';
+import { HunkLenses } from './diff/hunk-lenses';
+import { VersionFileSystem } from './diff/version-file-system';
+import { DisposableOwner } from './disposable-owner';
+import { DiskEvents } from './folders/disk-events';
+import { Folders } from './folders/folders';
+import { EditorDataDirectory, GitExtension } from './folders/git-extension';
+import { TurnEvents } from './folders/turn-events';
+import { HistoryView } from './history/history-view';
+import { Review } from './review/review';
+import { SharedSettings } from './shared-settings';
+import { ScopeSourceControl } from './source-control';
+import { StatusBar } from './status-bar';
+import { toastAtTurnEnd } from './turn-toast';
+
+/** All of Turnback in one window. Every command gets it. */
+export class Editor extends DisposableOwner {
+  readonly data = new EditorDataDirectory();
+  readonly log = this.own(vscode.window.createOutputChannel('Turnback', { log: true }));
+  readonly folders = this.own(new Folders(this.data));
+  readonly disk = this.own(new DiskEvents(this.folders));
+  readonly turns = this.own(new TurnEvents(this.folders));
+  readonly diffs = this.own(new DiffEditors(this.folders));
+  readonly review = this.own(new Review(this.folders, this.disk, (shown) => this.diffs.hasOpen(shown), this.log));
+  readonly changes: ChangesView;
+  readonly history: HistoryView;
+
+  constructor(
+    readonly extension: vscode.ExtensionContext,
+    agents: AgentFacts,
+  ) {
+    super();
+    this.changes = this.own(new ChangesView(this.review, this.folders, extension.globalState));
+    this.history = this.own(new HistoryView(this.folders, this.review, agents, this.log));
+    this.own(new VersionFileSystem(this.data, this.review, this.disk));
+    this.own(new HunkLenses(this.review, this.diffs));
+    this.own(new ScopeSourceControl(this.review));
+    this.own(new StatusBar(this.folders, this.turns));
+    this.own(new SharedSettings(this.data, extension.globalState));
+    this.own(new GitExtension(this.data, this.log, () => this.disk.anythingChanged()));
+    this.own(registerDecorations());
+    this.own(this.turns.onDidCheckpoint(toastAtTurnEnd));
+  }
+
+  async refresh(): Promise<void> {
+    this.folders.rescan();
+    for (const folder of this.folders.all) folder.reload();
+    await this.review.refresh();
+  }
+}

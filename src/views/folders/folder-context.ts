@@ -1,0 +1,57 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import {
+  folderStatus,
+  History,
+  messageOf,
+  readHistory,
+  relativeTo,
+  watchStore,
+  type FolderStatus,
+  type Store,
+} from '../../checkpoints';
+import { DisposableOwner } from '../disposable-owner';
+import { ReviewMarks } from './review-marks';
+
+/** One recorded folder as this window knows it, kept in step with its store. */
+export class FolderContext extends DisposableOwner {
+  history = new History();
+  status: FolderStatus = { recording: 'on', removed: false, notes: [] };
+  readonly marks: ReviewMarks;
+  private readonly changed = this.own(new vscode.EventEmitter<void>());
+  readonly onDidChange = this.changed.event;
+
+  constructor(
+    readonly store: Store,
+    /** Where the editor sees the folder, which may be through a link. */
+    readonly uri: vscode.Uri,
+    readonly name = basename(store.folder),
+  ) {
+    super();
+    this.marks = this.own(new ReviewMarks(store));
+    this.own(watchStore(store, () => this.reload()));
+    this.reload();
+  }
+
+  reload(): void {
+    try {
+      this.history = readHistory(this.store);
+      this.status = folderStatus(this.store);
+    } catch (error) {
+      const message = messageOf(error);
+      const notes = [{ kind: 'recording-failed' as const, message, paths: [] }];
+      this.status = { ...this.status, failure: { at: Date.now(), message }, notes };
+    }
+    this.changed.fire();
+  }
+
+  fileUri(path: string): vscode.Uri {
+    return vscode.Uri.joinPath(this.uri, path);
+  }
+
+  /** Touches no disk, since it runs for each file event. */
+  pathOf(uri: vscode.Uri): string | undefined {
+    if (uri.scheme !== 'file') return undefined;
+    return relativeTo(this.uri.fsPath, uri.fsPath) ?? relativeTo(this.store.folder, uri.fsPath);
+  }
+}

@@ -1,0 +1,54 @@
+import * as vscode from 'vscode';
+import { DataDirectory } from '../../checkpoints';
+import { DisposableOwner } from '../disposable-owner';
+
+/** The parts of the built-in Git extension's API that Turnback uses. */
+interface GitExports {
+  enabled: boolean;
+  getAPI(version: 1): {
+    git: { path: string };
+    repositories: Repository[];
+    onDidOpenRepository: vscode.Event<Repository>;
+  };
+}
+
+interface Repository {
+  state: { HEAD?: { commit?: string }; onDidChange: vscode.Event<void> };
+}
+
+/** Runs the git on PATH until the Git extension has said which one the editor uses. */
+export class EditorDataDirectory extends DataDirectory {
+  override gitPath = 'git';
+}
+
+/** Takes git's path and moves of HEAD from the built-in Git extension, if that is enabled. */
+export class GitExtension extends DisposableOwner {
+  constructor(
+    data: EditorDataDirectory,
+    log: vscode.LogOutputChannel,
+    private readonly onChange: () => void,
+  ) {
+    super();
+    this.connect(data).catch((error: unknown) => log.info('Going on without the Git extension.', error));
+  }
+
+  private async connect(data: EditorDataDirectory): Promise<void> {
+    const git = await vscode.extensions.getExtension<GitExports>('vscode.git')?.activate();
+    if (!git?.enabled) return;
+    const api = git.getAPI(1);
+    data.gitPath = api.git.path;
+    if (api.git.path !== 'git') this.onChange();
+    for (const repository of api.repositories) this.followHead(repository);
+    this.own(api.onDidOpenRepository((repository) => this.followHead(repository)));
+  }
+
+  private followHead({ state }: Repository): void {
+    let commit = state.HEAD?.commit;
+    this.own(
+      state.onDidChange(() => {
+        if (state.HEAD?.commit !== commit) this.onChange();
+        commit = state.HEAD?.commit;
+      }),
+    );
+  }
+}

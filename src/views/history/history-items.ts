@@ -1,0 +1,107 @@
+import * as vscode from 'vscode';
+import { count, MANUAL, nameOf, some, type Operation, type Turn } from '../../checkpoints';
+import type { AgentFacts } from '../agent-facts';
+import { rowUri } from '../decorations';
+import { boundedList, isEmptyTurn, joinParts, turnName, turnOutcome, turnTitle } from '../text/labels';
+import { oneLine } from '../text/plain-text';
+import { fullTime, shortTime } from '../text/times';
+import type { ChatNode, HistoryNode, TurnNode } from './history-nodes';
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const LONGEST_TOOLTIP = 1500;
+
+export function historyItem(node: HistoryNode, agents: AgentFacts): vscode.TreeItem {
+  switch (node.row) {
+    case 'turn':
+      return turnItem(node, agents);
+    case 'chat':
+      return chatItem(node, agents);
+    case 'operation':
+      return {
+        ...operationItem(node.operation),
+        id: `operation ${node.folder.store.id} ${node.operation.id}`,
+        command: { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },
+      };
+    case 'folder':
+      return {
+        id: listOf(node),
+        label: node.folder.name,
+        iconPath: new vscode.ThemeIcon('root-folder'),
+        collapsibleState: Expanded,
+      };
+    case 'more':
+      return {
+        label: 'Show older',
+        description: `${node.remaining} more`,
+        iconPath: new vscode.ThemeIcon('ellipsis'),
+        command: { command: 'turnback.showOlder', title: 'Show older', arguments: [node.list] },
+      };
+  }
+}
+
+/** Names the list of a row's children. */
+export function listOf(node: HistoryNode | undefined): string {
+  if (node?.row === 'chat') return `chat ${node.folder.store.id} ${node.chat.id}`;
+  return node?.row === 'folder' ? `folder ${node.folder.store.id}` : 'top';
+}
+
+export function chatTitle({ chat }: Pick<ChatNode, 'chat'>): string {
+  return chat.id === MANUAL ? 'Recorded by hand' : oneLine(chat.title) || 'Untitled chat';
+}
+
+function chatItem(node: ChatNode, agents: AgentFacts): vscode.TreeItem {
+  const { chat } = node;
+  const agent = chat.agent !== MANUAL && agents.nameOf(chat.agent);
+  const description = joinParts(chat.archived && 'Archived', agent, count(chat.turns.length, 'turn'));
+  return {
+    id: listOf(node),
+    label: chatTitle(node),
+    description,
+    tooltip: `${chatTitle(node)}\n${description}`,
+    iconPath: new vscode.ThemeIcon(chat.archived ? 'archive' : 'comment-discussion'),
+    collapsibleState: node.isOpen ? Expanded : Collapsed,
+    contextValue: chat.archived ? 'chat.archived' : 'chat',
+    accessibilityInformation: { label: `Chat: ${chatTitle(node)}, ${description}` },
+  };
+}
+
+function turnItem(node: TurnNode, agents: AgentFacts): vscode.TreeItem {
+  const { folder, turn } = node;
+  const isEmpty = isEmptyTurn(turn);
+  const facts = joinParts(turnName(turn), agents.nameOf(turn.agent), fullTime(turn.startedAt), turnOutcome(turn));
+  return {
+    id: `turn ${folder.store.id} ${turn.id}`,
+    // A row cuts its description first, so the prompt must leave room for it.
+    label: turnTitle(turn, 36),
+    description: joinParts(turnOutcome(turn), shortTime(turn.startedAt)),
+    tooltip: [facts, turn.prompt.slice(0, LONGEST_TOOLTIP), turn.failure].filter(Boolean).join('\n\n'),
+    iconPath: turnIcon(turn),
+    resourceUri: isEmpty ? rowUri(String(turn.id), 'dim') : undefined,
+    contextValue: isEmpty ? 'turn.empty' : turn.kind,
+    accessibilityInformation: { label: `${turnTitle(turn)}, ${facts}` },
+    command: isEmpty ? undefined : { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },
+  };
+}
+
+function turnIcon(turn: Turn): vscode.ThemeIcon {
+  const icon = (id: string, color: string): vscode.ThemeIcon => new vscode.ThemeIcon(id, new vscode.ThemeColor(color));
+  if (turn.kind === 'checkpoint') return new vscode.ThemeIcon('bookmark');
+  if (turn.state === 'running') return icon('record', 'textLink.foreground');
+  if (turn.failure) return icon('error', 'problemsErrorIcon.foreground');
+  if (isEmptyTurn(turn)) return icon('circle-small', 'list.deemphasizedForeground');
+  return turn.state === 'interrupted'
+    ? icon('debug-pause', 'problemsWarningIcon.foreground')
+    : new vscode.ThemeIcon('git-commit');
+}
+
+function operationItem({ kind, title, at, paths, files }: Operation): vscode.TreeItem {
+  const names = files > paths.length ? count(files, 'file') : some(paths.map(nameOf));
+  return {
+    label: oneLine(title),
+    description: joinParts(names, shortTime(at)),
+    tooltip: `${title} · ${fullTime(at)}\n\n${boundedList(paths, 15, files)}`,
+    iconPath: new vscode.ThemeIcon({ revert: 'discard', restore: 'history', undo: 'reply', redo: 'redo' }[kind]),
+    contextValue: 'operation',
+    accessibilityInformation: { label: `${title}, ${names}, ${fullTime(at)}` },
+  };
+}

@@ -1,0 +1,116 @@
+import * as vscode from 'vscode';
+import { turnsTouching, type Turn } from '../../checkpoints';
+import type { AgentFacts } from '../agent-facts';
+import { DisposableOwner } from '../disposable-owner';
+import type { FolderContext } from '../folders/folder-context';
+import type { Folders } from '../folders/folders';
+import { setContext } from '../messages';
+import { Refresher } from '../refresher';
+import { baseTurn } from '../review/comparison';
+import type { Review } from '../review/review';
+import { joinParts } from '../text/labels';
+import { historyItem, listOf } from './history-items';
+import { historyNodes, type HistoryNode } from './history-nodes';
+
+export interface HistoryQuery {
+  filter: 'all' | 'chat' | 'terminal';
+  search: string;
+  withArchived: boolean;
+}
+
+type TurnTest = (turn: Turn) => boolean;
+
+const PAGE = 200;
+const FILTER_NAMES = { all: undefined, chat: 'This chat', terminal: 'This terminal' };
+
+export class HistoryView extends DisposableOwner implements vscode.TreeDataProvider<HistoryNode> {
+  query: HistoryQuery = { filter: 'all', search: '', withArchived: false };
+  private roots: HistoryNode[] = [];
+  private readonly pages = new Map<string, number>();
+  private readonly refresher = this.own(new Refresher(() => this.load()));
+  private readonly changed = this.own(new vscode.EventEmitter<undefined>());
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly tree: vscode.TreeView<HistoryNode>;
+
+  constructor(
+    private readonly folders: Folders,
+    private readonly review: Review,
+    private readonly agents: AgentFacts,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    super();
+    this.tree = this.own(vscode.window.createTreeView('turnback.history', { treeDataProvider: this }));
+    const refresh = (): void => void (this.tree.visible && this.refresher.now());
+    this.own(folders.onDidChange(refresh));
+    this.own(this.tree.onDidChangeVisibility(refresh));
+    this.own(review.onDidChange(() => this.query.filter === 'chat' && refresh()));
+    this.own(vscode.window.onDidChangeActiveTerminal(() => this.query.filter === 'terminal' && refresh()));
+    refresh();
+  }
+
+  getTreeItem(node: HistoryNode): vscode.TreeItem {
+    return historyItem(node, this.agents);
+  }
+
+  getChildren(node?: HistoryNode): HistoryNode[] {
+    const rows = node ? ('children' in node ? node.children : []) : this.roots;
+    const list = listOf(node);
+    const limit = this.pages.get(list) ?? PAGE;
+    if (rows.length <= limit) return rows;
+    return [...rows.slice(0, limit), { row: 'more', list, remaining: rows.length - limit }];
+  }
+
+  /** Each click doubles the list, so the oldest of 10,000 turns is six clicks away. */
+  showOlder(list: string): void {
+    this.pages.set(list, 2 * (this.pages.get(list) ?? PAGE));
+    this.changed.fire(undefined);
+  }
+
+  async setQuery(change: Partial<HistoryQuery>): Promise<void> {
+    this.query = { ...this.query, ...change };
+    await vscode.window.withProgress({ location: { viewId: 'turnback.history' } }, () => this.refresher.now());
+  }
+
+  private async load(): Promise<void> {
+    const { filter, search, withArchived } = this.query;
+    const lists: Extract<HistoryNode, { row: 'folder' }>[] = [];
+    for (const folder of this.folders.all) {
+      const tests = [await this.filterTest(folder), await this.searchTest(folder)].filter((test) => !!test);
+      const matches = tests.length > 0 ? (turn: Turn) => tests.every((test) => test(turn)) : undefined;
+      const children = historyNodes(folder, { matches, withArchived: withArchived || search !== '' });
+      if (children.length > 0) lists.push({ row: 'folder', folder, children });
+    }
+    this.roots = this.folders.all.length > 1 ? lists : (lists[0]?.children ?? []);
+    this.tree.description = joinParts(FILTER_NAMES[filter], search && `“${search}”`);
+    setContext('historyFilter', filter);
+    setContext('historyIsNarrowed', filter !== 'all' || search !== '');
+    setContext('historyShowsArchived', withArchived);
+    this.changed.fire(undefined);
+  }
+
+  private async filterTest(folder: FolderContext): Promise<TurnTest | undefined> {
+    if (this.query.filter === 'all') return undefined;
+    if (this.query.filter === 'chat') {
+      const { shown, newest } = this.review;
+      const chat = ((shown && baseTurn(shown)) ?? newest?.turn ?? folder.history.turns.at(-1))?.chat;
+      return (turn) => turn.chat === chat;
+    }
+    const terminal = vscode.window.activeTerminal;
+    const options = terminal?.creationOptions;
+    const id = (options && 'env' in options && options.env?.TURNBACK_TERMINAL) || undefined;
+    const pid = await terminal?.processId;
+    return (turn) => this.agents.ranInTerminal(turn, { id, pid });
+  }
+
+  private async searchTest(folder: FolderContext): Promise<TurnTest | undefined> {
+    const search = this.query.search.toLowerCase();
+    if (!search) return undefined;
+    const holdsSearch = (text: string): boolean => text.toLowerCase().includes(search);
+    const touching = await turnsTouching(folder.store, holdsSearch).catch((error: unknown): Turn[] => {
+      this.log.warn('Only prompts were searched, since the files could not be read.', error);
+      return [];
+    });
+    const ids = new Set(touching.map(({ id }) => id));
+    return (turn) => ids.has(turn.id) || holdsSearch(turn.prompt);
+  }
+}

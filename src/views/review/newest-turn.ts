@@ -1,0 +1,32 @@
+import type { Turn } from '../../checkpoints';
+import type { FolderContext } from '../folders/folder-context';
+import type { Comparison, LoadedComparison } from './comparison';
+import { loadChanges } from './load-changes';
+
+export interface NewestTurn extends Comparison {
+  turn: Turn;
+  /** Present when finding the turn took a look at its changes. */
+  loaded?: LoadedComparison;
+}
+
+/** The newest turn that changed files; failing that, one that is running. */
+export async function findNewestTurn(folders: FolderContext[]): Promise<NewestTurn | undefined> {
+  const candidates = folders
+    .flatMap((folder) => {
+      const { turns, running } = folder.history;
+      const ended = turns.findLast((turn) => turn.state !== 'running' && turn.files > 0);
+      return [...running, ...(ended ? [ended] : [])].map((turn): NewestTurn => ({
+        folder,
+        turn,
+        scope: { kind: 'turn', turn: turn.id },
+      }));
+    })
+    .sort((a, b) => b.turn.startedAt - a.turn.startedAt);
+  for (const candidate of candidates) {
+    if (candidate.turn.state !== 'running') return candidate;
+    // Only a comparison with the disk tells whether a running turn has changed anything yet.
+    candidate.loaded = await loadChanges(candidate).catch(() => undefined);
+    if (candidate.loaded?.changes.files.length !== 0) return candidate;
+  }
+  return candidates[0];
+}

@@ -1,0 +1,111 @@
+import * as vscode from 'vscode';
+import { isAtOrUnder, messageOf } from '../../checkpoints';
+import { DisposableOwner } from '../disposable-owner';
+import type { DiskEvent, DiskEvents } from '../folders/disk-events';
+import type { Folders } from '../folders/folders';
+import { Refresher } from '../refresher';
+import {
+  baseTurn,
+  isSameComparison,
+  leftToReview,
+  stillExists,
+  type Comparison,
+  type LoadedComparison,
+} from './comparison';
+import { clearRewoundMarks, loadChanges } from './load-changes';
+import { findNewestTurn, type NewestTurn } from './newest-turn';
+
+/** What Changes shows. It follows the newest turn, but stays put while the person is reviewing. */
+export class Review extends DisposableOwner {
+  shown?: LoadedComparison;
+  /** Why the shown comparison has no files, if it could not be read. */
+  error?: string;
+  newest?: NewestTurn;
+  private wanted?: Comparison;
+  private wasChosen = false;
+  private readonly refresher = this.own(new Refresher(() => this.load()));
+  private readonly changed = this.own(new vscode.EventEmitter<void>());
+  readonly onDidChange = this.changed.event;
+
+  constructor(
+    private readonly folders: Folders,
+    disk: DiskEvents,
+    private readonly hasOpenDiff: (comparison: Comparison) => boolean,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    super();
+    this.own(folders.onDidChange(() => void this.refresh()));
+    this.own(folders.onDidChangeMarks(() => this.changed.fire()));
+    this.own(disk.onDidChange((event) => this.dependsOn(event) && this.refresher.soon()));
+    void this.refresh();
+  }
+
+  /** A later turn whose changes the shown comparison does not hold. */
+  get newer(): NewestTurn | undefined {
+    const { shown, newest } = this;
+    if (!shown || !newest || newest.loaded?.changes.files.length === 0) return undefined;
+    if (shown.scope.kind !== 'turn' && shown.folder === newest.folder) return undefined;
+    return newest.turn.startedAt > (baseTurn(shown)?.startedAt ?? Infinity) ? newest : undefined;
+  }
+
+  refresh(): Promise<void> {
+    return this.refresher.now();
+  }
+
+  /** With no comparison, goes back to following the newest turn. */
+  async show(comparison?: Comparison): Promise<void> {
+    this.wanted = comparison && { folder: comparison.folder, scope: comparison.scope };
+    this.wasChosen = !!comparison && !isSameComparison(comparison, this.newest);
+    await vscode.window.withProgress({ location: { viewId: 'turnback.changes' } }, () => this.refresh());
+  }
+
+  /** A diff may still be open on a comparison that is no longer shown. */
+  async changesOf(comparison: Comparison): Promise<LoadedComparison> {
+    return this.shown && isSameComparison(this.shown, comparison) ? this.shown : loadChanges(comparison);
+  }
+
+  private async load(): Promise<void> {
+    for (const folder of this.folders.all) await clearRewoundMarks(folder).catch((error: unknown) => this.warn(error));
+    const newest = await findNewestTurn(this.folders.all);
+    const hasArrived = !isSameComparison(newest, this.newest);
+    this.newest = newest;
+    const isGone = !this.wanted || !this.folders.all.includes(this.wanted.folder) || !stillExists(this.wanted);
+    if (isGone || (hasArrived && !this.isReviewing())) {
+      this.wanted = newest && { folder: newest.folder, scope: newest.scope };
+      this.wasChosen = false;
+    }
+    const { wanted } = this;
+    let shown = isSameComparison(wanted, newest) ? newest?.loaded : undefined;
+    let error: string | undefined;
+    try {
+      shown ??= wanted && (await loadChanges(wanted));
+    } catch (caught) {
+      error = this.warn(caught);
+      shown = wanted && { ...wanted, changes: { files: [], notes: [], live: true } };
+    }
+    // The person chose something else meanwhile, and its load comes next.
+    if (wanted !== this.wanted) return;
+    Object.assign(this, { shown, error });
+    this.changed.fire();
+  }
+
+  private isReviewing(): boolean {
+    const { shown } = this;
+    if (!shown || !isSameComparison(shown, this.wanted) || shown.scope.kind !== 'turn') return this.wasChosen;
+    if (leftToReview(shown).length === 0) return false;
+    const hasBegun = shown.changes.files.some((file) => shown.folder.marks.isReviewed(file));
+    return this.wasChosen || hasBegun || this.hasOpenDiff(shown);
+  }
+
+  private dependsOn({ folder, path }: DiskEvent): boolean {
+    if (folder.history.running.length > 0) return true;
+    if (folder !== this.shown?.folder) return false;
+    const { live, files } = this.shown.changes;
+    return live || path === undefined || files.some((file) => isAtOrUnder(file.path, path) || file.from === path);
+  }
+
+  private warn(error: unknown): string {
+    this.log.warn('The changes could not be read.', error);
+    return messageOf(error);
+  }
+}

@@ -1,0 +1,55 @@
+import * as vscode from 'vscode';
+import { messageOf, readSettings, SETTINGS, writeSetting, type DataDirectory, type SettingName } from '../checkpoints';
+import { DisposableOwner } from './disposable-owner';
+import { notify } from './messages';
+
+/** A preview address belongs to one folder, so it has no place among the user's settings. */
+const SHARED = (Object.keys(SETTINGS) as SettingName[]).filter((name) => name !== 'previewUrl');
+const LAST_AGREED = 'sharedSettings';
+
+/** Hooks read only `config.json`. This keeps that file and the Settings editor saying the same, both ways. */
+export class SharedSettings extends DisposableOwner {
+  constructor(
+    private readonly data: DataDirectory,
+    private readonly memento: vscode.Memento,
+  ) {
+    super();
+    const pattern = new vscode.RelativePattern(vscode.Uri.file(data.path), 'config.json');
+    const watcher = this.own(vscode.workspace.createFileSystemWatcher(pattern));
+    for (const event of [watcher.onDidCreate, watcher.onDidChange]) this.own(event(() => this.reconcile(() => false)));
+    this.own(
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        const wasEdited = (name: SettingName): boolean => event.affectsConfiguration(`turnback.${name}`);
+        if (SHARED.some(wasEdited)) this.reconcile(wasEdited);
+      }),
+    );
+    // Either side may have changed while the editor was closed.
+    const agreed = memento.get<Record<string, unknown>>(LAST_AGREED, {});
+    this.reconcile((name) => editorSettings().get(name) !== (agreed[name] ?? SETTINGS[name].default));
+  }
+
+  private reconcile(editorWins: (name: SettingName) => boolean): void {
+    this.copyDifferences(editorWins).catch((error: unknown) => {
+      notify('error', `A setting was not shared with the hooks. ${messageOf(error)}`);
+    });
+  }
+
+  private async copyDifferences(editorWins: (name: SettingName) => boolean): Promise<void> {
+    const { settings, problems } = readSettings(this.data);
+    const editor = editorSettings();
+    const differing = SHARED.filter((name) => editor.get(name) !== settings[name]);
+    const unlessDefault = (name: SettingName, value: unknown): unknown =>
+      value === SETTINGS[name].default ? undefined : value;
+    const [toFile, toEditor] = [differing.filter(editorWins), differing.filter((name) => !editorWins(name))];
+    for (const name of toFile) writeSetting(this.data, name, unlessDefault(name, editor.get(name)));
+    // A broken file reads as the defaults, which nobody chose.
+    if (problems.length > 0) return;
+    const { Global } = vscode.ConfigurationTarget;
+    await Promise.all(toEditor.map(async (name) => editor.update(name, unlessDefault(name, settings[name]), Global)));
+    await this.memento.update(LAST_AGREED, readSettings(this.data).settings);
+  }
+}
+
+function editorSettings(): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration('turnback');
+}

@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import type { FileChange } from '../checkpoints';
+import { STATUSES } from './decorations';
+import { versionUri } from './diff/version-uri';
+import { DisposableOwner } from './disposable-owner';
+import { isSameComparison, leftToReview, scopeName, type Comparison, type LoadedComparison } from './review/comparison';
+import type { Review } from './review/review';
+
+const ICONS = { added: 'diff-added', modified: 'diff-modified', deleted: 'diff-removed', renamed: 'diff-renamed' };
+
+/**
+ * The shown scope in Source Control, and as gutter marks in ordinary editors. A second provider changes the layout of
+ * Git's view, so this one exists only while files are left to review, and never for what Git shows itself.
+ */
+export class ScopeSourceControl extends DisposableOwner {
+  private current?: { comparison: Comparison; control: vscode.SourceControl; group: vscode.SourceControlResourceGroup };
+  private paths = '';
+
+  constructor(private readonly review: Review) {
+    super();
+    this.own(review.onDidChange(() => this.render()));
+    this.own(
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration('turnback.showInSourceControl') && this.render(),
+      ),
+    );
+    this.own({ dispose: () => this.current?.control.dispose() });
+  }
+
+  private render(): void {
+    const { shown } = this.review;
+    const isWanted =
+      shown?.scope.kind !== 'uncommitted' && vscode.workspace.getConfiguration('turnback').get('showInSourceControl');
+    const hasSomethingToSay = shown && isWanted && leftToReview(shown).length > 0;
+    if (!hasSomethingToSay || !isSameComparison(shown, this.current?.comparison)) {
+      this.current?.control.dispose();
+      this.current = undefined;
+    }
+    if (!hasSomethingToSay) return;
+    const files = shown.changes.files.filter((file) => !file.reverted);
+    const paths = files.map((file) => file.status + file.path).join('\0');
+    if (this.current && paths === this.paths) return;
+    this.paths = paths;
+    this.current ??= create(shown);
+    this.current.group.resourceStates = files.map((file) => resourceState(shown, file));
+    // Setting the provider again makes open editors ask it again.
+    this.current.control.quickDiffProvider = gutterMarks(shown, files);
+  }
+}
+
+function create(comparison: Comparison): NonNullable<ScopeSourceControl['current']> {
+  const control = vscode.scm.createSourceControl('turnback', 'Turnback', comparison.folder.uri);
+  control.inputBox.visible = false;
+  // These files are already in Git's badge.
+  control.count = 0;
+  return { comparison, control, group: control.createResourceGroup('changes', scopeName(comparison.scope)) };
+}
+
+function gutterMarks(comparison: Comparison, files: FileChange[]): vscode.QuickDiffProvider {
+  const paths = new Set(files.map((file) => file.path));
+  return {
+    provideOriginalResource(uri) {
+      const path = comparison.folder.pathOf(uri);
+      return path !== undefined && paths.has(path) ? versionUri(comparison, 'before', path) : undefined;
+    },
+  };
+}
+
+function resourceState({ folder, scope }: LoadedComparison, file: FileChange): vscode.SourceControlResourceState {
+  const { name, color } = STATUSES[file.status];
+  return {
+    resourceUri: folder.fileUri(file.path),
+    command: {
+      command: 'turnback.openChange',
+      title: 'Open changes',
+      arguments: [{ row: 'file', folder, scope, file }],
+    },
+    decorations: {
+      tooltip: name,
+      strikeThrough: file.status === 'deleted',
+      iconPath: new vscode.ThemeIcon(ICONS[file.status], new vscode.ThemeColor(color)),
+    },
+  };
+}

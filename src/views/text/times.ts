@@ -1,0 +1,29 @@
+const CLOCK = new Intl.DateTimeFormat(undefined, { hour: 'numeric', minute: '2-digit' });
+const DAY_AND_CLOCK = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+});
+const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+const RELATIVE = new Intl.RelativeTimeFormat('en');
+const UNITS = [
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const;
+
+/** For rows, which stay on screen: a time of day does not go stale as "2 minutes ago" would. */
+export function shortTime(at: number): string {
+  return (new Date(at).toDateString() === new Date().toDateString() ? CLOCK : DAY_AND_CLOCK).format(at);
+}
+
+export function fullTime(at: number): string {
+  return FULL.format(at);
+}
+
+export function timeAgo(at: number): string {
+  const elapsed = Date.now() - at;
+  const unit = UNITS.find(([, length]) => elapsed >= length);
+  return unit ? RELATIVE.format(-Math.floor(elapsed / unit[1]), unit[0]) : 'less than a minute ago';
+}

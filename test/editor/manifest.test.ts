@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import manifest from '../../package.json';
+import { SETTINGS } from '../../src/checkpoints/store/settings';
+
+describe('The manifest', () => {
+  before(() => vscode.extensions.getExtension('turnback.turnback')?.activate());
+
+  it('names only commands that exist', async () => {
+    const named = JSON.stringify(manifest.contributes).matchAll(/command(?:":"|:)(turnback\.[\w.]+)/g);
+    const registered = new Set(await vscode.commands.getCommands());
+    assert.deepEqual(
+      [...named].map(([, name]) => name).filter((name = '') => !registered.has(name)),
+      [],
+    );
+  });
+
+  it("offers the engine's settings with their defaults, out of a repository's reach", () => {
+    const offered: Record<string, { default: unknown; description: string; scope?: string }> =
+      manifest.contributes.configuration.properties;
+    for (const [name, setting] of Object.entries(SETTINGS)) {
+      if (name === 'previewUrl') continue;
+      const { default: value, description, scope } = offered[`turnback.${name}`] ?? {};
+      assert.deepEqual({ default: value, description, scope }, { ...setting, scope: 'machine' }, name);
+    }
+  });
+});

@@ -1,0 +1,45 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { fileUri, lensesOf, openDiff, project, recordTurn, turnback } from './workspace';
+
+describe('Reverts', () => {
+  it('take back one file, keep a later edit, and can be undone and redone', async () => {
+    await recordTurn({ 'kept.txt': 'a\nb\nc\nd\n' }, { 'kept.txt': 'A\nb\nc\nd\n', 'bystander.txt': 'x' });
+    project.write({ 'kept.txt': 'A\nb\nc\nmine\n' });
+    await turnback('revert', fileUri('kept.txt'));
+    assert.deepEqual([project.read('kept.txt'), project.read('bystander.txt')], ['a\nb\nc\nmine\n', 'x']);
+    await turnback('undo');
+    assert.equal(project.read('kept.txt'), 'A\nb\nc\nmine\n');
+    await turnback('redo');
+    assert.equal(project.read('kept.txt'), 'a\nb\nc\nmine\n');
+  });
+
+  it('act on the diff that they come from, not on a newer turn', async () => {
+    await recordTurn({ 'twice.txt': 'a\nb\nc\n' }, { 'twice.txt': 'A\nb\nc\n' });
+    const { modified } = await openDiff('twice.txt');
+    await recordTurn({}, { 'twice.txt': 'A\nb\nC\n' });
+    await turnback('revert', modified);
+    assert.equal(project.read('twice.txt'), 'a\nb\nC\n');
+  });
+
+  it('find the hunk that was clicked after another has shifted its number', async () => {
+    const chat = { chat: 'hunks' };
+    project.write({ 'hunks.txt': 'a\nb\nc\nd\ne\n' });
+    await turnback('startTurn', chat);
+    project.write({ 'hunks.txt': 'a\nb\nc\nd\nE\n' });
+    await turnback('endTurn', chat);
+    await turnback('showThisTurn');
+    await turnback('showThisChat');
+    const [lens] = await lensesOf((await openDiff('hunks.txt')).modified);
+    assert.equal(lens?.command, 'turnback.revertHunk');
+    project.write({ 'hunks.txt': 'mine\nb\nc\nd\nE\n' });
+    await vscode.commands.executeCommand(lens.command, ...(lens.arguments ?? []));
+    assert.equal(project.read('hunks.txt'), 'mine\nb\nc\nd\ne\n');
+  });
+
+  it('do nothing when no file is chosen', async () => {
+    await recordTurn({}, { 'unchosen.txt': 'x' });
+    await turnback('revert', vscode.Uri.file(project.folder));
+    assert.equal(project.read('unchosen.txt'), 'x');
+  });
+});

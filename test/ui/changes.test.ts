@@ -1,0 +1,136 @@
+import assert from 'node:assert/strict';
+import { scenario } from './support/scenario';
+import { eventually } from './support/workbench';
+
+describe('Changes', () => {
+  scenario('switches scopes, follows a running turn, and stays put during a review', async (editor) => {
+    const project = editor.sandbox.project('shop', { 'a.txt': 'a\n' });
+    project.commit('Start');
+    project.write({ 'by-hand.txt': 'mine\n' });
+    project.turn('First step', { 'src/deep/one.txt': '1\n', 'src/deep/two.txt': '2\n' });
+    project.turn('Second step', { 'a.txt': 'b\n' });
+    project.turn('Only a question', {});
+    const window = await editor.open(project);
+    const chooseScope = async (name: string): Promise<void> => {
+      await window.act(window.changes, 'Scope');
+      await window.menu(name);
+    };
+    await window.changes.getByText('Second step').waitFor();
+
+    await chooseScope('Show Changes of This Chat');
+    await window.change('3 files changed').waitFor();
+    await window.run('Turnback: View as Tree');
+    await window.act(window.change('src/deep').first(), 'Revert');
+    await window.change('1 file changed').waitFor();
+    assert.equal(project.read('src/deep/one.txt'), undefined);
+    await window.act(window.change('Reverted 2 files'), 'Undo');
+    await window.change('3 files changed').waitFor();
+    await chooseScope('Show Changes Since…');
+    await window.choice('Second step').click();
+    await window.change('1 file changed').waitFor();
+    await chooseScope('Show Uncommitted Changes');
+    await window.act(window.change('by-hand.txt'), 'Discard');
+    await window.toast('Discarded changes in by-hand.txt').waitFor();
+    assert.equal(project.read('by-hand.txt'), undefined);
+
+    await chooseScope('Show Changes of This Turn');
+    await window.changes.getByText('Second step').waitFor();
+    project.hook('UserPromptSubmit', 'first-chat', { prompt: 'Work slowly' });
+    await window.status('Recording turn 4').waitFor();
+    project.write({ 'slow.txt': 'half\n' });
+    await window.change('slow.txt').click();
+    await window.code('half').waitFor();
+    project.write({ 'slow.txt': 'whole\n' });
+    await window.code('whole').waitFor();
+    project.hook('Stop', 'first-chat');
+    await window.status('Checkpointed').waitFor();
+
+    project.write({ 'later.txt': 'x\n' });
+    project.commit('Before the next turn');
+    project.hook('UserPromptSubmit', 'first-chat', { prompt: 'Commit your work' });
+    project.write({ 'committed.txt': 'x\n' });
+    project.commit('By the agent');
+    project.hook('Stop', 'first-chat');
+    await window.change('Newer turn').waitFor();
+    assert.ok(await window.change('slow.txt').isVisible());
+    await window.change('Newer turn').click();
+    await window.change('No files changed').waitFor();
+    await window.change('Checkout moved').click();
+    await window.toast('checkout moved').getByRole('button', { name: 'Include Committed Changes' }).click();
+    await window.change('committed.txt').waitFor();
+  });
+
+  scenario('reverts selections, and settles conflicts', async (editor) => {
+    const files = ['a.txt', 'b.txt', 'c.txt', 'd.txt'];
+    const all = (text: string): Record<string, string> => Object.fromEntries(files.map((file) => [file, text]));
+    const project = editor.sandbox.project('shop', all('old\n'));
+    const contents = (): string => files.map((file) => project.read(file)?.trim()).join();
+    project.turn('Renew all', all('new\n'));
+    project.write({ 'd.txt': 'mine\n' });
+    const window = await editor.open(project);
+    await window.change(/d\.txt.*Edited later/).waitFor();
+
+    await window.change('a.txt').click();
+    await window.change('b.txt').click({ modifiers: ['Control'] });
+    await window.contextMenu(window.change('b.txt'), 'Revert File');
+    await window.change(/^b\.txt.*Reverted/).waitFor();
+    assert.equal(contents(), 'old,old,new,mine');
+    await window.toast('Reverted 2 files').getByRole('button', { name: 'Undo' }).click();
+    await window.act(window.change('Undone'), 'Redo');
+    await window.act(window.change('Redone'), 'Undo');
+    await window.change('Undone').waitFor();
+    await window.change('Reverted').first().waitFor({ state: 'hidden' });
+    assert.equal(contents(), 'new,new,new,mine');
+
+    await window.act(window.change('4 files changed'), 'Revert Selected');
+    await window.choice('c.txt').click();
+    await window.quickInput.getByRole('button', { name: 'OK' }).click();
+    await eventually(() => assert.equal(contents(), 'old,old,new,mine'));
+
+    await window.run('Turnback: Revert All…');
+    await window.answer('Compare');
+    await window.tab('d.txt (Earlier ↔ Now)').waitFor();
+    await window.code('mine').waitFor();
+    await window.run('Turnback: Revert All…');
+    await window.answer('Skip');
+    await window.dialog.getByText('c.txt: will be changed back').waitFor();
+    await window.answer('Revert 1 file');
+    await window.toast('Skipped d.txt').waitFor();
+    assert.equal(contents(), 'old,old,old,mine');
+
+    await window.act(window.change(/^d\.txt/), 'Revert');
+    await window.answer('Overwrite Anyway');
+    await window.toast('Reverted d.txt').waitFor();
+    assert.equal(contents(), 'old,old,old,old');
+    await window.toast('Reverted d.txt').getByRole('button', { name: 'Undo' }).click();
+    await eventually(() => assert.equal(contents(), 'old,old,old,mine'));
+  });
+
+  scenario('keeps reviewed marks in step across windows, until content changes or is rewound', async (editor) => {
+    const project = editor.sandbox.project('shop');
+    project.turn('First step', { 'a.txt': 'a\n', 'b.txt': 'b\n' });
+    const [window, other] = [await editor.open(project), await editor.open(project)];
+    await window.change('a.txt').getByRole('checkbox').click();
+    await other.change('1 of 2 reviewed').waitFor();
+    await other.page.locator('.activitybar a[aria-label*="1 file to review"]').waitFor();
+    await other.run('Turnback: Mark All Reviewed');
+    await window.change('2 of 2 reviewed').waitFor();
+    await other.page.close();
+
+    project.turn('Second step', { 'a.txt': 'aa\n' });
+    await window.change('0 of 1 reviewed').waitFor();
+    await window.change('a.txt').getByRole('checkbox').click();
+    await window.change('1 of 1 reviewed').waitFor();
+    project.turnback('restore', '2', '--yes');
+    await window.change('1 reverted').waitFor();
+    project.turnback('undo');
+    await window.change('0 of 1 reviewed').waitFor();
+    await window.turn('First step').click();
+    await window.change('2 of 2 reviewed').waitFor();
+
+    await window.run('Turnback: Show Changes of This Chat');
+    await window.change('1 of 2 reviewed').waitFor();
+    project.write({ 'b.txt': 'changed\n' });
+    await window.change('0 of 2 reviewed').waitFor();
+  });
+});

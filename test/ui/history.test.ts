@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { scenario } from './support/scenario';
+import { eventually } from './support/workbench';
+
+describe('History', () => {
+  scenario('searches, filters, restores with my edits kept, and archives and deletes chats', async (editor) => {
+    const project = editor.sandbox.project('shop', { 'menu.txt': 'soup\n' });
+    project.commit('Start');
+    project.turn('Write the docs', { 'docs.txt': 'docs\n' }, 'docs');
+    project.turn('Add a salad', { 'menu.txt': 'soup\nsalad\n' }, 'menu');
+    project.turn('Is it vegan?', {}, 'menu');
+    project.turn('Add prices', { 'prices.txt': '3\n' }, 'menu');
+    project.write({ 'mine.txt': 'mine\n' });
+    project.git('switch', '--quiet', '--create', 'other');
+    const window = await editor.open(project);
+    await window.turn('Is it vegan?').getByText('no changes').waitFor();
+
+    await window.act(window.history, 'Search History');
+    await window.enter('Search History', 'menu.txt');
+    await window.turn('Add prices').waitFor({ state: 'hidden' });
+    assert.ok(await window.turn('Add a salad').isVisible());
+    await window.act(window.history, 'Show All History');
+    await window.chat('Write the docs').waitFor();
+    await window.run('Turnback: Filter History by This Chat');
+    await window.chat('Write the docs').waitFor({ state: 'hidden' });
+    await window.act(window.history, 'Show All History');
+
+    await window.contextMenu(window.turn('Add a salad'), 'Compare with Now');
+    await window.change('3 files changed').waitFor();
+    await window.contextMenu(window.turn('Add a salad'), 'Restore Files to Before This Turn');
+    await window.dialog.getByText('mine.txt: will be deleted · has your edits').waitFor();
+    assert.match(await window.dialog.innerText(), /branch main and is now on the branch other/);
+    await window.answer('Keep My Edits');
+    await window.answer('Restore 2 files');
+    await window.turn('Restore to before turn 2').getByText('menu.txt, prices.txt').waitFor();
+    assert.deepEqual([project.read('menu.txt'), project.read('mine.txt')], ['soup\n', 'mine\n']);
+
+    await window.contextMenu(window.turn('Write the docs'), 'Revert This Turn…');
+    await window.answer('Revert 1 file');
+    await eventually(() => assert.equal(project.read('docs.txt'), undefined));
+
+    await window.openFile('menu.txt');
+    await window.contextMenu(window.tab('menu.txt'), 'Show Turns That Changed This File');
+    await window.choice('Add a salad').click();
+    await window.tab('menu.txt (Turn 2)').waitFor();
+
+    await window.contextMenu(window.chat('Write the docs'), 'Archive Chat');
+    await window.chat('Write the docs').waitFor({ state: 'hidden' });
+    await window.contextMenu(window.chat('Add a salad'), 'Delete Chat…');
+    await window.answer('Delete 3 turns');
+    await window.chat('Add a salad').waitFor({ state: 'hidden' });
+    assert.equal(JSON.parse(project.turnback('log', '--json')).turns.length, 1);
+
+    await window.act(window.history, 'Create Checkpoint');
+    await window.enter('Create Checkpoint', 'Known good');
+    await window.turn('Known good').waitFor();
+    project.write({ 'mine.txt': 'spoilt\n' });
+    await window.act(window.turn('Known good'), 'Restore Files');
+    await window.answer('Restore 1 file');
+    await eventually(() => assert.equal(project.read('mine.txt'), 'mine\n'));
+  });
+
+  scenario('recovers a deleted folder from an empty window', async (editor) => {
+    const project = editor.sandbox.project('doomed', { 'src/work.txt': 'precious\n' });
+    project.turnback('start', '-m', 'Clean up');
+    rmSync(project.folder, { recursive: true });
+    project.turnback('end');
+    const window = await editor.open({});
+    await window.changes.getByRole('button', { name: 'Recover a Deleted Folder…' }).click();
+    await window.choice('doomed').click();
+    await window.choice('Clean up').click();
+    await window.enter('Recover a Deleted Folder', project.folder);
+    await window.toast('Recovered 1 file').waitFor();
+    assert.equal(project.read('src/work.txt'), 'precious\n');
+  });
+});

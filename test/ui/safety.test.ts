@@ -1,0 +1,93 @@
+import assert from 'node:assert/strict';
+import { scenario } from './support/scenario';
+import { eventually } from './support/workbench';
+
+describe('Safety', () => {
+  scenario('saves unsaved editors into the undo, and waits for a running turn', async (editor) => {
+    const project = editor.sandbox.project('shop', { 'a.txt': 'old\n', 'b.txt': 'old\n' });
+    project.turn('Renew', { 'a.txt': 'new\n' });
+    const window = await editor.open({ folder: project.folder, settings: { 'files.autoSave': 'off' } });
+    await window.openFile('a.txt');
+    await window.code('new').click();
+    await window.page.keyboard.type('-typed');
+
+    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.dialog.getByText('a.txt has unsaved changes').waitFor();
+    await window.answer('Cancel');
+    assert.equal(project.read('a.txt'), 'new\n');
+    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.answer('Save and Continue');
+    await window.answer('Restore 1 file');
+    await window.code('old').waitFor();
+    await window.status('Undo restore').click();
+    await window.code('new-typed').waitFor();
+
+    project.hook('UserPromptSubmit', 'other', { prompt: 'Never stop' });
+    await window.status('Recording turn 2').waitFor();
+    await window.code('new-typed').click();
+    await window.page.keyboard.type('!');
+    await window.press('Control+S');
+    project.write({ 'b.txt': 'agent\n' });
+    await window.change(/a\.txt.*Saved by you/).waitFor();
+    await window.act(window.change('b.txt'), 'Revert');
+    await window.dialog.getByText(/Never stop.*last active just now/).waitFor();
+    assert.equal(project.read('b.txt'), 'agent\n');
+    await window.answer('End Turn and Continue');
+    await eventually(() => assert.equal(project.read('b.txt'), 'old\n'));
+    await window.change('Interrupted').waitFor();
+  });
+
+  scenario('says what was left out or failed, with a way to mend it', async (editor) => {
+    const project = editor.sandbox.project('shop', {
+      '.gitignore': '.env\nsecret.txt\n',
+      '.env': 'KEY=1\n',
+      'secret.txt': 'old\n',
+    });
+    project.turnback('config', 'maxFileMiB', '0.001');
+    const window = await editor.open({ folder: project.folder, settings: { 'turnback.notifyAtTurnEnd': true } });
+    await window.changes.getByText('Connect Claude Code').waitFor();
+
+    project.hook('UserPromptSubmit', 'chat', { prompt: 'See [this](command:workbench.action.quit) $(zap)' });
+    project.hook('PreToolUse', 'chat', { tool_name: 'Write', tool_input: { file_path: project.path('secret.txt') } });
+    project.write({ 'secret.txt': 'new\n', 'big.txt': 'x'.repeat(5000) });
+    project.hook('Stop', 'chat');
+    const toast = window.toast('1 file changed');
+    await toast.getByText('(command:workbench.action.quit) $(zap)').waitFor();
+    await toast.getByRole('button', { name: 'Review' }).click();
+    await window.change(/secret\.txt.*Outside checkpoint/).waitFor();
+
+    await window.change('Left out').click();
+    await window.toast('big.txt').getByRole('button', { name: 'Include…' }).click();
+    await window.quickInput.getByRole('button', { name: 'OK' }).click();
+    await window.toast('Added to .turnbackignore').waitFor();
+    await window.run('Turnback: Record Ignored .env Files…');
+    await window.choice('.env').waitFor();
+    await window.quickInput.getByRole('button', { name: 'OK' }).click();
+    await eventually(() => assert.equal(project.read('.turnbackignore'), '!/big.txt\n!/.env\n'));
+
+    await window.run('Turnback: Turn Recording Off for This Folder');
+    await window.status('Recording off').waitFor();
+    await window.act(window.change('secret.txt'), 'Revert');
+    await window.toast('Nothing was done').getByRole('button', { name: 'Turn On' }).click();
+    await window.status('Recording off').waitFor({ state: 'hidden' });
+
+    project.turnback('config', 'maxNewFiles', '1');
+    project.turn('Too much', { 'one.txt': '1', 'two.txt': '2', 'three.txt': '3' }, 'chat');
+    await window.status('Recording paused').click();
+    const reason = window.toast('Recording failed');
+    await reason.waitFor();
+    project.turnback('config', 'maxNewFiles', '100');
+    await reason.getByRole('button', { name: 'Try Again' }).click();
+    await window.toast('Recording works again').waitFor();
+  });
+
+  scenario('runs nothing in Restricted Mode, and says why', async (editor) => {
+    const window = await editor.open({ folder: editor.sandbox.project('shop').folder, restricted: true });
+    await window.changes.getByText('does nothing in Restricted Mode').waitFor();
+    assert.equal(editor.sandbox.hasData, false);
+    await window.changes.getByRole('button', { name: 'Manage Workspace Trust' }).click();
+    await window.page.getByRole('button', { name: 'Trust', exact: true }).click();
+    await window.changes.getByText('Connect Claude Code').waitFor();
+    assert.equal(editor.sandbox.hasData, true);
+  });
+});

@@ -1,0 +1,50 @@
+import type { Browser } from 'playwright-core';
+import { CODE_SERVER, OPENVSCODE_SERVER } from '../../../scripts/editors/browser-builds';
+import { launchBrowser } from '../../../scripts/editors/browser';
+import { startEditorServer, type EditorServer, type ServerOptions } from '../../../scripts/editors/editor-server';
+import { VSIX } from '../../../scripts/programs';
+import { Sandbox } from '../../../scripts/sandbox';
+import { PATIENCE_MS, Workbench } from './workbench';
+
+const BUILD = process.env.TURNBACK_TEST_EDITOR === OPENVSCODE_SERVER.name ? OPENVSCODE_SERVER : CODE_SERVER;
+
+export interface WindowOptions extends Omit<ServerOptions, 'vsix'> {
+  /** Neither gives an empty window. */
+  folder?: string;
+  workspace?: string;
+  scale?: number;
+}
+
+/** A throwaway editor with the package installed, in a home of its own. */
+export class InstalledEditor {
+  readonly sandbox = new Sandbox();
+  readonly windows: Workbench[] = [];
+  private running?: { server: EditorServer; browser: Browser };
+
+  /** Opens a window on Turnback's views. The first call's settings hold for all windows. */
+  async open({ folder, workspace, scale, ...options }: WindowOptions): Promise<Workbench> {
+    this.running ??= {
+      server: await startEditorServer(BUILD, this.sandbox, { ...options, vsix: VSIX }),
+      browser: await launchBrowser(),
+    };
+    const page = await this.running.browser.newPage({
+      viewport: { width: 1280, height: 760 },
+      deviceScaleFactor: scale,
+      permissions: ['clipboard-read', 'clipboard-write'],
+      reducedMotion: 'reduce',
+    });
+    page.setDefaultTimeout(PATIENCE_MS);
+    const window = new Workbench(page);
+    this.windows.push(window);
+    const query = new URLSearchParams(folder ? { folder } : workspace ? { workspace } : { ew: 'true' });
+    await page.goto(`http://${this.running.server.host}/?${query.toString()}`);
+    await window.showTurnback();
+    return window;
+  }
+
+  async close(): Promise<void> {
+    await this.running?.browser.close();
+    await this.running?.server.stop();
+    this.sandbox.remove();
+  }
+}

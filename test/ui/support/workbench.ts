@@ -1,0 +1,156 @@
+import type { Locator, Page } from 'playwright-core';
+
+export const PATIENCE_MS = Number(process.env.TURNBACK_TEST_PATIENCE_MS ?? 45_000);
+
+/** One editor window, driven as a person would: by what it shows, with clicks and keys. */
+export class Workbench {
+  constructor(readonly page: Page) {}
+
+  get changes(): Locator {
+    return this.pane('Turn Changes');
+  }
+
+  get history(): Locator {
+    return this.pane('History');
+  }
+
+  get dialog(): Locator {
+    return this.page.locator('.monaco-dialog-box');
+  }
+
+  get quickInput(): Locator {
+    return this.page.locator('.quick-input-widget');
+  }
+
+  get editor(): Locator {
+    return this.page.locator('.editor-group-container.active');
+  }
+
+  pane(title: string): Locator {
+    return this.page.locator('.pane').filter({ has: this.page.locator('.pane-header .title', { hasText: title }) });
+  }
+
+  change(text: string | RegExp): Locator {
+    return this.changes.locator('.monaco-list-row', { hasText: text });
+  }
+
+  /** Rows are found by what a screen reader says, which holds the whole prompt. */
+  turn(prompt: string): Locator {
+    return this.history.locator(`.monaco-list-row[aria-label^=${JSON.stringify(prompt)}]`);
+  }
+
+  chat(title: string): Locator {
+    return this.turn(`Chat: ${title}`);
+  }
+
+  tab(title: string): Locator {
+    return this.editor.locator('.tab.active', { hasText: title });
+  }
+
+  code(text: string): Locator {
+    return this.editor.locator('.view-line:visible', { hasText: text }).first();
+  }
+
+  lens(title: string): Locator {
+    return this.editor.locator('.codelens-decoration:visible > *', { hasText: title });
+  }
+
+  toast(text: string | RegExp): Locator {
+    return this.page.locator('.notification-toast', { hasText: text }).last();
+  }
+
+  status(text: string): Locator {
+    return this.page.locator('.statusbar-item', { hasText: text });
+  }
+
+  choice(text: string | RegExp): Locator {
+    return this.quickInput.locator('.monaco-list-row', { hasText: text }).first();
+  }
+
+  async showTurnback(): Promise<void> {
+    await this.page
+      .locator('.activitybar .action-item')
+      .filter({ has: this.page.locator('a[aria-label^="Turnback"]') })
+      .click();
+    await this.changes.waitFor();
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /** Runs a command from the palette, which lists only the commands that apply when it opens. */
+  async run(title: string): Promise<void> {
+    const row = this.quickInput
+      .locator('.monaco-list-row')
+      .filter({ has: this.page.getByText(title, { exact: true }) });
+    await eventually(async () => {
+      if (await this.quickInput.isVisible()) await this.press('Escape');
+      await this.press('F1');
+      await this.quickInput.locator('input[type=text]').fill(`>${title}`, { timeout: 2000 });
+      await row.first().waitFor({ timeout: 2000 });
+    });
+    await row.first().click();
+  }
+
+  async enter(placeholderOrTitle: string, text: string): Promise<void> {
+    await this.quickInput.getByText(placeholderOrTitle).first().waitFor();
+    await this.quickInput.locator('input[type=text]').fill(text);
+    await this.press('Enter');
+  }
+
+  async answer(button: string): Promise<void> {
+    await this.dialog.getByRole('button', { name: button, exact: true }).click();
+  }
+
+  /** Clicks a button that a row, a view or a title bar shows under the pointer. */
+  async act(place: Locator, label: string): Promise<void> {
+    await eventually(async () => {
+      await place.hover({ timeout: 2000 });
+      await place
+        .locator(`.action-label[aria-label^=${JSON.stringify(label)}]`)
+        .first()
+        .click({ timeout: 2000 });
+    });
+  }
+
+  async contextMenu(row: Locator, item: string): Promise<void> {
+    await row.click({ button: 'right' });
+    await this.menu(item);
+  }
+
+  /** A menu ignores clicks in its first moments, but never keys. */
+  async menu(item: string): Promise<void> {
+    const entry = this.page
+      .locator('.monaco-menu .action-item')
+      .filter({ has: this.page.getByText(item, { exact: true }) });
+    await entry.hover();
+    await entry.and(this.page.locator('.focused')).waitFor();
+    await this.press('Enter');
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.press('F1');
+    await this.quickInput.locator('input[type=text]').fill(name);
+    await this.choice(name).click();
+    await this.tab(name).waitFor();
+  }
+
+  async clearToasts(): Promise<void> {
+    await this.run('Notifications: Clear All Notifications');
+  }
+}
+
+/** Tries again until the check passes, and gives its last error when time is up. */
+export async function eventually(check: () => unknown): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      await check();
+      return;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+  }
+}

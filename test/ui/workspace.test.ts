@@ -1,0 +1,128 @@
+import assert from 'node:assert/strict';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scenario } from './support/scenario';
+import { eventually } from './support/workbench';
+
+describe('The window', () => {
+  scenario('follows folders as they come and go, without the Git extension', async (editor) => {
+    const { sandbox } = editor;
+    const [api, web] = [sandbox.project('api', { 'api.txt': 'old\n' }), sandbox.project('web', { 'web.txt': 'old\n' })];
+    const spaces = sandbox.project('spaces');
+    const listFolders = (...folders: string[]): void =>
+      spaces.write({ 'all.code-workspace': JSON.stringify({ folders: folders.map((path) => ({ path })) }) });
+    listFolders(api.folder);
+    api.turn('Change the API', { 'api.txt': 'new\n' });
+    const window = await editor.open({
+      workspace: spaces.path('all.code-workspace'),
+      settings: { 'git.enabled': false },
+    });
+    await window.change('api.txt').waitFor();
+
+    web.turn('Change the site', { 'web.txt': 'new\n' });
+    listFolders(api.folder, web.folder);
+    await window.act(window.change('web.txt'), 'Revert');
+    await window.toast('Reverted web.txt').waitFor();
+    assert.deepEqual([api.read('api.txt'), web.read('web.txt')], ['new\n', 'old\n']);
+    await window.act(window.changes, 'Choose Folder');
+    await window.choice('api').click();
+    await window.change('api.txt').waitFor();
+
+    listFolders(api.folder);
+    await window.turn('Change the site').waitFor({ state: 'hidden' });
+    const inner = sandbox.project('api/vendor/inner', { 'inner.txt': 'old\n' });
+    inner.commit('Start');
+    inner.turn('Change the inner repository', { 'inner.txt': 'new\n' });
+    await window.turn('Change the inner repository').waitFor();
+  });
+
+  scenario('records by hand and in its terminal, and connects, checks and removes hooks', async (editor) => {
+    const project = editor.sandbox.project('shop');
+    const window = await editor.open(project);
+    await window.run('Turnback: Start Turn…');
+    await window.enter('Start a Turn', 'Tidy by hand');
+    await window.status('Recording turn 1').waitFor();
+    project.write({ 'tidy.txt': 'x\n' });
+    await window.run('Turnback: End Turn');
+    await window.turn('Tidy by hand').getByText('1 file').waitFor();
+    await window.act(window.change('tidy.txt'), 'Revert');
+    await window.toast('Reverted tidy.txt').getByRole('button', { name: 'Copy Notice for the Agent' }).click();
+    await window.toast('Copied').waitFor();
+    assert.match(await window.page.evaluate('navigator.clipboard.readText()'), /tidy\.txt/);
+
+    await window.run('Terminal: Create New Terminal');
+    await window.page.locator('.terminal-wrapper.active .xterm.focus').waitFor();
+    await window.page.keyboard.type('turnback run -m "From the terminal" -- touch made.txt\n');
+    await window.turn('From the terminal').getByText('1 file').waitFor();
+    await window.act(window.history, 'Filter');
+    await window.menu('Filter History by This Terminal');
+    await window.turn('Tidy by hand').waitFor({ state: 'hidden' });
+    assert.ok(await window.turn('From the terminal').isVisible());
+
+    const home = editor.sandbox.project('home', {
+      '.gemini/settings.json': '{ "theme": "mine" }\n',
+      '.qwen/settings.json': '{ broken',
+    });
+    const connect = async (agent: string): Promise<void> => {
+      await window.run('Turnback: Check Agents');
+      await window.choice(agent).click();
+      await window.toast(`${agent}:`).getByRole('button', { name: 'Connect' }).click();
+      await window.toast(`${agent} is connected`).waitFor();
+    };
+    await connect('Gemini CLI');
+    assert.match(home.read('.gemini/settings.json') ?? '', /hooks/);
+    await window.run('Turnback: Disconnect Agents…');
+    await window.choice('Gemini CLI').click();
+    await window.quickInput.getByRole('button', { name: 'OK' }).click();
+    await window.toast('Gemini CLI is disconnected').waitFor();
+    assert.equal(home.read('.gemini/settings.json'), '{ "theme": "mine" }\n');
+
+    await window.run('Turnback: Connect Agents…');
+    await window.choice('Gemini CLI').waitFor();
+    await window.quickInput.getByRole('button', { name: 'OK' }).click();
+    await window.toast('.qwen/settings.json').getByRole('button', { name: 'Open Its Settings' }).waitFor();
+    await eventually(() => assert.match(home.read('.gemini/settings.json') ?? '', /hooks/));
+    await window.run('Turnback: Remove Hooks and Data…');
+    await window.answer('Remove Everything');
+    await window.toast('are removed').waitFor();
+    assert.equal(home.read('.gemini/settings.json'), '{ "theme": "mine" }\n');
+    assert.equal(editor.sandbox.hasData, false);
+  });
+
+  scenario('scrolls a turn of 5,000 files and a history of 10,000 turns', async (editor) => {
+    const project = editor.sandbox.project('shop');
+    project.turn('Number 1', { 'first.txt': 'x\n' });
+    repeatFirstTurn(editor.sandbox.env.TURNBACK_HOME ?? '', 10_000);
+    const many = Array.from({ length: 5000 }, (_, index) => [`part${index % 50}/file${index}.txt`, `${index}\n`]);
+    project.turn('Generate', Object.fromEntries(many));
+    const window = await editor.open(project);
+
+    await window.change('5000 files changed').waitFor();
+    await window.change('file0.txt').click();
+    await window.press('End', 'Enter');
+    await window.tab('file4999.txt (Turn 10001)').waitFor();
+    await window.press('k');
+    await window.tab('file4949.txt (Turn 10001)').waitFor();
+
+    await window.turn('Number 10000').click();
+    await window.press('End');
+    await window.history.getByText('9801 more').click();
+    await window.history.getByText('9801 more').waitFor({ state: 'hidden' });
+    await window.act(window.history, 'Search History');
+    await window.enter('Search History', 'Number 4321');
+    await window.turn('Number 4321').waitFor();
+  });
+});
+
+/** Recording each turn for real would take minutes, so the journal's lines are copied. */
+function repeatFirstTurn(data: string, total: number): void {
+  const journal = join(data, 'stores', readdirSync(join(data, 'stores'))[0] ?? '', 'journal.jsonl');
+  const lines = readFileSync(journal, 'utf8').trim().split('\n');
+  const copies = Array.from({ length: total - 1 }, (_, index) => index + 2).flatMap((turn) =>
+    lines.map((text) => {
+      const line = JSON.parse(text.replace('Number 1', `Number ${turn}`));
+      return `${JSON.stringify({ ...line, turn, at: line.at + turn / total })}\n`;
+    }),
+  );
+  appendFileSync(journal, copies.join(''));
+}
