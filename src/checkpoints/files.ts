@@ -3,6 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode } from './errors';
+import { decodePath } from './paths';
 
 export function uniqueName(): string {
   return randomBytes(8).toString('hex');
@@ -83,7 +84,7 @@ export function readText(file: fs.PathLike): string | undefined {
   if (!bytes) return undefined;
   const bigEndian = bytes[0] === 0xfe && bytes[1] === 0xff && bytes.length % 2 === 0;
   const wide = bigEndian || (bytes[0] === 0xff && bytes[1] === 0xfe);
-  return (bigEndian ? bytes.swap16() : bytes).toString(wide ? 'utf16le' : 'utf8').replace(/^\ufeff/, '');
+  return (wide ? (bigEndian ? bytes.swap16() : bytes).toString('utf16le') : decodePath(bytes)).replace(/^\ufeff/, '');
 }
 
 /** One of Turnback's own JSON objects, or undefined if it is missing or damaged. */

@@ -1,6 +1,7 @@
 // The two doors to a store.
 import { hasCode } from './errors';
 import { DamagedObject } from './git/object-format';
+import { requireWorkingGit } from './git/version';
 import { markDamaged, underSeal } from './record/mend';
 import { hasIntent, recover } from './restore/intent';
 import { withLock } from './store/lock';
@@ -46,7 +47,9 @@ async function using<S extends Session, T>(session: S, work: (session: S) => Pro
   try {
     return await work(session);
   } catch (error) {
-    if (error instanceof DamagedObject) markDamaged(session.store, error.fault);
+    if (!(error instanceof DamagedObject)) throw error;
+    await requireWorkingGit(session.shadow);
+    markDamaged(session.store, error.fault);
     throw error;
   } finally {
     session.close();

@@ -9,6 +9,11 @@ export function manualOrigin(call: Call, chat: string, prompt: string): TurnOrig
 
 /** Starts the background work that follows a checkpoint, and returns what the person should know of it. */
 export async function afterRecording({ store }: Call, turn: Turn): Promise<Note[]> {
-  afterCheckpoint(store, turn, __dirname);
-  return [...folderStatus(store).notes, ...(await checkpointNotes(store, turn))];
+  try {
+    afterCheckpoint(store, turn, __dirname);
+    return [...folderStatus(store).notes, ...(await checkpointNotes(store, turn))];
+  } catch {
+    // The checkpoint has been taken, and must not be reported as failed.
+    return [];
+  }
 }

@@ -47,6 +47,14 @@ describe('restore', () => {
     assert.deepEqual(s.files(), latest);
   });
 
+  scenario('keeping mine passes over a turn that was taken back already', async (s) => {
+    await s.turn('echo 1 > f');
+    await s.restore();
+    await s.turn('echo 2 > f');
+    await s.restore(1, { keepMine: true });
+    assert.deepEqual(s.files(), {});
+  });
+
   scenario('swaps files, folders and links without following a link', async (s) => {
     s.sh('mkdir -p d/e linked ../outside; echo 1 | tee f d/e/x linked/x ../outside/x; echo 1 > empty; ln -s f link');
     await s.comesBack(

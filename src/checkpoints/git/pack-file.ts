@@ -1,9 +1,11 @@
 // Writes git's pack and version 2 pack index formats (gitformat-pack): one file in place of thousands.
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import zlib from 'node:zlib';
 import crc32 from 'crc-32';
-import { replaceFile } from '../files';
+import { replaceFile, statOf } from '../files';
 import { paced } from '../pacer';
 import type { GitObject } from './object-format';
 
@@ -40,6 +42,15 @@ export async function writePack(objectsDirectory: string, objects: [string, GitO
   // Git finds a pack by its index, so that comes last.
   replaceFile(`${base}.pack`, pack);
   replaceFile(`${base}.idx`, index);
+}
+
+/** Whether a pack or its index still ends in the hash of all before it. */
+export async function hasTrueChecksum(file: string): Promise<boolean> {
+  const size = Number(statOf(file)?.size ?? 0);
+  if (size <= 20) return false;
+  const hash = createHash('sha1');
+  for await (const chunk of fs.createReadStream(file, { end: size - 21 })) hash.update(chunk as Buffer);
+  return hash.digest().equals(await buffer(fs.createReadStream(file, { start: size - 20 })));
 }
 
 /** The fastest level: a prompt is waiting, and upkeep packs tighter later. */

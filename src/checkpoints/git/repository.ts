@@ -1,3 +1,4 @@
+import os from 'node:os';
 import path from 'node:path';
 import { readBytes, readText, statOf } from '../files';
 import { childOf, isAtOrUnder, relativeTo, splitNul } from '../paths';
@@ -5,6 +6,7 @@ import type { Git } from './git';
 import { IndexFile } from './index-file';
 import type { RepositoryLocation } from './repository-location';
 import { stampOf, type Stamp } from './stamp';
+import { requireWorkingGit } from './version';
 
 export interface Head {
   commit?: string;
@@ -109,7 +111,8 @@ export function ownerOf<T extends { root: string }>(repositories: T[], inFolder:
 
 /** A config that git cannot parse counts as empty. */
 export async function readConfig(git: Git): Promise<GitConfig> {
-  const { stdout } = await git.run(['config', '--list', '-z'], { mayFail: true });
+  const { ok, stdout } = await git.run(['config', '--list', '-z'], { mayFail: true });
+  if (!ok) await requireWorkingGit(git.with({ variables: { GIT_DIR: os.devNull } }));
   return new Map(
     splitNul(stdout).map((row) => {
       const end = row.indexOf('\n');

@@ -1,5 +1,5 @@
 import ignore, { type Ignore } from 'ignore';
-import { ancestorsOf } from '../paths';
+import { ancestorsOf, toByteKey } from '../paths';
 
 export interface Match {
   ignores: boolean;
@@ -60,7 +60,9 @@ export class IgnoreFile {
   }
 
   private get lines(): { pattern: string; mark: string }[] {
-    return this.text.split(/\r?\n/).map((pattern, i) => ({ pattern, mark: `${this.source}:${i + 1}: ${pattern}` }));
+    return this.text
+      .split(/\r?\n/)
+      .map((line, i) => ({ pattern: bytewise(line), mark: `${this.source}:${i + 1}: ${line}` }));
   }
 
   private compile(patterns: { pattern: string; mark?: string }[]): Ignore {
@@ -68,6 +70,12 @@ export class IgnoreFile {
   }
 
   private local(path: string, isFolder: boolean): string {
-    return path.slice(this.base.length) + (isFolder ? '/' : '');
+    return bytewise(path.slice(this.base.length)) + (isFolder ? '/' : '');
   }
+}
+
+/** Git's wildcards match bytes. Those beyond ASCII become private-use characters, which have no case and are no spaces. */
+function bytewise(text: string): string {
+  const key = toByteKey(process.platform === 'darwin' ? text.normalize() : text);
+  return key.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(0xe000 + byte.charCodeAt(0)));
 }

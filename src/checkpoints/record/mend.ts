@@ -2,10 +2,13 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { TurnbackError } from '../errors';
 import { digest, readText, remove, replaceFile, statOf } from '../files';
 import { isSoundLoose } from '../git/loose-file';
 import { fanOutFolders, looseObjects, packsIn } from '../git/object-directory';
 import { DamagedObject, EMPTY_TREE, loosePath } from '../git/object-format';
+import { hasTrueChecksum } from '../git/pack-file';
+import { requireWorkingGit } from '../git/version';
 import { inBatches } from '../pacer';
 import { storedObjects, type Writer } from '../store/session';
 import type { Store } from '../store/store';
@@ -14,6 +17,7 @@ import { discardScanState, loadScanState } from './scan-state';
 
 const DAMAGE = 'damage';
 const SEAL = 'seal';
+const NEARLY_FULL_BYTES = 64 << 20;
 const SALVAGE_MS = 30 * 60_000;
 
 /** Has the next checkpoint check the store. */
@@ -44,6 +48,7 @@ export async function mendIfNeeded(writer: Writer): Promise<void> {
   const fault = readText(writer.store.file(DAMAGE));
   if (fault === undefined) return;
   if (fault !== 'missing' || !(await isLastScanWhole(writer))) {
+    await requireWorkingGit(writer.shadow);
     await removeCorruptObjects(writer);
     writer.objects.close();
     writer.trees.forget();
@@ -82,12 +87,20 @@ async function removeCorruptObjects(writer: Writer): Promise<void> {
   await inBatches(looseObjects(directory), async (oid) => {
     if (!(await isSoundLoose(directory, oid))) remove(loosePath(directory, oid));
   });
-  const git = writer.shadow.with({ timeoutMs: SALVAGE_MS });
   for (const pack of packsIn(directory)) {
-    if ((await git.run(['verify-pack', `${pack}.idx`], { mayFail: true })).ok) continue;
-    // Without its index git no longer sees the pack, and so writes out again whatever it can still read from it.
-    remove(`${pack}.idx`);
-    await git.run(['unpack-objects', '-r', '-q'], { input: fs.createReadStream(`${pack}.pack`), mayFail: true });
-    for (const extension of ['pack', 'keep', 'rev']) remove(`${pack}.${extension}`);
+    // Judged here and not by git, which can also fail for want of memory, and a sound pack must never go.
+    if (!((await hasTrueChecksum(`${pack}.pack`)) && (await hasTrueChecksum(`${pack}.idx`))))
+      await salvage(writer, pack);
   }
+}
+
+/** Without its index git no longer sees a pack, and so writes out again whatever it can still read from it. */
+async function salvage(writer: Writer, pack: string): Promise<void> {
+  remove(`${pack}.idx`);
+  const input = fs.createReadStream(`${pack}.pack`);
+  await writer.shadow.with({ timeoutMs: SALVAGE_MS }).run(['unpack-objects', '-r', '-q'], { input, mayFail: true });
+  const { bavail, bsize } = fs.statfsSync(writer.objects.directory);
+  // The pack stays for the next try, since the salvage may have stopped short.
+  if (bavail * bsize < NEARLY_FULL_BYTES) throw new TurnbackError('failed', 'The disk is too full to mend the store.');
+  for (const extension of ['pack', 'keep', 'rev']) remove(`${pack}.${extension}`);
 }

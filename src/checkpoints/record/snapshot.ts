@@ -1,5 +1,6 @@
 import { readRecord, replaceFile } from '../files';
 import { DamagedObject } from '../git/object-format';
+import { requireWorkingGit } from '../git/version';
 import { Writer, type Session } from '../store/session';
 import type { Checkpoint } from './checkpoint';
 import { KINDS } from './listing';
@@ -32,6 +33,7 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions = 
   const { state, checkpoint, heavy, dead } = await scanFrom(session, loadScanState(session.store), options).catch(
     async (error: unknown) => {
       if (!(error instanceof DamagedObject)) throw error;
+      await requireWorkingGit(session.shadow);
       markDamaged(session.store, 'corrupt');
       if (writer) await mendIfNeeded(writer);
       return scanFrom(session, emptyScanState(), options);
@@ -56,6 +58,7 @@ async function scanFrom(
   earlier: ScanState,
   options: SnapshotOptions,
 ): Promise<Scanned & { dead: number }> {
+  if (!earlier.checkpoint) await requireWorkingGit(session.shadow);
   const reported = staleInIndex(session, earlier);
   const stale = reported.then((paths) => paths ?? KINDS.flatMap((kind) => earlier.listing.ofKind(kind)));
   const forced = new Set(options.paths);

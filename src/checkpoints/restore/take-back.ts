@@ -31,7 +31,7 @@ export async function mergeBack(draft: Draft, change: Change): Promise<void> {
   const holds = (entry: Entry | undefined, other: Entry | undefined): boolean => entry?.oid === other?.oid;
   if (atOldPath && !current && holds(atOldPath, before)) return;
   if (atOldPath && !holds(atOldPath, before)) return putBack(draft, change, 'recreated');
-  if (!before) return putBack(draft, change, holds(current, after) ? doubt : 'created-then-edited');
+  if (!before) return current && putBack(draft, change, holds(current, after) ? doubt : 'created-then-edited');
   if (!after)
     return current && holds(current, before) ? undefined : putBack(draft, change, current ? 'recreated' : doubt);
   if (!current) return putBack(draft, change, 'deleted-since');

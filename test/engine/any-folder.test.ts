@@ -1,0 +1,177 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { storeSize, warmStore } from '../../src/checkpoints';
+import { scenario } from '../support/scene';
+
+/** Enough tracked files for the first checkpoint to borrow git's objects. */
+const MANY = 'mkdir many; for i in $(seq 80); do seq $i 200 > many/$i; done';
+/** Git trusts a file only once the clock has moved on from it. */
+const SETTLE = 'sleep 0.02; git update-index -q --refresh || true; touch .git/index';
+
+describe('what comes back is what was on disk', () => {
+  const conversions = {
+    'text=auto': `echo '* text=auto' > .gitattributes; printf 'a\\r\\n' > f; init`,
+    'autocrlf, since switched off': `git config --global core.autocrlf true; printf 'a\\r\\n' > f; init; git config --global core.autocrlf false`,
+    'a filter that keeps the size': `git config --global filter.rot.clean 'tr a-z n-za-m'; echo 'f filter=rot' > .gitattributes; echo secret > f; init`,
+    'a filter from the attributes in .git': `git init -q; git config filter.rot.clean 'tr a-z n-za-m'; echo 'f filter=rot' > .git/info/attributes; echo secret > f; init`,
+    ident: `echo 'f ident' > .gitattributes; echo '$Id: stale $' > f; init`,
+    'an encoding': `echo 'f working-tree-encoding=UTF-16LE' > .gitattributes; printf 'a\\0\\n\\0' > f; init`,
+    'assume-unchanged': 'echo old > f; init; git update-index --assume-unchanged f; echo new > f',
+    'skip-worktree': 'echo old > f; init; git update-index --skip-worktree f; echo new > f',
+    'intent-to-add': 'init; echo new > f; git add -N f',
+    'an edit that git missed': 'echo old > f; touch -d 2020-01-01 f; init; echo new > f; touch -d 2020-01-01 f',
+    'a missing blob': 'echo old > f; init; rm -f .git/objects/$(git rev-parse HEAD:f | sed "s,..,&/,")',
+    'a merge in progress':
+      'echo 0 > f; init; git checkout -qb b; echo 1 > f; save; git checkout -q main; echo 2 > f; save; git merge b || true',
+    'index version 4': 'echo 0 > f; init; git update-index --index-version 4',
+    'a split index': 'echo 0 > f; init; git update-index --split-index; echo f > .gitignore',
+    'SHA-256': 'echo 0 > f; init --object-format=sha256; echo f > .gitignore',
+    'a damaged index': 'echo 0 > f; init; head -c 300 .git/index > cut; mv cut .git/index',
+    'a broken config': 'echo 0 > f; init; echo "[oops" >> .git/config',
+  };
+  for (const [name, setup] of Object.entries(conversions)) {
+    scenario(`in spite of ${name}`, async (s) => {
+      s.sh(`${MANY}; ${setup}; ${SETTLE}`);
+      const repository = s.files('.git');
+      await s.comesBack('rm -r f many');
+      assert.deepEqual(s.files('.git'), repository);
+    });
+  }
+
+  scenario('with Git LFS, which is never run to record and never writes under .git', async (s) => {
+    s.sh(
+      `git lfs install --skip-repo; ${MANY}; git init -q; git lfs track '*.bin'; seq 500 | tee a.bin b.bin; init; ${SETTLE}; rm .git/hooks/*`,
+    );
+    const [committed, repository] = [s.files(), s.files('.git')];
+    await s.comesBack('rm a.bin; seq 500 | tr 1 2 > b.bin');
+    await s.revert({ scope: { kind: 'uncommitted' } });
+    assert.deepEqual([s.files(), s.files('.git')], [committed, repository]);
+  });
+
+  scenario('whatever the name', async (s) => {
+    const names = `'報告' 'e\u0301' 'a b ' ./-rf ':(top)x' 'q"\\' $'new\\nline' $'caf\\xe9' $'\\xff/\\xed\\xa0\\x80' '\ufffd' git~1 ... __proto__ ${'n'.repeat(255)}`;
+    s.sh(`mkdir $'\\xff'; for f in ${names}; do echo 0 > "$f"; done; ln -s $'\\xfe' .gitmodules`);
+    await s.comesBack(`for f in ${names}; do echo 1 > "$f"; done; rm .gitmodules`);
+    assert.equal((await s.listed()).length, 15);
+  });
+
+  scenario('whatever the bits', async (s) => {
+    s.sh(
+      'echo 0 | tee tracked; chmod 600 tracked; init; for m in 600 640 444 4755 700 666; do echo 0 > $m; chmod $m $m; done; mkfifo pipe',
+    );
+    await s.comesBack('rm -f tracked 600 444 4755; chmod 604 640; chmod 644 700; echo 1 > 666');
+  });
+
+  scenario('however large', async (s) => {
+    s.sh('head -c 9000000 /dev/urandom > big');
+    await s.comesBack('echo more >> big');
+  });
+
+  scenario(
+    'after a same-size edit with its time put back, whether the file is new to the store or long in it',
+    async (s) => {
+      s.sh('for i in $(seq 450); do echo 0 > $i; done; touch -d 2020-01-01 *');
+      await sleep(1100);
+      await warmStore(s.store);
+      assert.ok(fs.readdirSync(s.store.file('scan')).some((name) => name.startsWith('index')));
+      for (const text of '123') await s.comesBack(`echo ${text} | tee 7 ${text}; touch -d 2020-01-01 7 ${text}`);
+      await s.comesBack('rm 8; mkdir 8; echo 0 > 8/f; chmod +x 9; rm 10');
+    },
+  );
+});
+
+describe("borrowing git's objects", () => {
+  for (const [name, packing] of Object.entries({ loose: 'true', packed: 'git gc -q' })) {
+    scenario(`outlives the repository: ${name}`, async (s) => {
+      s.sh(`${MANY}; init; ${packing}; ${SETTLE}`);
+      await s.comesBack('rm -rf .git many');
+    });
+  }
+
+  scenario('links packs in place of copying them', async (s) => {
+    s.sh(`${MANY}; head -c 2000000 /dev/urandom > big; init; git gc -q; ${SETTLE}`);
+    await warmStore(s.store);
+    const { ownBytes, borrowedBytes } = storeSize(s.store);
+    assert.ok(ownBytes < 100_000 && borrowedBytes > 2_000_000, `${ownBytes} own, ${borrowedBytes} borrowed`);
+  });
+
+  scenario('copies what it cannot link', async (s) => {
+    s.sh(
+      `${MANY}; init; git gc -q; mv ../project ../lender; git clone -q --shared ../lender ../project; cd ../project; ${SETTLE}`,
+    );
+    await s.comesBack('rm -rf ../lender .git many');
+  });
+});
+
+describe('any kind of checkout', () => {
+  const ORIGIN = `mkdir ../origin; (cd ../origin; mkdir in out; echo 0 | tee in/f out/f; ${MANY}; init; echo 1 > in/f; save; git config uploadpack.allowFilter true)`;
+  const clones = {
+    shallow: 'git clone -q --depth 1 file://$PWD/../origin .',
+    sparse: 'git clone -q --sparse ../origin .; git sparse-checkout set in many',
+    'with a sparse index': 'git clone -q --sparse ../origin .; git sparse-checkout set --sparse-index in many',
+    partial: 'git clone -q --filter=blob:none --sparse file://$PWD/../origin .; git sparse-checkout set in many',
+    'a linked worktree': 'git -C ../origin worktree add -q ../project',
+  };
+  for (const [name, clone] of Object.entries(clones)) {
+    scenario(`${name}: nothing is fetched or written`, async (s) => {
+      s.sh(`${ORIGIN}; ${clone}`);
+      const gitDirectory = s.sh('git rev-parse --git-common-dir').trim();
+      const repository = s.files(gitDirectory);
+      await s.comesBack('echo 2 | tee in/f in/new; rm many/7');
+      assert.deepEqual(await s.listed({ kind: 'uncommitted' }), ['M in/f', 'A in/new', 'D many/7']);
+      assert.deepEqual(s.files(gitDirectory), repository);
+    });
+  }
+
+  scenario('a submodule, also one that is ignored, by its own rules', async (s) => {
+    s.sh(
+      `${ORIGIN}; init; git -c protocol.file.allow=always submodule add -q ../origin build; printf 'build\\n*.txt\\n' > .gitignore; echo '*.log' > build/.gitignore`,
+    );
+    await s.turn('echo 2 | tee build/in/f build/new.txt build/x.log');
+    assert.deepEqual(await s.listed(), ['M build/in/f', 'A build/new.txt']);
+  });
+
+  scenario('a linked worktree inside the folder is a folder of its own', async (s) => {
+    s.sh('echo 0 > f; init');
+    await s.turn('git worktree add -q trees/one; echo 1 | tee f trees/one/f');
+    await s.restore();
+    assert.deepEqual([s.read('f'), s.read('trees/one/f')], ['0\n', '1\n']);
+  });
+
+  scenario('a package of a monorepo follows the rules above it', async (s) => {
+    s.sh(
+      'mkdir -p p/a; printf "*.log\\n/p/a/made\\n" > .gitignore; echo secret > p/.turnbackignore; echo 0 > p/a/kept.log; init; git add -f p/a/kept.log',
+    );
+    s.project = s.path('p/a');
+    await s.turn('echo 1 | tee x.log kept.log made secret seen ../sibling');
+    assert.deepEqual(await s.listed(), ['M kept.log', 'A seen']);
+  });
+
+  scenario('a folder that the repository around it ignores is still recorded', async (s) => {
+    s.sh('cd ..; git init -q; echo "*" > .gitignore');
+    await s.comesBack('echo 1 > f');
+  });
+
+  scenario('a repository of another user', async (s) => {
+    s.dropRoot();
+    s.sh(`${MANY}; echo 0 > f.log; init; echo '*.log' > .gitignore`);
+    await s.comesBack('echo 1 > f.log; rm -r many');
+  });
+
+  scenario("no program from git's config or environment runs", async (s) => {
+    s.sh(`${MANY}; echo '* filter=spy diff=spy' > .gitattributes; init; mkdir ../hooks; spy=$PWD/../hooks/post-index-change
+      printf '#!/bin/sh\\ntouch ${s.root}/ran\\n' > $spy; chmod +x $spy; git config core.hooksPath $PWD/../hooks
+      for key in core.fsmonitor core.pager diff.external diff.spy.textconv filter.spy.clean filter.spy.smudge; do git config --global $key $spy; done`);
+    Object.assign(s.env, {
+      GIT_DIR: s.path('.git'),
+      GIT_INDEX_FILE: s.path('.git/index'),
+      GIT_OBJECT_DIRECTORY: s.path('.git/objects'),
+      GIT_EXTERNAL_DIFF: 'false',
+    });
+    const repository = s.files('.git');
+    await s.comesBack('echo 1 | tee many/1 new; rm many/2');
+    await s.changes();
+    assert.deepEqual([s.read('../ran'), s.files('.git')], [undefined, repository]);
+  });
+});

@@ -1,0 +1,99 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import {
+  adopt,
+  earlierHistory,
+  endTurn,
+  findStore,
+  markOpened,
+  readHistory,
+  restoreTo,
+  startTurn,
+  storeAt,
+} from '../../src/checkpoints';
+import { scenario } from '../support/scene';
+
+describe('which folder', () => {
+  scenario('is the nearest known one within the repository, and an opened one wins', async (s) => {
+    s.sh('mkdir -p a/b nested/c; (cd nested; git init -q); ln -s project/a ../alias');
+    const folderOf = (start) => findStore(s.data, s.path(start)).folder;
+    assert.equal(folderOf('a/b'), s.path('a/b'));
+    await s.turn('true');
+    assert.deepEqual(['a/b', '../alias', 'nested/c'].map(folderOf), [s.project, s.project, s.path('nested/c')]);
+    await startTurn(storeAt(s.data, s.path('a')), { chat: 'one', agent: 'manual', prompt: '' });
+    assert.equal(folderOf('a/b'), s.path('a'));
+    markOpened(s.store);
+    assert.equal(folderOf('a/b'), s.project);
+    assert.throws(() => folderOf('mistyped'), { code: 'not-found' });
+  });
+
+  scenario('is never the home folder, one above it or a root', (s) => {
+    s.sh('ln -s ../home link');
+    for (const folder of [s.home, s.root, '/', s.path('link')])
+      assert.throws(() => findStore(s.data, folder), { code: 'unsafe-folder' });
+  });
+});
+
+describe('identity', () => {
+  scenario('follows a move, and gives nothing to a copy or to a newcomer at the old path', async (s) => {
+    await s.turn('echo 1 > f');
+    s.sh('cd ..; mkdir deep; mv project deep/moved; cp -a deep/moved copy; mkdir project');
+    const turnsAt = (folder) => readHistory(findStore(s.data, s.path(folder))).turns.length;
+    assert.deepEqual(['.', '../copy', '../deep/moved'].map(turnsAt), [0, 0, 1]);
+    s.project = s.path('../deep/moved');
+    await s.restore();
+    assert.deepEqual([s.files(), s.read('../../copy/f')], [{}, '1\n']);
+  });
+
+  scenario('offers a new folder the earlier history, and keeps its own turns on adoption', async (s) => {
+    s.sh('echo 0 > f');
+    await s.turn('echo 1 > f');
+    s.sh('cd ..; cp -a project rebuilt; rm -r project; mv rebuilt project');
+    await s.turn('echo 2 > g');
+    await s.revert();
+    assert.equal((await s.notes('earlier-history')).length, 1);
+    await adopt(s.store, earlierHistory(s.store));
+    assert.deepEqual(
+      [await s.listed({ turn: 1 }), await s.listed({ turn: 2 }), earlierHistory(s.store)],
+      [['M f'], ['A g'], undefined],
+    );
+    await s.undo();
+    assert.equal(s.read('g'), '2\n');
+    await s.restore(1);
+    assert.deepEqual(s.files(), { f: '644 0\n' });
+  });
+
+  scenario('adopt takes the old path of a folder that moved across disks', async (s) => {
+    await s.turn('echo 1 > f');
+    s.sh('cp -a . ../elsewhere');
+    const old = s.project;
+    s.project = s.path('../elsewhere');
+    assert.equal(s.run(['adopt', old]).status, 3);
+    fs.rmSync(old, { recursive: true });
+    assert.equal(s.json('adopt', old).turns, 1);
+    assert.deepEqual(await s.listed(), ['A f']);
+  });
+});
+
+describe('a removed folder', () => {
+  scenario('can be read, and restored into a new one', async (s) => {
+    s.sh('mkdir d; echo 0 | tee f d/g; init');
+    const before = s.files();
+    await s.start();
+    s.sh('rm -rf ../project');
+    assert.equal((await endTurn(s.store, 'one')).files, 2);
+    assert.deepEqual(await s.listed({ kind: 'chat', chat: 'one' }), ['D d/g', 'D f']);
+    assert.equal((await s.notes('folder-removed')).length, 1);
+    await assert.rejects(s.restore(), { code: 'folder-removed' });
+    assert.equal(fs.existsSync(s.project), false);
+    await restoreTo(s.store, 1, s.project);
+    assert.deepEqual(s.files(), before);
+  });
+
+  scenario('is recorded as such by the run that removed it', (s) => {
+    s.sh('echo 0 > f');
+    assert.equal(s.run(['run', '--', 'rm', '-r', s.project]).status, 0);
+    const run = s.run(['-C', s.project, 'restore', '1', '--yes', '--to', s.path('../back')], { cwd: s.home });
+    assert.deepEqual([run.stderr, s.files('../back')], ['', { f: '644 0\n' }]);
+  });
+});

@@ -1,0 +1,145 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import {
+  archiveChat,
+  createCheckpoint,
+  forget,
+  isUpkeepDue,
+  listStores,
+  prune,
+  readHistory,
+  storeSize,
+  writeSetting,
+} from '../../src/checkpoints';
+import { scenario } from '../support/scene';
+
+const DAY = 24 * 3600_000;
+const NOISE = 'head -c 300000 /dev/urandom > noise';
+const ids = (s) => readHistory(s.store).turns.map((turn) => turn.id);
+const fsck = (s) =>
+  s.sh(`git --git-dir='${s.store.file('shadow')}' fsck --no-dangling 2>&1 | grep -v '^notice:' || true`);
+
+async function fifty(s) {
+  for (let i = 0; i < 50; i++) await createCheckpoint(s.store);
+}
+
+describe('retention', () => {
+  scenario('drops nothing by age or while there is room', async (s) => {
+    await s.turn(NOISE);
+    await fifty(s);
+    assert.deepEqual([(await prune(s.data)).turns, fsck(s)], [0, '']);
+    await s.restore(1);
+    assert.deepEqual(s.files(), {});
+  });
+
+  scenario('drops the oldest turns until the stores fit, and frees their space', async (s) => {
+    for (let i = 0; i < 8; i++) await s.turn(NOISE);
+    await fifty(s);
+    writeSetting(s.data, 'maxStorageGB', 0.0014);
+    const { turns, ownBytes } = await prune(s.data);
+    assert.deepEqual([turns, ids(s)[0], ownBytes < 1_400_000, fsck(s)], [5, 6, true, '']);
+    await s.restore(6);
+    assert.equal((await createCheckpoint(s.store)).id, 59);
+  });
+
+  scenario('keeps the newest 50, named checkpoints, archived chats and the latest undo', async (s) => {
+    await s.turn('echo 1 > f');
+    await createCheckpoint(s.store, 'named');
+    await s.turn('echo 2 > f', 'archived');
+    await archiveChat(s.store, 'archived', true);
+    await s.turn('echo 3 | tee f g');
+    for (const path of ['f', 'g']) await s.revert({ paths: [path] });
+    await fifty(s);
+    writeSetting(s.data, 'maxAgeDays', 1e-9);
+    await prune(s.data);
+    assert.deepEqual(
+      [ids(s).slice(0, 3), ids(s).length, readHistory(s.store).operations.map(({ id }) => id)],
+      [[2, 3, 5], 52, [2]],
+    );
+    await s.undo();
+    assert.equal(s.read('g'), '3\n');
+    await s.refuses('not-found', () => s.undo());
+  });
+
+  scenario('drops nothing on settings that it cannot read', async (s) => {
+    await s.turn('true');
+    await fifty(s);
+    s.write('../data/config.json', '{ "maxAgeDays": 1e-9, "maxStorageGB": "100" }');
+    const { turns, problems } = await prune(s.data);
+    assert.deepEqual([turns, problems.length], [0, 1]);
+  });
+
+  scenario('keeps only what it needs of a pack that the repository has dropped', async (s) => {
+    s.sh(
+      `${NOISE}; init; rm noise; for i in $(seq 80); do echo $i > $i; done; save; git gc -q; sleep 0.02; touch .git/index`,
+    );
+    const before = s.files();
+    await s.turn('rm -rf .git *');
+    assert.ok(storeSize(s.store).ownBytes > 300_000);
+    assert.ok((await prune(s.data)).ownBytes < 100_000);
+    await s.restore();
+    assert.deepEqual(s.files(), before);
+  });
+
+  scenario('gives a removed folder a week, and a renamed one or one on an absent disk for ever', async (s) => {
+    for (const name of ['removed', 'renamed', 'unplugged']) {
+      s.project = `${s.root}/${name}`;
+      fs.mkdirSync(s.project);
+      await s.turn('echo 1 > f');
+    }
+    const record = s.store.file('folder.json');
+    s.sh('cd ..; rm -r removed unplugged; mv renamed other');
+    s.write(record, JSON.stringify({ ...JSON.parse(s.read(record)), mount: s.project }));
+    assert.deepEqual((await prune(s.data)).folders, []);
+    for (const store of listStores(s.data))
+      if (store.record.missingSince) store.update({ missingSince: Date.now() - 8 * DAY });
+    assert.deepEqual((await prune(s.data)).folders, [`${s.root}/removed`]);
+    assert.deepEqual(
+      listStores(s.data)
+        .map((store) => store.folder)
+        .sort(),
+      [`${s.root}/other`, `${s.root}/unplugged`],
+    );
+  });
+
+  scenario('runs at most hourly, and sweeps abandoned temporary files', async (s) => {
+    await s.turn('true');
+    assert.equal(isUpkeepDue(s.data), false);
+    s.sh(
+      `touch -d yesterday ../data/last-upkeep; cd '${s.store.directory}'; touch -d yesterday old.tmp; touch fresh.tmp`,
+    );
+    await prune(s.data, { ifDue: true });
+    assert.deepEqual(
+      [isUpkeepDue(s.data), fs.readdirSync(s.store.directory).filter((name) => name.endsWith('.tmp'))],
+      [false, ['fresh.tmp']],
+    );
+  });
+});
+
+describe('forget', () => {
+  scenario("deletes a chat's prompts and content, and no other's", async (s) => {
+    s.sh('echo 0 > f');
+    await s.turn('echo 1 > f', 'kept');
+    await s.turn('echo password > secret', 'private');
+    const blob = s.sh('git hash-object secret; rm secret').trim();
+    await forget(s.store, { chat: 'private' });
+    assert.equal(
+      s.sh(
+        `cd '${s.store.directory}'; grep -rl private . || true; git --git-dir=shadow cat-file -e ${blob} || echo gone`,
+      ),
+      'gone\n',
+    );
+    await s.refuses('not-found', () => s.restore(2));
+    await s.restore(1);
+    assert.deepEqual([s.read('f'), (await s.start()).id, fsck(s)], ['0\n', 3, '']);
+    await s.refuses('busy', () => forget(s.store, { turn: 3 }));
+  });
+
+  scenario("deletes a folder's history, and leaves it switched off", async (s) => {
+    await s.turn(NOISE);
+    writeSetting(s.data, 'recording', false, s.store);
+    await forget(s.store, 'folder');
+    assert.deepEqual([ids(s), storeSize(s.store).ownBytes < 2000, Object.keys(s.files())], [[], true, ['noise']]);
+    await s.refuses('recording-off', () => s.start());
+  });
+});
