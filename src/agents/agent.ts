@@ -24,7 +24,7 @@ export interface Agent {
   /** The reply in its own format, or undefined if it has no place for the message. */
   reply(message: Message, event: AgentEvent): object | undefined;
   /** How to rewind its conversation by hand. */
-  ownRewind?: string;
+  ownRewind: string;
 }
 
 export type AgentId =

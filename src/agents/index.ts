@@ -17,3 +17,9 @@ export { findAgentCommand } from './setup/discovery';
 export type { Installation } from './setup/launcher';
 export { disconnectExtensionAgents, removeHooksAndData, type Removal } from './setup/removal';
 export { agentStatuses, type AgentStatus } from './setup/status';
+
+export { chatTitle, readBranches, type BranchRecord } from './conversations/branches';
+export { canFork, forkChat, redoRewind, resumeLaunch, rewindChat } from './conversations/branching';
+export type { Branch, RewindOptions } from './conversations/branching';
+export { exportChat, planExport, type ExportPlan } from './export/export-chat';
+export { previewNote, previewOf } from './previews';

@@ -9,13 +9,17 @@ import { diffVerb } from './verbs/diff';
 import { disconnectVerb } from './verbs/disconnect';
 import { doctorVerb } from './verbs/doctor';
 import { endVerb } from './verbs/end';
+import { exportVerb } from './verbs/export';
 import { forgetVerb } from './verbs/forget';
+import { forkVerb } from './verbs/fork';
 import { hookVerb } from './verbs/hook';
 import { logVerb } from './verbs/log';
 import { pruneVerb } from './verbs/prune';
 import { redoVerb } from './verbs/redo';
+import { resendVerb } from './verbs/resend';
 import { restoreVerb } from './verbs/restore';
 import { revertVerb } from './verbs/revert';
+import { rewindVerb } from './verbs/rewind';
 import { runVerb } from './verbs/run';
 import { startVerb } from './verbs/start';
 import { undoVerb } from './verbs/undo';
@@ -29,6 +33,10 @@ export const VERBS: Verb[] = [
   restoreVerb,
   undoVerb,
   redoVerb,
+  rewindVerb,
+  resendVerb,
+  forkVerb,
+  exportVerb,
   startVerb,
   endVerb,
   runVerb,

@@ -17,6 +17,8 @@ export interface ChatMemory {
   endedSubagents: string[];
   /** Operations up to this time are in the model's history. */
   heardUntil: number;
+  /** What a forked chat's model has to know, until a turn has taken it in. */
+  briefing?: string;
   /** A failure that came when no hook was there to report it. */
   unreported?: string;
 }

@@ -56,10 +56,10 @@ export class ChatRecorder {
     return store && readRecent(store).running.find((turn) => turn.chat === this.chat);
   }
 
-  async start(prompt: string, previousPromptId?: string): Promise<void> {
+  async start(prompt: string): Promise<void> {
     await this.endIn(this.stores.slice(1), 'interrupted', true);
     const { event, caller, cwd } = this.delivery;
-    const details = Object.entries({ cwd, transcript: event.transcript, previousPromptId });
+    const details = Object.entries({ cwd, transcript: event.transcript, sentAt: event.sentAt?.toString() });
     const origin: TurnOrigin = {
       chat: this.chat,
       agent: this.agent,

@@ -67,14 +67,13 @@ async function onPrompt(chat: ChatRecorder, event: AgentEvent & { kind: 'prompt'
   }
 
   if (turn?.phase === 'stopped') await end(chat, 'finished');
-  const previousPromptId = turn?.promptIds.at(-1);
   const earlier = [...memory.earlierPrompts, ...(turn?.promptIds ?? [])];
   memory.earlierPrompts = latest(earlier.filter((id) => id !== event.promptId));
   memory.turn = newTurn(event, event.prompt);
   // One that is still at work shows again with its next tool. One that died unseen must not hold this turn open.
   memory.subagents = [];
   chat.release();
-  await chat.start(event.prompt, previousPromptId);
+  await chat.start(event.prompt);
 }
 
 async function onStop(chat: ChatRecorder, event: AgentEvent & { kind: 'stop' }): Promise<void> {
@@ -84,6 +83,7 @@ async function onStop(chat: ChatRecorder, event: AgentEvent & { kind: 'stop' }):
   chat.release();
   if (!turn || (turn.phase !== 'working' && turn.phase !== 'stopped')) return;
   memory.heardUntil = Math.max(memory.heardUntil, turn.toldUntil ?? 0);
+  delete memory.briefing;
   if (event.subagents) memory.subagents = event.subagents.filter((id) => !memory.endedSubagents.includes(id));
   turn.phase = 'stopped';
   await endIfAllDone(chat);

@@ -46,7 +46,8 @@ async function respond(agent: Agent, given: AgentEvent, bundleDirectory: string)
     const [event, memory] = inMainChat(data, agent.id, given);
     const stores = storesOf(data, memory);
     const notice = agent.hears.includes(event.kind) ? pendingNotice(event, memory, stores) : undefined;
-    message.forModel = notice?.text;
+    const briefing = event.kind === 'prompt' ? memory.briefing : undefined;
+    message.forModel = [briefing, notice?.text].filter(Boolean).join('\n\n') || undefined;
     if (!notice && isSignOfLife(event, memory, stores)) {
       for (const store of stores) touchTurn(store, event.chat);
     } else {

@@ -1,7 +1,8 @@
 import { JOBS } from '../../agents/background';
 import { deliver } from '../../agents/hook/deliver';
 import { runHook } from '../../agents/hook/run-hook';
-import { DataDirectory } from '../../checkpoints';
+import { capturePreview, type Side } from '../../agents/previews';
+import { DataDirectory, storeById } from '../../checkpoints';
 import type { Verb } from '../verb';
 
 export const hookVerb: Verb = {
@@ -18,7 +19,13 @@ export const hookVerb: Verb = {
 
 /** Takes its arguments unchecked: exit code 2, for a wrong call, would block the agent. */
 export async function hook(args: string[]): Promise<void> {
-  const [job, subject = ''] = args;
+  const [job, subject = '', turn, side] = args;
   if (job === JOBS.finish) await deliver(new DataDirectory(), subject, __dirname);
+  else if (job === JOBS.preview) await preview(subject, Number(turn), side === 'before' ? side : 'after');
   else await runHook(args, __dirname);
+}
+
+async function preview(storeId: string, turn: number, side: Side): Promise<void> {
+  const store = storeById(new DataDirectory(), storeId);
+  if (store) await capturePreview(store, turn, side);
 }

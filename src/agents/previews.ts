@@ -1,0 +1,123 @@
+// Pictures of the folder's preview address, taken by an installed browser after a checkpoint.
+import fs from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
+import os from 'node:os';
+import path from 'node:path';
+import { messageOf, readSettings, type Store } from '../checkpoints';
+import { readBytes, readText, remove, replaceFile } from '../checkpoints/files';
+import { findProgram, runProgram } from './programs';
+
+export type Side = 'before' | 'after';
+
+const BROWSERS = [
+  'google-chrome',
+  'google-chrome-stable',
+  'chromium',
+  'chromium-browser',
+  'microsoft-edge',
+  'chrome',
+  'msedge',
+];
+const MAC_BROWSERS = ['Google Chrome', 'Chromium', 'Microsoft Edge'];
+const WINDOWS_FOLDERS = ['Google/Chrome/Application', 'Chromium/Application', 'Microsoft/Edge/Application'];
+const FLAGS = [
+  '--headless',
+  '--window-size=1280,800',
+  '--hide-scrollbars',
+  // Lets the page's scripts draw it, and stops waiting for one that never settles.
+  '--virtual-time-budget=3000',
+  '--timeout=15000',
+  '--disable-gpu',
+  '--no-first-run',
+  '--use-mock-keychain',
+  '--password-store=basic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  '--no-proxy-server',
+];
+
+/** The picture's path, if one was taken. */
+export function previewOf(store: Store, turn: number, side: Side): string | undefined {
+  const file = pictureFile(store, turn, side);
+  return fs.existsSync(file) ? file : undefined;
+}
+
+/** Why the latest checkpoint has no picture. */
+export function previewNote(store: Store): string | undefined {
+  return readSettings(store.data, store).settings.previewUrl ? readText(noteFile(store)) : undefined;
+}
+
+export async function capturePreview(store: Store, turn: number, side: Side): Promise<void> {
+  const url = readSettings(store.data, store).settings.previewUrl;
+  if (!url) return;
+  try {
+    const picture = await takePicture(url, store.data.env);
+    // The history may have been deleted meanwhile.
+    if (store.record) replaceFile(pictureFile(store, turn, side), picture);
+    remove(noteFile(store));
+  } catch (error) {
+    if (store.record) replaceFile(noteFile(store), `No preview was taken: ${messageOf(error)}`);
+  }
+}
+
+export function findBrowser(env: NodeJS.ProcessEnv): string | undefined {
+  const roots = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA].filter((root) => root !== undefined);
+  return findProgram(
+    env,
+    [...BROWSERS, ...MAC_BROWSERS],
+    [
+      ...MAC_BROWSERS.map((name) => `/Applications/${name}.app/Contents/MacOS`),
+      ...roots.flatMap((root) => WINDOWS_FOLDERS.map((folder) => path.join(root, folder))),
+    ],
+  );
+}
+
+async function takePicture(url: string, env: NodeJS.ProcessEnv): Promise<Buffer> {
+  const browser = findBrowser(env);
+  if (browser === undefined) throw new Error('no Chrome, Chromium or Edge was found.');
+  // The browser would take a picture of its own error page.
+  if (!(await answers(url))) throw new Error(`nothing answers at ${url}.`);
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-preview-'));
+  try {
+    const file = path.join(scratch, 'page.png');
+    const args = [
+      ...FLAGS,
+      // It resolves no other name, so neither it nor the page can call anywhere else.
+      `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ${new URL(url).hostname.replace(/[[\]]/g, '')}`,
+      // As root it refuses to start with its sandbox.
+      ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+      `--user-data-dir=${path.join(scratch, 'profile')}`,
+      `--screenshot=${file}`,
+      url,
+    ];
+    await runProgram({ command: browser, args, cwd: scratch }, env, { seconds: 45 });
+    const picture = readBytes(file);
+    if (!picture) throw new Error(`${path.basename(browser)} saved no picture.`);
+    return picture;
+  } finally {
+    remove(scratch);
+  }
+}
+
+function answers(url: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    // Node before 20 tries only one of localhost's two addresses, unless told otherwise.
+    const options = { timeout: 15_000, autoSelectFamily: true };
+    const request = (url.startsWith('https:') ? https : http).get(url, options, (response) => {
+      resolve(true);
+      response.destroy();
+    });
+    request.on('timeout', () => request.destroy()).on('error', () => resolve(false));
+  });
+}
+
+function pictureFile(store: Store, turn: number, side: Side): string {
+  return store.file('previews', `${turn}-${side}.png`);
+}
+
+function noteFile(store: Store): string {
+  return store.file('previews', 'note.txt');
+}

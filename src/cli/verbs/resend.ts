@@ -1,0 +1,83 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import { hasCode, readHistory, TurnbackError, type Plan } from '../../checkpoints';
+import { turnRefOf } from '../arguments';
+import type { Call } from '../call';
+import { addOpenOption, planRewind, rewind, type OpenOptions } from '../conversation';
+import { addOperationOptions, planReport, type OperationOptions } from '../operation';
+import type { Verb } from '../verb';
+
+export const resendVerb: Verb<OperationOptions & OpenOptions & { message?: string; keepFiles?: boolean }> = {
+  usage: 'resend <turn>',
+  summary: "Edit a turn's prompt, and send it on the conversation as it stood before",
+  examples: ['resend last', 'resend 3 -m "Use a queue instead" --yes', 'resend 3 --keep-files'],
+  options(command) {
+    command
+      .option(
+        '-m, --message <text>',
+        'the new prompt, or - to read it from standard input; without it your editor opens',
+      )
+      .option('--keep-files', 'rewind the conversation only');
+    addOperationOptions(command, { asks: true });
+    addOpenOption(command);
+  },
+  async run(call, options, [argument]) {
+    const ref = turnRefOf(argument);
+    const original = readHistory(call.store).turn(ref).prompt;
+    if (options.dryRun && options.keepFiles)
+      throw new TurnbackError('usage', 'With --keep-files there is no plan to show.');
+    const plan =
+      options.keepFiles || (options.yes && !options.dryRun) ? undefined : await planRewind(call, ref, options);
+    if (plan && options.dryRun) return planReport(call, plan, 'planned');
+    const prompt = options.message === '-' ? await text(process.stdin) : (options.message ?? edited(call, original));
+    if (prompt.trim() === '') throw new TurnbackError('cancelled', 'The prompt is empty. Nothing was changed.');
+    const keepFiles =
+      options.keepFiles ?? (plan !== undefined && plan.files.length > 0 && !(await agreesToRevert(call, plan)));
+    return rewind(call, ref, options, { prompt, keepFiles, confirmed: plan });
+  },
+};
+
+async function agreesToRevert(call: Call, plan: Plan): Promise<boolean> {
+  if (await saysYes(call, 'Revert files to this message?', planReport(call, plan, 'planned').lines)) return true;
+  await call.confirm('Keep files, and send the prompt?');
+  return false;
+}
+
+async function saysYes(call: Call, question: string, details: string[]): Promise<boolean> {
+  try {
+    await call.confirm(question, details);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'cancelled')) return false;
+    throw new TurnbackError(
+      'needs-confirmation',
+      `${question} Nothing was changed. Add --yes to revert them, or --keep-files.`,
+    );
+  }
+}
+
+/** With no terminal to edit in, the prompt is sent as it was. */
+function edited({ data, json }: Call, prompt: string): string {
+  if (json || !process.stdin.isTTY) return prompt;
+  const windows = process.platform === 'win32';
+  const editor = data.env.VISUAL || data.env.EDITOR || (windows ? 'notepad' : 'vi');
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-prompt-'));
+  try {
+    const file = path.join(scratch, 'prompt.md');
+    fs.writeFileSync(file, `${prompt}\n`);
+    // The variable is a command line, such as `code --wait`.
+    const env = { ...data.env, TURNBACK_PROMPT: file };
+    const { status } = spawnSync(`${editor} "${windows ? '%TURNBACK_PROMPT%' : '$TURNBACK_PROMPT'}"`, {
+      shell: true,
+      stdio: 'inherit',
+      env,
+    });
+    if (status !== 0) throw new TurnbackError('cancelled', `${editor} did not end normally. Nothing was changed.`);
+    return fs.readFileSync(file, 'utf8').replace(/\r?\n$/, '');
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
