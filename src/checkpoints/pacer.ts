@@ -1,13 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
 
-const SLICE_MS = 20;
+const SLICE_MS = 10;
 
 /** Runs a long loop of quick synchronous steps in slices, so that the editor, timers and git's pipes keep moving. */
 export async function paced<T>(items: Iterable<T>, step: (item: T) => Promise<void> | void): Promise<void> {
   let sliceEnd = Date.now() + SLICE_MS;
+  let steps = 0;
   for (const item of items) {
     const pending = step(item);
     if (pending) await pending;
+    // Reading the clock costs as much as the quickest steps.
+    else if (++steps % 16 !== 0) continue;
     if (Date.now() < sliceEnd) continue;
     await setImmediate();
     sliceEnd = Date.now() + SLICE_MS;

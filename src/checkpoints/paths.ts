@@ -41,7 +41,7 @@ export function onDisk(root: string, path: string): string | Buffer {
 }
 
 export function joinNul(paths: string[]): Buffer {
-  return encodePath(paths.map((path) => `${path}\0`).join(''));
+  return encodePath(paths.length === 0 ? '' : `${paths.join('\0')}\0`);
 }
 
 export function splitNul(output: Buffer): string[] {

@@ -79,11 +79,6 @@ export class IndexFile {
     return names;
   }
 
-  has(path: string): boolean {
-    const key = toByteKey(path);
-    return this.keys[this.firstFrom(key)] === key;
-  }
-
   /** Undefined also for an entry that git does not compare with the disk in the ordinary way. */
   plainEntry(path: string): IndexEntry | undefined {
     const key = toByteKey(path);
@@ -91,8 +86,15 @@ export class IndexFile {
     return this.keys[i] === key ? this.entryAt(i, path) : undefined;
   }
 
-  plainEntries(): IndexEntry[] {
-    return this.keys.flatMap((key, i) => this.entryAt(i, fromByteKey(key)) ?? []);
+  plainEntries(folder = ''): IndexEntry[] {
+    const key = toByteKey(folder);
+    const [start, end] = folder === '' ? [0, this.keys.length] : [this.firstFrom(`${key}/`), this.firstFrom(`${key}0`)];
+    const entries = [];
+    for (let i = start; i < end; i++) {
+      const entry = this.entryAt(i, fromByteKey(this.keys[i] ?? ''));
+      if (entry) entries.push(entry);
+    }
+    return entries;
   }
 
   private entryAt(i: number, path: string): IndexEntry | undefined {

@@ -23,8 +23,7 @@ export class ObjectReader {
 
   constructor(private readonly git: Git) {}
 
-  /** Starts git now, so that it is ready by the first read. */
-  warm(): ChildProcessWithoutNullStreams {
+  private started(): ChildProcessWithoutNullStreams {
     if (this.child) return this.child;
     const child = (this.child = this.git.start(COMMAND));
     const failIfCurrent = (error: Error): void => {
@@ -40,7 +39,7 @@ export class ObjectReader {
   stream(oid: string, onChunk: (chunk: Buffer) => void): Promise<void> {
     return new Promise((resolve, reject) => {
       this.requests.push({ oid, onChunk, settle: (error) => (error ? reject(error) : resolve()) });
-      this.warm().stdin.write(`${oid}\n`);
+      this.started().stdin.write(`${oid}\n`);
       this.timer ??= setTimeout(() => this.close(this.git.timedOut(COMMAND)), this.git.timeoutMs);
     });
   }

@@ -23,10 +23,6 @@ export class Objects {
     this.reader = new ObjectReader(git);
   }
 
-  warm(): void {
-    this.reader.warm();
-  }
-
   async read(oid: string): Promise<Buffer> {
     const chunks: Buffer[] = [];
     await this.stream(oid, (chunk) => chunks.push(chunk));
@@ -85,6 +81,6 @@ export async function objectSizes(git: Git, oids: string[]): Promise<(number | u
   const input = `${oids.join('\n')}\n`;
   // Git stops at some kinds of damage. What it did not reach counts as missing.
   const { stdout } = await git.run(['cat-file', '--buffer', '--batch-check=%(objectsize)'], { input, mayFail: true });
-  const lines = stdout.toString('latin1').split('\n');
-  return oids.map((_, i) => (/^\d+$/.test(lines[i] ?? '') ? Number(lines[i]) : undefined));
+  const sizes = stdout.toString('latin1').split('\n').slice(0, -1).map(Number);
+  return oids.map((_, i) => (Number.isNaN(sizes[i]) ? undefined : sizes[i]));
 }

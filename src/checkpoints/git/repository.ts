@@ -13,6 +13,12 @@ export interface Head {
   branch?: string;
 }
 
+/** `stamp` is what the index's file had before it was read. */
+interface ParsedIndex {
+  index: IndexFile;
+  stamp?: Stamp;
+}
+
 export type GitConfig = ReadonlyMap<string, string>;
 
 const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
@@ -24,7 +30,7 @@ export class Repository {
   readonly root: string;
   /** The folder as a path in the repository; empty unless the repository is around it. */
   readonly folderPath: string;
-  private parsedIndex?: { index: IndexFile; stamp?: Stamp };
+  private parsedIndex?: Promise<ParsedIndex>;
 
   private constructor(
     git: Git,
@@ -72,14 +78,17 @@ export class Repository {
     return stats && stampOf(stats);
   }
 
-  /** The index, and the stamp that its file had before it was read. One that git cannot read tracks nothing. */
-  async index(): Promise<{ index: IndexFile; stamp?: Stamp }> {
-    if (this.parsedIndex) return this.parsedIndex;
+  index(): Promise<ParsedIndex> {
+    return (this.parsedIndex ??= this.readIndex());
+  }
+
+  /** An index that git cannot read tracks nothing. */
+  private async readIndex(): Promise<ParsedIndex> {
     const stamp = this.indexStamp();
     const bytes = readBytes(path.join(this.location.gitDir, 'index'));
     const parsed = bytes ? IndexFile.parse(bytes, this.usesSha1 ? 20 : 32) : IndexFile.of([]);
     const index = parsed ?? IndexFile.of(splitNul((await this.git.run(['ls-files', '-z'], { mayFail: true })).stdout));
-    return (this.parsedIndex = { index, stamp });
+    return { index, stamp };
   }
 
   async head(): Promise<Head> {
@@ -87,9 +96,9 @@ export class Repository {
     const head = readText(path.join(gitDir, 'HEAD'))?.trim() ?? '';
     if (OBJECT_ID.test(head)) return { commit: head };
     const ref = /^ref: (refs\/heads\/(?!\.invalid$).+)/.exec(head)?.[1];
-    const loose = ref && readText(path.join(commonDir, ref))?.trim();
+    const stored = ref && (readText(path.join(commonDir, ref))?.trim() ?? packedRef(commonDir, ref));
     const name = ref ?? (await this.ask('symbolic-ref', '-q', 'HEAD'));
-    const commit = loose && OBJECT_ID.test(loose) ? loose : await this.ask('rev-parse', '-q', '--verify', 'HEAD');
+    const commit = stored && OBJECT_ID.test(stored) ? stored : await this.ask('rev-parse', '-q', '--verify', 'HEAD');
     return { commit, branch: name?.replace('refs/heads/', '') };
   }
 
@@ -97,6 +106,12 @@ export class Repository {
     const { ok, stdout } = await this.git.run(args, { mayFail: true });
     return ok ? stdout.toString().trim() : undefined;
   }
+}
+
+function packedRef(commonDir: string, ref: string): string | undefined {
+  const refs = readBytes(path.join(commonDir, 'packed-refs'));
+  const end = refs?.indexOf(` ${ref}\n`) ?? -1;
+  return end === -1 ? undefined : refs?.toString('latin1', refs.lastIndexOf(10, end) + 1, end);
 }
 
 /** The innermost of these that holds the path. */

@@ -54,8 +54,11 @@ export function gitModeOf(stamp: Stamp): number {
  * it keeps no fractions, and a second write within one tick leaves no trace.
  */
 export function isSettled(stamp: Stamp, lookedAt: number): boolean {
-  const tickMs = stamp[1] % 10_000_000 === 0 ? 2050 : 50;
-  return stamp[0] * 1000 + stamp[1] / 1e6 + tickMs < lookedAt;
+  return hasTickPassed(stamp[0] * 1000 + stamp[1] / 1e6, lookedAt);
+}
+
+export function hasTickPassed(changedAt: number, lookedAt: number): boolean {
+  return changedAt + (changedAt % 10 === 0 ? 2050 : 50) < lookedAt;
 }
 
 /** The same for git, which compares whole seconds. */

@@ -13,36 +13,42 @@ import { LINK } from '../git/trees';
 import { joinNul, splitNul } from '../paths';
 import type { Session } from '../store/session';
 
-export interface StampedFile {
-  path: string;
-  stamp: Stamp;
-}
+/** The id of a file that need not be read, because its content is now in the store. */
+export type Loan = (path: string, stamp: Stamp) => string | undefined;
 
 /** With less to read than this, asking git would take longer. */
 const WORTHWHILE = { files: 64, bytes: 8 << 20 };
 const CONVERTING_ATTRIBUTES = ['filter', 'ident', 'working-tree-encoding'];
+/** The parts of a stamp that must match. Git for Windows keeps a file's birth in place of its change time. */
+const COMPARED = process.platform === 'win32' ? [2, 3, 9] : [0, 1, 2, 3, 9];
+const NO_LOAN: Loan = () => undefined;
 
-/** The ids of those files whose content is now in the store without having been read. */
+/** Borrows for these files, or for all in the folder that the repository tracks. */
 export async function borrow(
   session: Session,
   repository: Repository,
-  files: StampedFile[],
-): Promise<Map<string, string>> {
-  const bytes = files.reduce((sum, file) => sum + sizeIn(file.stamp), 0);
-  if (!repository.usesSha1 || (files.length < WORTHWHILE.files && bytes < WORTHWHILE.bytes)) return new Map();
+  files?: { path: string; stamp: Stamp }[],
+): Promise<Loan> {
+  if (!repository.usesSha1 || (files && !isWorthwhile(files))) return NO_LOAN;
+  const { index, stamp: written } = await repository.index();
+  const entries = files
+    ? files.flatMap((file) => index.plainEntry(repository.toRepositoryPath(file.path)) ?? [])
+    : index.plainEntries(repository.folderPath);
+  if (!written || !isWorthwhile(entries)) return NO_LOAN;
   try {
-    const fresh = await freshEntries(repository, files);
-    if (fresh.length === 0) return new Map();
     linkPacks(repository.objectsDirectory, session.objects.directory);
     const [converted, stored] = await Promise.all([
-      convertedPaths(repository, fresh),
-      withObjects(session, repository, fresh),
+      convertedPaths(repository, entries),
+      withObjects(session, repository, entries),
     ]);
-    const usable =
-      converted.size === 0 ? stored : stored.filter((entry) => !converted.has(repository.toRepositoryPath(entry.path)));
-    return new Map(usable.map((entry) => [entry.path, entry.oid]));
+    const usable = new Map<string, IndexEntry>();
+    for (const entry of stored) if (!converted.has(entry.path)) usable.set(entry.path, entry);
+    return (file, stamp) => {
+      const entry = usable.get(repository.toRepositoryPath(file));
+      return entry && isUntouched(entry, stamp, written) ? entry.oid : undefined;
+    };
   } catch (error) {
-    if (isGitFailure(error)) return new Map();
+    if (isGitFailure(error)) return NO_LOAN;
     throw error;
   }
 }
@@ -52,31 +58,28 @@ export function lenderFileOf(pack: string): string {
   return `${pack}.keep`;
 }
 
-/** Index entries of files that have not been touched since git read them, to the nanosecond. */
-async function freshEntries(repository: Repository, files: StampedFile[]): Promise<IndexEntry[]> {
-  const { index, stamp: written } = await repository.index();
-  if (!written) return [];
-  // Git for Windows keeps a file's birth in place of its change time.
-  const compared = process.platform === 'win32' ? [2, 3, 9] : [0, 1, 2, 3, 9];
-  const fresh = [];
-  for (const { path, stamp } of files) {
-    const entry = index.plainEntry(repository.toRepositoryPath(path));
-    if (!entry || gitModeOf(stamp) === LINK || !compared.every((i) => entry.stamp[i] === stamp[i])) continue;
-    // A file from the same tick as the index may have been written again after git read it.
-    if (stamp[0] < written[2] || (stamp[0] === written[2] && stamp[1] < written[3]))
-      fresh.push({ path, stamp, oid: entry.oid });
-  }
-  return fresh;
+function isWorthwhile(files: { stamp: Stamp }[]): boolean {
+  return (
+    files.length >= WORTHWHILE.files || files.reduce((sum, file) => sum + sizeIn(file.stamp), 0) >= WORTHWHILE.bytes
+  );
 }
 
-/** Paths in the repository whose blobs a filter or an encoding may have made differ from the file. */
+/** Whether the file is as git read it, to the nanosecond. One from the index's own tick may have been written since. */
+function isUntouched(entry: IndexEntry, stamp: Stamp, index: Stamp): boolean {
+  for (const i of COMPARED) if (entry.stamp[i] !== stamp[i]) return false;
+  return gitModeOf(stamp) !== LINK && (stamp[0] < index[2] || (stamp[0] === index[2] && stamp[1] < index[3]));
+}
+
+/** Paths whose blobs a filter or an encoding may have made differ from the file. */
 async function convertedPaths(repository: Repository, entries: IndexEntry[]): Promise<Set<string>> {
-  const input = joinNul(entries.map((entry) => repository.toRepositoryPath(entry.path)));
-  const fields = splitNul(await repository.git.output(['check-attr', '--all', '-z', '--stdin'], input));
+  const input = joinNul(entries.map((entry) => entry.path));
+  const git = repository.git.with({ variables: { GIT_FLUSH: '0' } });
+  const output = await git.output(['check-attr', '--all', '-z', '--stdin'], input);
   const converted = new Set<string>();
+  const fields = CONVERTING_ATTRIBUTES.some((attribute) => output.includes(`\0${attribute}\0`)) ? splitNul(output) : [];
   for (let i = 0; i < fields.length; i += 3) {
-    const [file = '', attribute = '', value] = fields.slice(i, i + 3);
-    if (CONVERTING_ATTRIBUTES.includes(attribute) && value !== 'unset') converted.add(file);
+    if (CONVERTING_ATTRIBUTES.includes(fields[i + 1] ?? '') && fields[i + 2] !== 'unset')
+      converted.add(fields[i] ?? '');
   }
   return converted;
 }

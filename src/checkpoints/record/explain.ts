@@ -58,12 +58,12 @@ async function decide(session: Session, file: string): Promise<Omit<Explanation,
       return no(`${step} is a linked worktree, with a history of its own`);
     if (step === file && !isReadable(store.folder, step)) return no('it cannot be read');
     rules = await rules.withMarkers(['.git', ...IGNORE_FILES]);
-    const tracked = await rules.trackedNames();
-    if (kind === 'file' && tracked.has(name)) return { recorded: true, rule: 'git tracks it' };
-    const verdict = rules.judge(name, kind === 'folder', tracked);
+    await rules.loadTracked();
+    if (kind === 'file' && rules.tracks(name)) return { recorded: true, rule: 'git tracks it' };
+    const verdict = rules.judge(name, kind === 'folder');
     standing = verdict.standing;
     rule = verdict.rule?.() ?? rule;
-    rules = rules.into(name, verdict.standing);
+    rules = rules.into(name);
   }
   if (standing === 'plain' && isNewAndLarge(session, disk, file))
     return no(`it is new and larger than ${settings.maxFileMiB} MiB (maxFileMiB)`);

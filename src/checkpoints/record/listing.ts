@@ -1,7 +1,6 @@
 // Which paths a checkpoint should hold, kept by directory so that the next walk can skip those that did not change.
-import { childOf, nameOf, parentOf } from '../paths';
+import { childOf, decodePath, encodePath, nameOf, parentOf } from '../paths';
 import type { Problem } from './checkpoint';
-import type { Standing } from './rules';
 
 /** Why a file is recorded. `followed` ones would be left out, had the caller not asked for them. */
 export const KINDS = ['tracked', 'plain', 'included', 'followed'] as const;
@@ -10,16 +9,23 @@ export type Kind = (typeof KINDS)[number];
 export type Omission = Problem | 'ignored';
 
 export interface DirectoryRecord {
-  /** Empty when the directory must be read again next time. */
-  stamp: string;
-  /** Stands for all else that the verdicts depend on. */
+  /** The change time and inode of the directory and of each ignore file in it. Empty if it must be read next time. */
+  stamp: number[];
+  /** Stands for the rules and the tracked paths that the verdicts rest on. */
   key: string;
-  markers: string[];
-  /** Names joined by slashes, which load many times faster than arrays. */
-  files: Partial<Record<Kind, string>>;
-  folders: [name: string, standing: Standing][];
+  /** Its ignore files and its `.git`. */
+  markers?: string[];
+  /** The names that were asked for whatever the rules say. */
+  forced?: string;
+  /** See `packNames`. They stay bytes until a change calls for them, since few ever do. */
+  files: Buffer;
+  folders?: string[];
   /** The empty name stands for the directory itself. */
-  leftOut: [name: string, why: Omission][];
+  leftOut?: [name: string, why: Omission][];
+}
+
+export function packNames(names: Partial<Record<Kind, string[]>>): Buffer {
+  return encodePath(KINDS.map((kind) => names[kind]?.join('/') ?? '').join('\0'));
 }
 
 export class Listing {
@@ -28,42 +34,60 @@ export class Listing {
   constructor(readonly directories: ReadonlyMap<string, DirectoryRecord>) {}
 
   kindOf(path: string): Kind | undefined {
-    return this.filesIn(parentOf(path)).get(nameOf(path));
+    const folder = parentOf(path);
+    return this.directories.has(folder) ? this.filesIn(folder).get(nameOf(path)) : undefined;
   }
 
-  /** Each path that joined, left or changed its kind. */
-  differencesFrom(earlier: Listing): string[] {
-    const paths = [];
-    for (const folder of new Set([...this.directories.keys(), ...earlier.directories.keys()])) {
-      const [now, old] = [this.directories.get(folder)?.files, earlier.directories.get(folder)?.files];
-      if (KINDS.every((kind) => now?.[kind] === old?.[kind])) continue;
+  /** Each path that joined, left or changed its kind, with the kind that it now has. */
+  differencesFrom(earlier: Listing): Map<string, Kind | undefined> {
+    const found = new Map<string, Kind | undefined>();
+    this.directories.forEach((record, folder) => {
+      const old = earlier.directories.get(folder);
+      if (!old) return this.eachFile(folder, (name, kind) => found.set(childOf(folder, name), kind));
+      if (old === record || old.files.equals(record.files)) return;
       const [files, oldFiles] = [this.filesIn(folder), earlier.filesIn(folder)];
-      for (const [name, kind] of files) if (oldFiles.get(name) !== kind) paths.push(childOf(folder, name));
-      for (const name of oldFiles.keys()) if (!files.has(name)) paths.push(childOf(folder, name));
+      for (const [name, kind] of files) if (oldFiles.get(name) !== kind) found.set(childOf(folder, name), kind);
+      for (const name of oldFiles.keys()) if (!files.has(name)) found.set(childOf(folder, name), undefined);
+    });
+    for (const folder of earlier.directories.keys()) {
+      if (!this.directories.has(folder))
+        earlier.eachFile(folder, (name) => found.set(childOf(folder, name), undefined));
     }
-    return paths;
+    return found;
   }
 
-  ofKind(kind: Kind): string[] {
-    return [...this.directories].flatMap(
-      ([folder, { files }]) => files[kind]?.split('/').map((name) => childOf(folder, name)) ?? [],
-    );
+  all(): string[] {
+    return [...this.differencesFrom(new Listing(new Map())).keys()];
+  }
+
+  followed(): string[] {
+    const paths: string[] = [];
+    this.directories.forEach(({ forced }, folder) => {
+      if (forced) this.eachFile(folder, (name, kind) => kind === 'followed' && paths.push(childOf(folder, name)));
+    });
+    return paths;
   }
 
   leftOut(): Map<string, Omission> {
     const leftOut = new Map<string, Omission>();
-    for (const [folder, record] of this.directories) {
-      for (const [name, why] of record.leftOut) leftOut.set(name === '' ? folder : childOf(folder, name), why);
-    }
+    this.directories.forEach((record, folder) => {
+      record.leftOut?.forEach(([name, why]) => leftOut.set(name === '' ? folder : childOf(folder, name), why));
+    });
     return leftOut;
   }
 
   private filesIn(folder: string): Map<string, Kind> {
-    let files = this.expanded.get(folder);
-    if (files) return files;
-    this.expanded.set(folder, (files = new Map<string, Kind>()));
-    const record = this.directories.get(folder);
-    for (const kind of KINDS) for (const name of record?.files[kind]?.split('/') ?? []) files.set(name, kind);
+    const files = this.expanded.get(folder) ?? new Map<string, Kind>();
+    if (files.size === 0) this.eachFile(folder, (name, kind) => files.set(name, kind));
+    this.expanded.set(folder, files);
     return files;
+  }
+
+  private eachFile(folder: string, visit: (name: string, kind: Kind) => unknown): void {
+    const record = this.directories.get(folder);
+    const groups = record ? decodePath(record.files).split('\0') : [];
+    KINDS.forEach((kind, i) => {
+      if (groups[i]) for (const name of groups[i].split('/')) visit(name, kind);
+    });
   }
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { digest, readText, statOf } from '../files';
+import type { IndexFile } from '../git/index-file';
 import { isTrue, readConfig, type GitConfig, type Repository } from '../git/repository';
 import { repositoryAt } from '../git/repository-location';
 import { ancestorsOf, childOf, nameOf, onDisk } from '../paths';
@@ -49,11 +50,14 @@ export interface Verdict {
 }
 
 interface Place {
+  /** Each repository's index, once `loadTracked` has read it. All rules of a walk share it. */
+  indexes: Map<Repository, IndexFile>;
   /** In the folder; empty above it. */
   folder: string;
   /** From the root of the repository around the folder, where the patterns above the folder start. */
   fromTop: string;
-  standing: Standing;
+  /** Put off like the patterns, and for the same reason. */
+  standing: () => Standing;
   repositories: Repository[];
   ignoreCase: boolean;
   key: string;
@@ -62,6 +66,7 @@ interface Place {
 /** What decides, in one directory, whether an untracked path is recorded. */
 export class Rules {
   private resolved?: Layers;
+  private trackedNames?: Set<string>;
 
   private constructor(
     private readonly session: Session,
@@ -76,9 +81,10 @@ export class Rules {
     const repository = await session.repository('');
     const none = (): Layers => ({ '.turnbackignore': [], '.gitignore': [], '.lookoutignore': [], '.cursorignore': [] });
     const start: Place = {
+      indexes: new Map(),
       folder: '',
       fromTop: '',
-      standing: 'plain',
+      standing: () => 'plain',
       repositories: [],
       ignoreCase: false,
       key: JSON.stringify(heavy),
@@ -107,7 +113,7 @@ export class Rules {
 
   /** Equal keys give equal verdicts, given the same tracked paths. */
   get key(): string {
-    return this.place.key + this.place.standing;
+    return this.place.key;
   }
 
   /** Each repository that holds this directory, outermost first. */
@@ -115,7 +121,9 @@ export class Rules {
     return this.place.repositories;
   }
 
-  into(name: string, standing: Standing): Rules {
+  into(name: string): Rules {
+    let judged: Standing | undefined;
+    const standing = (): Standing => (judged ??= this.judge(name, true).standing);
     return this.moved({
       folder: childOf(this.place.folder, name),
       fromTop: childOf(this.place.fromTop, name),
@@ -131,35 +139,47 @@ export class Rules {
     return rules.withIgnoreFiles(this.session.store.folder + (folder && `/${folder}`), markers);
   }
 
-  /** What the repositories track directly in this directory. A folder's name ends in a slash. */
-  async trackedNames(): Promise<Set<string>> {
-    const lists = [];
-    for (const repository of this.repositories)
-      lists.push((await repository.index()).index.namesIn(repository.toRepositoryPath(this.place.folder)));
-    return lists.length === 1 && lists[0] ? lists[0] : new Set(lists.flatMap((names) => [...names]));
+  /** Must come before `tracks` and `judge`. */
+  async loadTracked(): Promise<void> {
+    const { indexes, repositories } = this.place;
+    for (const repository of repositories)
+      if (!indexes.has(repository)) indexes.set(repository, (await repository.index()).index);
   }
 
-  judge(name: string, isFolder: boolean, tracked: Set<string>): Verdict {
+  /** Whether a repository tracks this name here. A folder that holds tracked files has a slash after its name. */
+  tracks(name: string): boolean {
+    if (!this.trackedNames) {
+      const { indexes, repositories, folder } = this.place;
+      const lists = repositories.flatMap(
+        (repository) => indexes.get(repository)?.namesIn(repository.toRepositoryPath(folder)) ?? [],
+      );
+      this.trackedNames = lists.length === 1 && lists[0] ? lists[0] : new Set(lists.flatMap((names) => [...names]));
+    }
+    // macOS may spell an accent otherwise than git's index does.
+    return this.trackedNames.has(name) || (process.platform === 'darwin' && this.trackedNames.has(name.normalize()));
+  }
+
+  judge(name: string, isFolder: boolean): Verdict {
     const inFolder = childOf(this.place.folder, name);
     const isRepository = (): boolean => repositoryAt(path.join(this.session.store.folder, inFolder)) !== undefined;
-    if (isFolder && tracked.has(name) && isRepository()) return { standing: 'plain', rule: () => 'a submodule' };
+    if (isFolder && this.tracks(name) && isRepository()) return { standing: 'plain', rule: () => 'a submodule' };
 
     const own = this.match('.turnbackignore', name, isFolder);
     if (own) return { standing: own.ignores ? 'ignored' : 'included', rule: own.rule };
-    if (this.place.standing === 'included' || this.place.standing === 'ignored')
-      return { standing: this.place.standing };
+    const standing = this.place.standing();
+    if (standing === 'included' || standing === 'ignored') return { standing };
     for (const family of IGNORE_FILES.slice(1)) {
       const match = this.match(family, name, isFolder);
       if (match?.ignores) return { standing: 'ignored', rule: match.rule };
     }
     if ((isFolder ? DEPENDENCIES : CLUTTER).has(name))
       return { standing: 'ignored', rule: () => `${name} is a dependency folder or a cache` };
-    if (isFolder && BUILD_OUTPUT.has(name) && !tracked.has(`${name}/`) && !isRepository()) {
+    if (isFolder && BUILD_OUTPUT.has(name) && !this.tracks(`${name}/`) && !isRepository()) {
       return { standing: 'ignored', rule: () => `${name} is build output in which git tracks nothing` };
     }
     if (isFolder && this.heavy.includes(inFolder))
       return { standing: 'over-budget', rule: () => `${inFolder} was over the limits` };
-    return { standing: this.place.standing };
+    return { standing };
   }
 
   includesInside(name: string): boolean {

@@ -14,9 +14,7 @@ import type { Problem } from './checkpoint';
 import { Listing, type DirectoryRecord } from './listing';
 import type { TrackedDigests, Walked } from './walk';
 
-export interface SeenFile {
-  oid: string;
-  stamp: Stamp;
+export interface SeenFile extends IndexEntry {
   /** When the stamp was taken, or a little earlier. */
   lookedAt: number;
 }
@@ -29,29 +27,63 @@ export interface ScanState extends Walked {
   skipped: Map<string, Problem | 'gone'>;
 }
 
+type Optional<Field extends keyof DirectoryRecord> = NonNullable<DirectoryRecord[Field]> | 0;
+/** Thousands are loaded by every hook, so they go without field names. */
+type SavedDirectory = [
+  path: string,
+  stamp: number[],
+  key: string,
+  nameBytes: number,
+  markers: Optional<'markers'>,
+  forced: Optional<'forced'>,
+  folders: Optional<'folders'>,
+  leftOut: Optional<'leftOut'>,
+];
+
 interface Saved {
   checkpoint?: CheckpointId;
   index?: ScanState['index'];
   tracked: TrackedDigests;
-  directories: [string, DirectoryRecord][];
-  recent: [string, SeenFile][];
+  directories: SavedDirectory[];
+  recent: SeenFile[];
   skipped: [string, Problem | 'gone'][];
 }
 
 const STATE = 'state';
+const DIGEST_BYTES = 40;
 const MANY_FILES = 400;
 
 export function emptyScanState(): ScanState {
   return { listing: new Listing(new Map()), tracked: [], recent: new Map(), skipped: new Map() };
 }
 
+/** The file holds a digest of the rest, one line of JSON, and then each directory's packed names. */
 export function loadScanState(store: Store): ScanState {
   const bytes = readBytes(store.file('scan', STATE));
-  const json = bytes?.subarray(40);
   // A state that is wrong in one byte could hide a change for good.
-  if (!json || digest(json) !== bytes?.toString('latin1', 0, 40)) return emptyScanState();
-  const { directories, recent, skipped, ...rest } = JSON.parse(json.toString()) as Saved;
-  return { ...rest, listing: new Listing(new Map(directories)), recent: new Map(recent), skipped: new Map(skipped) };
+  if (!bytes || digest(bytes.subarray(DIGEST_BYTES)) !== bytes.toString('latin1', 0, DIGEST_BYTES))
+    return emptyScanState();
+  let at = bytes.indexOf(10) + 1;
+  const { directories, recent, skipped, ...rest } = JSON.parse(bytes.toString('utf8', DIGEST_BYTES, at)) as Saved;
+  const records = new Map<string, DirectoryRecord>();
+  for (const row of directories) {
+    const files = bytes.subarray(at, (at += row[3]));
+    records.set(row[0], {
+      stamp: row[1],
+      key: row[2],
+      markers: row[4] || undefined,
+      forced: row[5] || undefined,
+      files,
+      folders: row[6] || undefined,
+      leftOut: row[7] || undefined,
+    });
+  }
+  return {
+    ...rest,
+    listing: new Listing(records),
+    recent: new Map(recent.map((seen) => [seen.path, seen])),
+    skipped: new Map(skipped),
+  };
 }
 
 export function discardScanState(store: Store): void {
@@ -77,43 +109,42 @@ export async function staleInIndex(session: Session, { index }: ScanState): Prom
 /** `dead` counts indexed files that are no longer listed, which git reports again at every scan. */
 export function saveScanState(writer: Writer, state: ScanState, dead: number): void {
   const { store } = writer;
-  const settled = [...state.recent].filter(([, seen]) => isSettledForGit(seen.stamp, seen.lookedAt));
-  const { index, recent } = settled.length + dead > MANY_FILES ? rewriteIndex(store, state, settled) : state;
+  const settled: SeenFile[] = [];
+  const unsettled: SeenFile[] = [];
+  state.recent.forEach((seen) => (isSettledForGit(seen.stamp, seen.lookedAt) ? settled : unsettled).push(seen));
+  const isDue = settled.length + dead > MANY_FILES;
+  const index = isDue ? rewriteIndex(store, state, settled) : state.index;
   const { checkpoint, tracked, listing, skipped } = state;
   const saved: Saved = {
     checkpoint,
     index,
     tracked,
-    directories: [...listing.directories],
-    recent: [...recent],
+    directories: [],
+    recent: isDue ? unsettled : [...settled, ...unsettled],
     skipped: [...skipped],
   };
-  const json = Buffer.from(JSON.stringify(saved));
-  replaceFile(store.file('scan', STATE), Buffer.concat([Buffer.from(digest(json)), json]));
+  const names: Buffer[] = [];
+  listing.directories.forEach(({ stamp, key, files, markers, forced, folders, leftOut }, path) => {
+    saved.directories.push([path, stamp, key, files.length, markers ?? 0, forced ?? 0, folders ?? 0, leftOut ?? 0]);
+    names.push(files);
+  });
+  const bytes = Buffer.concat([Buffer.alloc(DIGEST_BYTES), Buffer.from(`${JSON.stringify(saved)}\n`), ...names]);
+  bytes.write(digest(bytes.subarray(DIGEST_BYTES)));
+  replaceFile(store.file('scan', STATE), bytes);
   for (const name of namesIn(store.file('scan')))
     if (name !== STATE && name !== index?.name) remove(store.file('scan', name));
 }
 
-function rewriteIndex(
-  store: Store,
-  state: ScanState,
-  settled: [string, SeenFile][],
-): Pick<ScanState, 'index' | 'recent'> {
+function rewriteIndex(store: Store, state: ScanState, settled: SeenFile[]): ScanState['index'] {
   const { listing, skipped } = state;
   const old = state.index && IndexFile.parse(fs.readFileSync(store.file('scan', state.index.name)));
   if (state.index && !old) throw new Error('The index of the store changed while it was in use.');
   const stays = ({ path }: IndexEntry): boolean =>
     !state.recent.has(path) && !skipped.has(path) && listing.kindOf(path) !== undefined;
-  const entries = old?.plainEntries().filter(stays) ?? [];
-  const recent = new Map(state.recent);
-  for (const [path, { oid, stamp }] of settled) {
-    entries.push({ path, oid, stamp });
-    recent.delete(path);
-  }
   // A new name each time, so that a reader never pairs one state with another's index.
   const name = `index-${uniqueName()}`;
-  replaceFile(store.file('scan', name), serializeIndex(entries));
-  return { index: { name, stamp: stampOf(fs.lstatSync(store.file('scan', name), { bigint: true })) }, recent };
+  replaceFile(store.file('scan', name), serializeIndex((old?.plainEntries().filter(stays) ?? []).concat(settled)));
+  return { name, stamp: stampOf(fs.lstatSync(store.file('scan', name), { bigint: true })) };
 }
 
 /** Device numbers can change at a reboot. */

@@ -1,11 +1,11 @@
 import { statOf } from '../files';
 import { ownerOf, type Repository } from '../git/repository';
-import { gitModeOf, permissionsIn, sizeIn, stampOf } from '../git/stamp';
+import { gitModeOf, permissionsIn, sizeIn, stampOf, type Stamp } from '../git/stamp';
 import { LINK } from '../git/trees';
 import { paced } from '../pacer';
 import { isAtOrUnder, onDisk } from '../paths';
 import { Writer, type Session } from '../store/session';
-import { borrow, type StampedFile } from './borrow';
+import { borrow, type Loan } from './borrow';
 import { heaviestFolders, OverLimit } from './budget';
 import { Checkpoint, type CheckpointInfo, type Problem } from './checkpoint';
 import { isUsual, type Entry } from './entry';
@@ -27,12 +27,35 @@ export interface Scanned {
   heavy: string[];
 }
 
-interface ListedFile extends StampedFile {
+interface ListedFile {
+  path: string;
+  stamp: Stamp;
   kind: Kind;
 }
 
 /** Brings the checkpoint of an earlier scan up to date with the disk. */
 export async function scan(session: Session, earlier: ScanState, options: ScanOptions): Promise<Scanned> {
+  // A first scan needs every tracked file, so git can look them up while the folder is being listed.
+  const early = earlier.checkpoint || !(session instanceof Writer) ? undefined : borrowAll(session);
+  try {
+    return await scanWith(session, earlier, options, early);
+  } finally {
+    await early?.catch(() => undefined);
+  }
+}
+
+async function borrowAll(session: Session): Promise<Loan | undefined> {
+  const repository = await session.repository('');
+  return repository && borrow(session, repository);
+}
+
+async function scanWith(
+  session: Session,
+  earlier: ScanState,
+  options: ScanOptions,
+  early?: Promise<Loan | undefined>,
+): Promise<Scanned> {
+  early?.catch(() => undefined);
   const [{ listing, tracked, repositories }, stale, base] = await Promise.all([
     walk(session, earlier, options),
     options.stale,
@@ -57,14 +80,15 @@ export async function scan(session: Session, earlier: ScanState, options: ScanOp
     counted.map(({ path, stamp }) => ({ path, size: sizeIn(stamp) })),
     session.settings,
   );
-  if (heavier?.length) return scan(session, earlier, { ...options, heavy: [...options.heavy, ...heavier] });
+  if (heavier?.length) return scanWith(session, earlier, { ...options, heavy: [...options.heavy, ...heavier] }, early);
   if (!heavier && !options.lenient)
     throw new OverLimit('The folder has more new files than one checkpoint may add (maxNewFiles, maxNewMB).');
   if (!heavier) for (const { path } of counted) pass.skip(path, 'over-budget');
 
   await pass.read(
-    changed.filter(({ path }) => !pass.skipped.has(path)),
+    pass.skipped.size === 0 ? changed : changed.filter(({ path }) => !pass.skipped.has(path)),
     repositories,
+    await early,
   );
   const [before, after] = [omissionsOf(earlier), omissionsOf({ listing, skipped: pass.skipped })];
   const leftOut = [...new Set([...before.keys(), ...after.keys()])].filter(
@@ -102,15 +126,11 @@ class Pass {
   /** Looks at every file that may have changed, and returns those that must be read. */
   async findChanged(stale: string[]): Promise<ListedFile[]> {
     const { earlier, listing } = this;
-    const suspects = new Set([
-      ...listing.differencesFrom(earlier.listing),
-      ...stale,
-      ...earlier.recent.keys(),
-      ...earlier.skipped.keys(),
-    ]);
+    const suspects = listing.differencesFrom(earlier.listing);
+    for (const path of [...stale, ...earlier.recent.keys(), ...earlier.skipped.keys()])
+      suspects.set(path, listing.kindOf(path));
     const changed: ListedFile[] = [];
-    await paced(suspects, (path) => {
-      const kind = listing.kindOf(path);
+    await paced(suspects, ([path, kind]) => {
       if (!kind) return this.drop(path);
       try {
         const stats = reading(() => statOf(onDisk(this.session.store.folder, path)));
@@ -126,15 +146,16 @@ class Pass {
     return changed;
   }
 
-  async read(files: ListedFile[], repositories: Repository[]): Promise<void> {
+  /** `early` is a loan from the outermost repository that has been made already. */
+  async read(files: ListedFile[], repositories: Repository[], early?: Loan): Promise<void> {
     const { session } = this;
-    const lent = [];
+    const loans = new Map<Repository | undefined, Loan>();
     // What a reader borrowed would be thrown away with its scratch directory.
     for (const repository of session instanceof Writer ? repositories : []) {
-      const own = files.filter(({ path, kind }) => kind === 'tracked' && ownerOf(repositories, path) === repository);
-      lent.push(await borrow(session, repository, own));
+      const own = (): ListedFile[] =>
+        files.filter(({ path, kind }) => kind === 'tracked' && ownerOf(repositories, path) === repository);
+      loans.set(repository, early && repository.root === '' ? early : await borrow(session, repository, own()));
     }
-    const borrowed = lent.length === 1 && lent[0] ? lent[0] : new Map(lent.flatMap((ids) => [...ids]));
     const readOne = async (file: ListedFile): Promise<void> => {
       try {
         this.record(file, await readFileId(onDisk(session.store.folder, file.path), file.stamp, session.objects));
@@ -143,7 +164,7 @@ class Pass {
       }
     };
     await paced(files, (file) => {
-      const oid = borrowed.get(file.path);
+      const oid = loans.get(ownerOf(repositories, file.path))?.(file.path, file.stamp);
       return oid ? this.record(file, oid) : readOne(file);
     });
   }
@@ -167,7 +188,7 @@ class Pass {
   }
 
   private record({ path, kind, stamp }: ListedFile, oid: string, isEdit = true): void {
-    this.recent.set(path, { oid, stamp, lookedAt: this.lookedAt });
+    this.recent.set(path, { path, oid, stamp, lookedAt: this.lookedAt });
     const [mode, permissions] = [gitModeOf(stamp), permissionsIn(stamp)];
     const implied = mode === LINK || (kind === 'tracked' && (isUsual(permissions) || process.platform === 'win32'));
     if (isEdit) this.edits.push([path, implied ? { mode, oid } : { mode, oid, permissions }]);

@@ -3,7 +3,6 @@ import { DamagedObject } from '../git/object-format';
 import { requireWorkingGit } from '../git/version';
 import { Writer, type Session } from '../store/session';
 import type { Checkpoint } from './checkpoint';
-import { KINDS } from './listing';
 import { markDamaged, mendIfNeeded } from './mend';
 import { scan, type Scanned } from './scan';
 import { emptyScanState, loadScanState, saveScanState, staleInIndex, type ScanState } from './scan-state';
@@ -28,7 +27,6 @@ const HEAVY = 'heavy.json';
 /** The folder as it is now. A writer's snapshot is in the store when this returns; a reader's lasts for its session. */
 export async function takeSnapshot(session: Session, options: SnapshotOptions = {}): Promise<Snapshot> {
   const writer = session instanceof Writer ? session : undefined;
-  session.objects.warm();
   if (writer) await mendIfNeeded(writer);
   const { state, checkpoint, heavy, dead } = await scanFrom(session, loadScanState(session.store), options).catch(
     async (error: unknown) => {
@@ -45,7 +43,7 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions = 
       replaceFile(session.store.file(HEAVY), JSON.stringify({ folders: heavy }));
     saveScanState(writer, state, dead);
   }
-  return { checkpoint, followed: state.listing.ofKind('followed') };
+  return { checkpoint, followed: state.listing.followed() };
 }
 
 /** Folders that were once over the limits, and stay out until a `.turnbackignore` line includes them. */
@@ -58,9 +56,11 @@ async function scanFrom(
   earlier: ScanState,
   options: SnapshotOptions,
 ): Promise<Scanned & { dead: number }> {
-  if (!earlier.checkpoint) await requireWorkingGit(session.shadow);
-  const reported = staleInIndex(session, earlier);
-  const stale = reported.then((paths) => paths ?? KINDS.flatMap((kind) => earlier.listing.ofKind(kind)));
+  // The first scan also makes sure of git itself.
+  const reported = earlier.checkpoint
+    ? staleInIndex(session, earlier)
+    : requireWorkingGit(session.shadow).then(() => []);
+  const stale = reported.then((paths) => paths ?? earlier.listing.all());
   const forced = new Set(options.paths);
   const lenient = !options.strict;
   let scanned = await scan(session, earlier, { forced, heavy: heavyFolders(session), stale, lenient });

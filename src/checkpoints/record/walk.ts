@@ -1,22 +1,20 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode } from '../errors';
+import { digest } from '../files';
 import type { Repository } from '../git/repository';
 import { isLinkedWorktree } from '../git/repository-location';
-import { isSettled, sameStamp, stampOf, type Stamp } from '../git/stamp';
+import { isSettled, sameStamp, type Stamp } from '../git/stamp';
 import { paced } from '../pacer';
-import { ancestorsOf, childOf, nameOf, onDisk, parentOf, relativeTo } from '../paths';
+import { ancestorsOf, childOf, nameOf, parentOf, relativeTo } from '../paths';
 import type { Session } from '../store/session';
 import { OverLimit } from './budget';
+import { DirectoryStamps } from './directory-stamps';
 import { readDirectory, type DirectoryItem } from './disk';
-import { KINDS, Listing, type DirectoryRecord, type Kind, type Omission } from './listing';
+import { Listing, packNames, type DirectoryRecord, type Kind, type Omission } from './listing';
 import { IGNORE_FILES, Rules } from './rules';
 
 /** The name of a file that an operation is about to rename into place. */
-export const TEMPORARY_NAME = /^\.turnback-[0-9a-f]{16}-\d+\.tmp$/;
-
-/** ext2 to ext4, XFS, Btrfs, tmpfs, ZFS, F2FS and overlayfs, by their `statfs` types. */
-const LINUX_DISKS_WITH_TRUE_TIMES = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x2fc12fc1, 0xf2f52010, 0x794c7630];
+const TEMPORARY_NAME = /^\.turnback-[0-9a-f]{16}-\d+\.tmp$/;
 
 /** By repository root: its index file's stamp, and the digest of the paths in it. */
 export type TrackedDigests = [root: string, stamp: Stamp | null, digest: string][];
@@ -32,19 +30,24 @@ export interface WalkOptions {
   heavy: string[];
 }
 
-/** Lists the folder. A directory whose stamp and rules are as before is not read again. */
+type Sorted = Pick<DirectoryRecord, 'files' | 'folders' | 'leftOut'>;
+type Visit = [folder: string, inherited: Rules];
+
+/** Lists the folder. Every known directory is looked at, but one whose stamp and rules are as before is not read. */
 export async function walk(
   session: Session,
   earlier: Walked,
   options: WalkOptions,
 ): Promise<Walked & { repositories: Repository[] }> {
+  const { listingSeconds } = session.settings;
+  const deadline = Date.now() + listingSeconds * 1000;
   const walker = new Walker(session, earlier, options.forced);
-  const deadline = Date.now() + session.settings.listingSeconds * 1000;
-  const queue: [string, Rules][] = [['', await Rules.around(session, options.heavy)]];
+  const [rules] = await Promise.all([Rules.around(session, options.heavy), walker.findStale()]);
+  const queue: Visit[] = [['', rules]];
   await paced(queue, async ([folder, inherited]) => {
     if (Date.now() > deadline)
-      throw new OverLimit(`Listing the folder took over ${session.settings.listingSeconds} s (listingSeconds).`);
-    queue.push(...(await walker.visit(folder, inherited)));
+      throw new OverLimit(`Listing the folder took over ${listingSeconds} s (listingSeconds).`);
+    for (const next of await walker.visit(folder, inherited)) queue.push(next);
   });
   return {
     listing: new Listing(walker.directories),
@@ -54,14 +57,18 @@ export async function walk(
 }
 
 class Walker {
-  readonly directories = new Map<string, DirectoryRecord>();
+  readonly directories: Map<string, DirectoryRecord>;
   readonly tracked = new Map<Repository, TrackedDigests[number]>();
   private readonly root: string;
   private readonly dataDirectory?: string;
+  private readonly stamps: DirectoryStamps;
   private readonly startedAt = Date.now();
   /** By directory; a folder's name ends in a slash. */
   private readonly forced = new Map<string, Set<string>>();
-  private readonly trustedDevices = new Map<bigint, boolean>();
+  private readonly stale = new Set<string>();
+  /** Directories that need a visit even under the same rules, and those above them. */
+  private readonly due = new Set<string>();
+  private readonly shortKeys = new Map<string, string>();
 
   constructor(
     session: Session,
@@ -69,127 +76,135 @@ class Walker {
     forced: ReadonlySet<string>,
   ) {
     this.root = session.store.folder;
+    this.directories = new Map(earlier.listing.directories);
     this.dataDirectory = relativeTo(this.root, session.store.data.path);
+    this.stamps = new DirectoryStamps(this.root);
     for (const file of forced) {
       for (const step of [...ancestorsOf(file), file]) {
         const names = this.forced.get(parentOf(step)) ?? new Set();
         this.forced.set(parentOf(step), names.add(nameOf(step) + (step === file ? '' : '/')));
+        this.due.add(parentOf(step));
       }
     }
+  }
+
+  findStale(): Promise<void> {
+    return paced(this.directories, ([folder, { stamp, markers, forced }]) => {
+      if (!this.stamps.stillHolds(folder, stamp, markers)) this.stale.add(folder);
+      // A repository's index and config can change with no trace in its directory.
+      else if (forced === undefined && !markers?.includes('.git')) return;
+      for (const step of [...ancestorsOf(folder), folder]) this.due.add(step);
+    });
   }
 
   /** Records one directory, and returns those below it that need a visit. */
-  async visit(folder: string, inherited: Rules): Promise<[string, Rules][]> {
-    const old = this.earlier.listing.directories.get(folder);
-    const stamp = this.reading(folder, () => this.stampOf(folder));
-    if (stamp === undefined) return [];
-    const read = (): DirectoryItem[] | undefined => this.reading(folder, () => readDirectory(this.root, folder));
-    const unchanged = stamp !== '' && old?.stamp === stamp ? old : undefined;
-    let items = unchanged ? undefined : read();
-    const markers = unchanged?.markers ?? items?.map((item) => item.name).filter(isMarker);
-    if (!markers) return [];
-    if (folder !== '' && markers.includes('.git') && isLinkedWorktree(path.join(this.root, folder))) {
-      this.leaveOut(folder, 'ignored');
-      return [];
-    }
+  async visit(folder: string, inherited: Rules): Promise<Visit[]> {
+    const old = this.directories.get(folder);
+    const unchanged = this.stale.has(folder) ? undefined : old;
+    let found = unchanged ? undefined : this.read(folder);
+    if (!unchanged && !found) return [];
+    const markers = (found ?? unchanged)?.markers;
+    if (folder !== '' && markers?.includes('.git') && isLinkedWorktree(path.join(this.root, folder)))
+      return this.leaveOut(folder, 'ignored');
 
-    const rules = markers.length > 0 ? await inherited.withMarkers(markers) : inherited;
-    let key = rules.key + [...(this.forced.get(folder) ?? [])].join('/');
+    const rules = markers ? await inherited.withMarkers(markers) : inherited;
     for (const repository of rules.repositories)
-      key += (this.tracked.get(repository) ?? (await this.digestTracked(repository)))[2];
-    let record = unchanged?.key === key ? unchanged : undefined;
+      if (!this.tracked.has(repository)) await this.digestTracked(repository);
+    const key = this.keyOf(rules);
+    const forced = this.forced.has(folder) ? [...(this.forced.get(folder) ?? [])].join('/') : undefined;
+    let record = unchanged?.key === key && unchanged.forced === forced ? unchanged : undefined;
     if (!record) {
-      if (!(items ??= read())) return [];
-      record = { stamp, key, markers, ...this.sort(folder, items, rules, await rules.trackedNames()) };
+      if (!(found ??= this.read(folder))) return [];
+      await rules.loadTracked();
+      record = { stamp: found.stamp, key, markers, forced, ...this.sort(folder, found.items, rules) };
+      this.replace(folder, record);
     }
-    this.directories.set(folder, record);
-    return record.folders.map(([name, standing]) => [childOf(folder, name), rules.into(name, standing)]);
-  }
-
-  private sort(
-    folder: string,
-    items: DirectoryItem[],
-    rules: Rules,
-    tracked: Set<string>,
-  ): Pick<DirectoryRecord, 'files' | 'folders' | 'leftOut'> {
-    const names: Record<Kind, string[]> = { tracked: [], plain: [], included: [], followed: [] };
-    const sorted: Pick<DirectoryRecord, 'files' | 'folders' | 'leftOut'> = { files: {}, folders: [], leftOut: [] };
-    const forced = this.forced.get(folder);
-    for (const { name, kind } of items) {
-      if (name === '.git' || TEMPORARY_NAME.test(name)) continue;
-      if (name.length === 4 && name.toLowerCase() === '.git') sorted.leftOut.push([name, 'name']);
-      else if (kind === 'other' || (kind === 'folder' && childOf(folder, name) === this.dataDirectory))
-        sorted.leftOut.push([name, 'ignored']);
-      // macOS may spell an accent otherwise than git's index does.
-      else if (
-        kind === 'file' &&
-        (tracked.has(name) || (process.platform === 'darwin' && tracked.has(name.normalize())))
-      )
-        names.tracked.push(name);
-      else {
-        const { standing } = rules.judge(name, kind === 'folder', tracked);
-        const wanted = standing === 'plain' || standing === 'included';
-        if (kind === 'file' && wanted) names[standing].push(name);
-        else if (kind === 'file' && forced?.has(name)) names.followed.push(name);
-        else if (
-          kind === 'folder' &&
-          (wanted || tracked.has(`${name}/`) || forced?.has(`${name}/`) || rules.includesInside(name))
-        )
-          sorted.folders.push([name, standing]);
-        else sorted.leftOut.push([name, standing === 'over-budget' ? standing : 'ignored']);
-      }
-    }
-    for (const kind of KINDS) if (names[kind].length > 0) sorted.files[kind] = names[kind].join('/');
-    return sorted;
-  }
-
-  private async digestTracked(repository: Repository): Promise<TrackedDigests[number]> {
-    const old = this.earlier.tracked.find(([root]) => root === repository.root);
-    let row = old?.[1] && sameStamp(old[1], repository.indexStamp()) ? old : undefined;
-    if (!row) {
-      const { index, stamp } = await repository.index();
-      row = [
-        repository.root,
-        stamp && isSettled(stamp, this.startedAt) ? stamp : null,
-        index.pathsDigest().slice(0, 16),
-      ];
-    }
-    this.tracked.set(repository, row);
-    return row;
-  }
-
-  /** Empty where an equal stamp would not prove that the directory has the same names. */
-  private stampOf(folder: string): string {
-    const directory = onDisk(this.root, folder);
-    const stats = fs.lstatSync(directory, { bigint: true });
-    let trusted = this.trustedDevices.get(stats.dev);
-    if (trusted === undefined) this.trustedDevices.set(stats.dev, (trusted = keepsDirectoryTimes(directory, stats)));
-    return trusted && isSettled(stampOf(stats), this.startedAt) ? `${stats.ctimeNs}.${stats.ino}` : '';
+    const isDue = (child: string): boolean => old?.key !== key || this.due.has(child) || !this.directories.has(child);
+    return (record.folders ?? []).flatMap((name): Visit[] =>
+      isDue(childOf(folder, name)) ? [[childOf(folder, name), rules.into(name)]] : [],
+    );
   }
 
   /** Undefined for a directory that has vanished or cannot be read. The latter is left out. */
-  private reading<T>(folder: string, read: () => T): T | undefined {
+  private read(folder: string): { stamp: number[]; markers?: string[]; items: DirectoryItem[] } | undefined {
     try {
-      return read();
+      const own = this.stamps.take(folder);
+      const items = readDirectory(this.root, folder);
+      const markers = items.filter(({ name }) => isMarker(name)).map(({ name }) => name);
+      return {
+        stamp: this.stamps.withMarkers(folder, own, markers),
+        markers: markers.length > 0 ? markers : undefined,
+        items,
+      };
     } catch (error) {
       if (folder === '') throw error;
-      if (!hasCode(error, 'ENOENT', 'ENOTDIR')) this.leaveOut(folder, 'unreadable');
+      if (hasCode(error, 'ENOENT', 'ENOTDIR')) this.replace(folder, undefined);
+      else this.leaveOut(folder, 'unreadable');
       return undefined;
     }
   }
 
-  private leaveOut(folder: string, why: Omission): void {
-    this.directories.set(folder, { stamp: '', key: '', markers: [], files: {}, folders: [], leftOut: [['', why]] });
+  private sort(folder: string, items: DirectoryItem[], rules: Rules): Sorted {
+    const names: Record<Kind, string[]> = { tracked: [], plain: [], included: [], followed: [] };
+    const sorted: Omit<Sorted, 'files'> = {};
+    const forced = this.forced.get(folder);
+    const leaveOut = (name: string, why: Omission): number => (sorted.leftOut ??= []).push([name, why]);
+    for (const { name, kind } of items) {
+      if (name.startsWith('.') && (name.toLowerCase() === '.git' || TEMPORARY_NAME.test(name))) {
+        if (name.length === 4 && name !== '.git') leaveOut(name, 'name');
+      } else if (kind === 'other' || (kind === 'folder' && childOf(folder, name) === this.dataDirectory))
+        leaveOut(name, 'ignored');
+      else if (kind === 'file' && rules.tracks(name)) names.tracked.push(name);
+      else if (kind === 'folder' && (rules.tracks(`${name}/`) || forced?.has(`${name}/`)))
+        (sorted.folders ??= []).push(name);
+      else {
+        const { standing } = rules.judge(name, kind === 'folder');
+        const wanted = standing === 'plain' || standing === 'included';
+        if (kind === 'file' && wanted) names[standing].push(name);
+        else if (kind === 'file' && forced?.has(name)) names.followed.push(name);
+        else if (kind === 'folder' && (wanted || rules.includesInside(name))) (sorted.folders ??= []).push(name);
+        else leaveOut(name, standing === 'over-budget' ? standing : 'ignored');
+      }
+    }
+    return { files: packNames(names), ...sorted };
+  }
+
+  private keyOf(rules: Rules): string {
+    const full = rules.repositories.reduce(
+      (key, repository) => key + (this.tracked.get(repository)?.[2] ?? ''),
+      rules.key,
+    );
+    const key = this.shortKeys.get(full) ?? digest(full).slice(0, 12);
+    this.shortKeys.set(full, key);
+    return key;
+  }
+
+  private async digestTracked(repository: Repository): Promise<void> {
+    const old = this.earlier.tracked.find(([root]) => root === repository.root);
+    if (old?.[1] && sameStamp(old[1], repository.indexStamp())) return void this.tracked.set(repository, old);
+    const { index, stamp } = await repository.index();
+    this.tracked.set(repository, [
+      repository.root,
+      stamp && isSettled(stamp, this.startedAt) ? stamp : null,
+      index.pathsDigest(),
+    ]);
+  }
+
+  private leaveOut(folder: string, why: Omission): Visit[] {
+    this.replace(folder, { stamp: [], key: '', files: packNames({}), leftOut: [['', why]] });
+    return [];
+  }
+
+  /** Also forgets all below the folders that it no longer lists. */
+  private replace(folder: string, record: DirectoryRecord | undefined): void {
+    const dropped = new Set(this.directories.get(folder)?.folders);
+    for (const name of dropped.size > 0 ? (record?.folders ?? []) : []) dropped.delete(name);
+    for (const name of dropped) this.replace(childOf(folder, name), undefined);
+    if (record) this.directories.set(folder, record);
+    else this.directories.delete(folder);
   }
 }
 
 function isMarker(name: string): boolean {
   return name.startsWith('.') && (name === '.git' || IGNORE_FILES.some((family) => family === name));
-}
-
-/** FAT and many network disks do not change a directory's times when a name comes or goes. */
-function keepsDirectoryTimes(directory: fs.PathLike, stats: fs.BigIntStats): boolean {
-  if (process.platform === 'linux') return LINUX_DISKS_WITH_TRUE_TIMES.includes(fs.statfsSync(directory).type);
-  // The disk that holds the home folder is APFS; nothing tells the others apart.
-  return process.platform === 'darwin' && stats.dev === fs.statSync('/Users', { bigint: true }).dev;
 }

@@ -191,7 +191,7 @@ function updateTurn(turn: Turn, line: Extract<JournalLine, { type: 'write' | 'en
     Object.assign(turn, { state: 'running', after: undefined, endedAt: undefined, failure: undefined });
   } else {
     turn.writes.push(...line.paths.map((path) => ({ path, at: line.at })));
-    turn.outside.push(...(line.saved ?? []));
+    turn.outside = [...turn.outside, ...(line.saved ?? [])];
     turn.elsewhere.push(...(line.elsewhere ?? []));
     turn.before = line.before ?? turn.before;
   }

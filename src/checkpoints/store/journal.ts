@@ -1,9 +1,10 @@
 import fs from 'node:fs';
-import { flushToDisk, isObject, readRecord, remove, replaceFile, statOf } from '../files';
+import { flushToDisk, readRecord, remove, replaceFile } from '../files';
 import type { Operation, Turn } from '../model';
 import { lastTouched } from './activity';
-import type { JournalEvent, JournalLine } from './events';
+import type { JournalEvent } from './events';
 import { History, type HistoryState } from './history';
+import { allLines, readLines, sizeOf, type Lines } from './journal-lines';
 import type { Store } from './store';
 
 const JOURNAL = 'journal.jsonl';
@@ -18,7 +19,7 @@ interface Recent {
 
 export function readHistory(store: Store): History {
   store.checkFormat();
-  return replay(store, new History(), 0).history;
+  return replay(store, new History(), allLines(store.file(JOURNAL))).history;
 }
 
 /** What a hook needs, at a cost that does not grow with the history. */
@@ -41,8 +42,8 @@ export class Journal {
     const file = this.store.file(JOURNAL);
     const line = { ...event, at: Math.max(at, this.recent.state.lastAt + 1) };
     const size = sizeOf(file);
-    // A line that a crash cut short must not swallow this one.
-    const text = `${size > this.offset ? '\n' : ''}${JSON.stringify(line)}\n`;
+    // A line that a crash cut short must neither swallow this one nor come to count.
+    const text = `${size > this.offset ? '!\n' : ''}${JSON.stringify(line)}\n`;
     try {
       fs.appendFileSync(file, text);
       if (durable) flushToDisk(file);
@@ -58,7 +59,7 @@ export class Journal {
   /** Drops turns and operations, prompts and all. Their numbers are never used again. */
   drop(turns: Set<number>, operations: Set<number>): void {
     const { lines } = readLines(this.store.file(JOURNAL), 0);
-    const { state } = replay(this.store, new History(), 0).history;
+    const { state } = readHistory(this.store);
     const chats = new Set(state.turns.filter((turn) => !turns.has(turn.id)).map((turn) => turn.chat));
     const kept = lines.filter((line) => {
       if (line.type === 'operation') return !operations.has(line.operation.id);
@@ -125,11 +126,14 @@ function trimmed(state: HistoryState): HistoryState {
 function replayRecent(store: Store): { history: History; offset: number } {
   const recent = readRecord<Recent>(store.file(RECENT), 'offset', 'state');
   const usable = recent && recent.offset <= sizeOf(store.file(JOURNAL));
-  return usable ? replay(store, new History(recent.state), recent.offset) : replay(store, new History(), 0);
+  return replay(
+    store,
+    new History(usable ? recent.state : undefined),
+    readLines(store.file(JOURNAL), usable ? recent.offset : 0),
+  );
 }
 
-function replay(store: Store, history: History, from: number): { history: History; offset: number } {
-  const { lines, offset } = readLines(store.file(JOURNAL), from);
+function replay(store: Store, history: History, { lines, offset }: Lines): { history: History; offset: number } {
   for (const line of lines) {
     try {
       history.add(line);
@@ -139,31 +143,4 @@ function replay(store: Store, history: History, from: number): { history: Histor
   }
   for (const turn of history.running) turn.lastEventAt = Math.max(turn.lastEventAt, lastTouched(store, turn.chat));
   return { history, offset };
-}
-
-/** `offset` is just past the last line end. */
-function readLines(file: string, from: number): { lines: JournalLine[]; offset: number } {
-  if (sizeOf(file) <= from) return { lines: [], offset: from };
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    const room = Buffer.allocUnsafe(Math.max(0, fs.fstatSync(descriptor).size - from));
-    const bytes = room.subarray(0, fs.readSync(descriptor, room, 0, room.length, from));
-    const lines = bytes.toString().split('\n').flatMap(parseLine);
-    return { lines, offset: from + bytes.lastIndexOf(10) + 1 };
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
-
-function parseLine(text: string): JournalLine[] {
-  try {
-    const line: unknown = JSON.parse(text || 'null');
-    return isObject(line) && typeof line.at === 'number' ? [line as JournalLine] : [];
-  } catch {
-    return [];
-  }
-}
-
-function sizeOf(file: string): number {
-  return Number(statOf(file)?.size ?? 0);
 }
