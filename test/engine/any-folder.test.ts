@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { storeSize, warmStore } from '../../src/checkpoints';
@@ -39,7 +40,9 @@ describe('what comes back is what was on disk', () => {
     });
   }
 
-  scenario('with Git LFS, which is never run to record and never writes under .git', async (s) => {
+  const whereLfsIs =
+    process.env.CI || spawnSync('git', ['lfs', 'version']).status === 0 ? scenario : (title) => it.skip(title);
+  whereLfsIs('with Git LFS, which is never run to record and never writes under .git', async (s) => {
     s.sh(
       `git lfs install --skip-repo; ${MANY}; git init -q; git lfs track '*.bin'; seq 500 | tee a.bin b.bin; init; ${SETTLE}; rm .git/hooks/*`,
     );

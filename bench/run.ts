@@ -1,0 +1,270 @@
+// npm run bench [-- NAME…]. See docs/performance.md.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { DataDirectory, endTurn, findStore, readHistory, startTurn } from '../src/checkpoints';
+import { bareNode, gitStatus, jujutsu, newSpace, PlainShadow, Turnback } from './contenders';
+import { git, kernel, ROOT, sample, sourceFiles, spread, touchUp } from './projects';
+import { against, race, report, run } from './timing';
+
+const SLOW_ROUNDS = Number(process.env.BENCH_SLOW_ROUNDS ?? 3);
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
+const OTHER_DISK = path.join(process.env.BENCH_OTHER_DISK ?? '/dev/shm', 'turnback-bench');
+const PLAIN = 'plain shadow git';
+const FIRST = { first: true };
+
+const ratio = (times, one, other) => times[one].median / times[other].median;
+const net = (times, name) => times[name].median - times['bare Node'].median;
+/** Lets the times of fresh files settle, as they do between two prompts. */
+const pause = () => run({ program: 'sleep', args: ['1.2'] });
+
+const CASES = {
+  first() {
+    const folder = kernel();
+    const [turnback, plain] = [new Turnback(folder), new PlainShadow(folder)];
+    const attributes = path.join(folder, '.gitattributes');
+    const usual = fs.readFileSync(attributes);
+    const prompt = turnback.prompt(FIRST);
+    const withAttributes = {
+      ...prompt,
+      before: () => [
+        prompt.before(),
+        fs.appendFileSync(attributes, '* text=auto\n*.svg filter=lfs diff=lfs merge=lfs -text\n'),
+      ],
+      after: () => [prompt.after(), fs.writeFileSync(attributes, usual)],
+    };
+    const times = race(SLOW_ROUNDS, {
+      Turnback: prompt,
+      'with LFS and text=auto': withAttributes,
+      [PLAIN]: plain.checkpoint(FIRST),
+      jj: jujutsu(folder)?.first,
+    });
+    const [own, theirs] = [newSpace(turnback.reset().turn().data), newSpace(plain.directory)];
+    report(
+      'First checkpoint, kernel',
+      times,
+      against('times as fast as plain shadow git', ratio(times, PLAIN, 'Turnback'), 'at least', 50),
+      against(`% of its new space (${own.toFixed(0)} of ${theirs.toFixed(0)} MB)`, (100 * own) / theirs, 'at most', 5),
+      against('with attributes, times as long', ratio(times, 'with LFS and text=auto', 'Turnback'), 'at most', 2),
+    );
+  },
+
+  otherDisk() {
+    const folder = kernel();
+    const [turnback, plain] = [
+      new Turnback(folder, path.join(OTHER_DISK, 'data')),
+      new PlainShadow(folder, path.join(OTHER_DISK, 'shadow')),
+    ];
+    const times = race(SLOW_ROUNDS, { Turnback: turnback.prompt(FIRST), [PLAIN]: plain.checkpoint(FIRST) });
+    assert.notEqual(fs.statSync(OTHER_DISK).dev, fs.statSync(folder).dev, 'BENCH_OTHER_DISK is on the same disk.');
+    fs.rmSync(OTHER_DISK, { recursive: true });
+    report(
+      'First checkpoint, kernel, store on another disk',
+      times,
+      against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 10),
+    );
+  },
+
+  noRepository() {
+    const folder = sample(20_000, { repository: false });
+    const times = race(SLOW_ROUNDS, {
+      Turnback: new Turnback(folder).prompt(FIRST),
+      [PLAIN]: new PlainShadow(folder).checkpoint(FIRST),
+    });
+    report(
+      'First checkpoint, 20,000 files with no repository',
+      times,
+      against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 2),
+    );
+  },
+
+  later() {
+    const folder = kernel();
+    const [files, jj] = [spread(sourceFiles(folder), 10), jujutsu(folder)];
+    pause();
+    const contenders = {
+      Turnback: new Turnback(folder).reset().turn().prompt(),
+      'git status': gitStatus(folder),
+      [PLAIN]: new PlainShadow(folder).caughtUp().checkpoint(),
+      jj: jj?.later,
+      'bare Node': bareNode,
+    };
+    const times = race(ROUNDS, contenders, () =>
+      [folder, jj?.folder ?? []].flat().forEach((copy) => touchUp(copy, files)),
+    );
+    report(
+      'Later checkpoint with 10 files changed, kernel',
+      times,
+      against('net, in git statuses', net(times, 'Turnback') / times['git status'].median, 'at most', 1),
+    );
+  },
+
+  switch() {
+    const folder = kernel();
+    const files = spread(sourceFiles(folder), 5000);
+    const [turnback, plain] = [new Turnback(folder).reset().turn(), new PlainShadow(folder).caughtUp()];
+    const times = race(SLOW_ROUNDS, { Turnback: turnback.prompt(), [PLAIN]: plain.checkpoint() }, () => {
+      // A branch that neither has seen, packed as after a fetch.
+      git(folder, 'checkout', '-qB', 'other');
+      touchUp(folder, files);
+      git(folder, 'commit', '-qam', 'Other');
+      git(folder, 'repack', '-qd', '--window=0');
+      git(folder, 'checkout', '-q', 'main');
+      git(folder, 'checkout', '-q', 'other');
+      pause();
+    });
+    report(
+      'First checkpoint after a switch that changes 5,000 files',
+      times,
+      against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 3),
+    );
+  },
+
+  prompt() {
+    const folder = sample(2000, { repository: true });
+    const files = spread(sourceFiles(folder), 3);
+    pause();
+    const contenders = {
+      Turnback: new Turnback(folder).reset().turn().prompt(),
+      'git status': gitStatus(folder),
+      [PLAIN]: new PlainShadow(folder).caughtUp().checkpoint(),
+      'bare Node': bareNode,
+    };
+    const times = race(ROUNDS, contenders, () => touchUp(folder, files));
+    report(
+      'Prompt hook, 2,000 files',
+      times,
+      against('net, in bare Node starts', net(times, 'Turnback') / times['bare Node'].median, 'at most', 1),
+    );
+  },
+
+  tool() {
+    const turnback = new Turnback(kernel()).reset();
+    const files = spread(sourceFiles(turnback.folder), ROUNDS);
+    run(turnback.hook('UserPromptSubmit'));
+    const commands = () => [
+      turnback.hook('PreToolUse', {
+        tool_name: 'Edit',
+        tool_input: { file_path: path.join(turnback.folder, files.pop()) },
+      }),
+    ];
+    const times = race(ROUNDS, { Turnback: { commands }, 'bare Node': bareNode });
+    assert.equal(readHistory(storeOf(turnback)).turn('last').writes.length, ROUNDS);
+    report(
+      'Hook before a file tool, kernel',
+      times,
+      against('net, in bare Node starts', net(times, 'Turnback') / times['bare Node'].median, 'at most', 0.5),
+    );
+  },
+
+  reading() {
+    const contenders = {};
+    for (const [name, folder] of Object.entries({
+      kernel: kernel(),
+      '2,000 files': sample(2000, { repository: true }),
+    })) {
+      const turnback = new Turnback(folder).reset().turn(() => touchUp(folder, spread(sourceFiles(folder), 10)));
+      for (const verb of ['changes', 'log']) contenders[`${verb}, ${name}`] = { commands: () => [turnback.cli(verb)] };
+    }
+    report('Reading a finished turn of 10 files', race(ROUNDS, { ...contenders, 'bare Node': bareNode }));
+  },
+
+  restoring() {
+    const folder = kernel();
+    const files = spread(sourceFiles(folder), 10);
+    pause();
+    const turnback = new Turnback(folder).reset().turn(() => touchUp(folder, files));
+    const operation = (changed, ...args) => ({
+      commands: () => [turnback.cli(...args, '--yes')],
+      after: () => assert.equal(turnback.json('undo').files.length, changed),
+    });
+    const times = race(ROUNDS, {
+      revert: operation(1, 'revert', files[5]),
+      restore: operation(10, 'restore', '1'),
+      'git status': gitStatus(folder),
+      'bare Node': bareNode,
+    });
+    const statuses = (name) => net(times, name) / times['git status'].median;
+    report(
+      'Revert of one file and restore of 10, kernel',
+      times,
+      against('revert, net, in git statuses', statuses('revert'), 'at most', 0.5),
+      against('restore, net, in git statuses', statuses('restore'), 'at most', 2),
+    );
+  },
+
+  async history() {
+    const contenders = {};
+    for (const turns of [10, 10_000]) {
+      const turnback = new Turnback(path.join(ROOT, `history-${turns}`));
+      fs.mkdirSync(turnback.folder, { recursive: true });
+      if (turns === 10) turnback.reset();
+      const store = storeOf(turnback);
+      const edit = (n) => fs.writeFileSync(path.join(turnback.folder, String(n % 20)), String(performance.now()));
+      for (let n = readHistory(store).turns.length; n < turns; n++) {
+        await startTurn(store, { chat: `chat-${n >> 4}`, agent: 'manual', prompt: 'Go on' });
+        edit(n);
+        await endTurn(store, `chat-${n >> 4}`);
+      }
+      for (let n = 0; n < 20; n++) edit(n);
+      // Upkeep would otherwise start in the background, and compete for the processor.
+      turnback.json('prune');
+      contenders[`after ${turns} turns`] = { ...turnback.turn().prompt(), before: () => edit(0) };
+    }
+    const times = race(ROUNDS, contenders);
+    report(
+      'Prompt hook with a long history',
+      times,
+      against('times as long', ratio(times, 'after 10000 turns', 'after 10 turns'), 'at most', 1.1),
+    );
+  },
+
+  growth() {
+    const [small, large] = [sample(7800, { repository: true }), kernel()].map((folder) => new Turnback(folder));
+    const first = race(SLOW_ROUNDS, {
+      'first, 7,800 files': small.prompt(FIRST),
+      'first, kernel': large.prompt(FIRST),
+    });
+    const times = {
+      ...first,
+      ...race(ROUNDS, { 'later, 7,800 files': small.prompt(), 'later, kernel': large.prompt() }),
+    };
+    const [few, many] = [small, large].map((turnback) => turnback.peakMegabytes(FIRST));
+    report(
+      'Ten times the files',
+      times,
+      ...['first', 'later'].map((which) =>
+        against(`${which}, times as long`, ratio(times, `${which}, kernel`, `${which}, 7,800 files`), 'at most', 10),
+      ),
+      against('times the memory', many / few, 'at most', 10),
+      against('MB at the peak, kernel', many, 'at most', 300),
+    );
+  },
+};
+
+function storeOf({ data, folder }: Turnback) {
+  return findStore(new DataDirectory({ ...process.env, TURNBACK_HOME: data }), folder);
+}
+
+async function main(names) {
+  const unknown = names.filter((name) => !Object.hasOwn(CASES, name));
+  if (unknown.length > 0)
+    throw new Error(`There is no case ${unknown.join(', ')}. The cases are ${Object.keys(CASES).join(', ')}.`);
+  // Nothing of the caller's environment but its PATH: a certificate list or a git config would change the times.
+  const { PATH } = process.env;
+  for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
+  Object.assign(process.env, { PATH, HOME: path.join(ROOT, 'home') });
+  fs.mkdirSync(process.env.HOME, { recursive: true });
+  fs.writeFileSync(
+    path.join(process.env.HOME, '.gitconfig'),
+    '[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n',
+  );
+  console.log(`${os.cpus().length} × ${os.cpus()[0].model}, Node ${process.version}, ${git(ROOT, 'version').trim()}`);
+  for (const name of names.length > 0 ? names : Object.keys(CASES)) await CASES[name]();
+}
+
+main(process.argv.slice(2)).catch((error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

@@ -1,0 +1,74 @@
+import { spawnSync } from 'node:child_process';
+
+export interface Command {
+  program: string;
+  args: string[];
+  cwd?: string;
+  input?: string;
+  env?: Record<string, string>;
+}
+
+export interface Contender {
+  /** Not timed. */
+  before?: () => unknown;
+  /** Timed together. */
+  commands: () => Command[];
+  /** Not timed. It throws unless the work was really done. */
+  after?: () => unknown;
+}
+
+export interface Timing {
+  median: number;
+  low: number;
+  high: number;
+}
+
+export function run({ program, args, cwd, input, env }: Command) {
+  const result = spawnSync(program, args, {
+    cwd,
+    input,
+    env: { ...process.env, ...env },
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+  });
+  if (result.status !== 0) throw new Error(`${program} ${args.join(' ')}: ${result.error ?? result.stderr}`);
+  return result.stdout;
+}
+
+/** Times whole processes. Each round runs every contender, and the first place rotates. */
+export function race(
+  rounds,
+  contenders: Record<string, Contender | undefined>,
+  beforeRound?: (round: number) => unknown,
+): Record<string, Timing> {
+  const names = Object.keys(contenders).filter((name) => contenders[name]);
+  const times = Object.fromEntries(names.map((name) => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    beforeRound?.(round);
+    for (const name of names.map((_, i) => names[(i + round) % names.length])) {
+      const { before, commands, after } = contenders[name];
+      before?.();
+      const list = commands();
+      const start = performance.now();
+      list.forEach(run);
+      times[name].push(performance.now() - start);
+      after?.();
+    }
+  }
+  const summary = (all) => ({ median: all.sort((a, b) => a - b)[all.length >> 1], low: all[0], high: all.at(-1) });
+  return Object.fromEntries(names.map((name) => [name, summary(times[name])]));
+}
+
+export function report(title, timings: Record<string, Timing>, ...findings: string[]) {
+  const ms = (time) => time.toFixed(0);
+  console.log(`\n${title}`);
+  for (const [name, { median, low, high }] of Object.entries(timings)) {
+    console.log(`  ${name.padEnd(28)}${ms(median).padStart(7)} ms  (${ms(low)} to ${ms(high)})`);
+  }
+  for (const finding of findings) console.log(`  ${finding}`);
+}
+
+export function against(label, value, bound: 'at least' | 'at most', target) {
+  const met = bound === 'at least' ? value >= target : value <= target;
+  return `${met ? 'met   ' : 'MISSED'} ${label}: ${value.toFixed(2)} (target: ${bound} ${target})`;
+}
