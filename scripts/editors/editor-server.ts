@@ -24,6 +24,8 @@ const QUIET_SETTINGS = {
   'workbench.tips.enabled': false,
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
+  'workbench.hover.delay': 600_000,
+  'editor.hover.enabled': false,
   'chat.disableAIFeatures': true,
   'extensions.ignoreRecommendations': true,
   'security.workspace.trust.startupPrompt': 'never',

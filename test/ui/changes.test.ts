@@ -12,12 +12,11 @@ describe('Changes', () => {
     project.turn('Only a question', {});
     const window = await editor.open(project);
     const chooseScope = async (name: string): Promise<void> => {
-      await window.act(window.changes, 'Scope');
-      await window.menu(name);
+      await window.dropDown(window.changes, 'Scope', name);
     };
     await window.changes.getByText('Second step').waitFor();
 
-    await chooseScope('Show Changes of This Chat');
+    await chooseScope('This Chat');
     await window.change('3 files changed').waitFor();
     await window.run('Turnback: View as Tree');
     await window.act(window.change('src/deep').first(), 'Revert');
@@ -25,15 +24,15 @@ describe('Changes', () => {
     assert.equal(project.read('src/deep/one.txt'), undefined);
     await window.act(window.change('Reverted 2 files'), 'Undo');
     await window.change('3 files changed').waitFor();
-    await chooseScope('Show Changes Since…');
+    await chooseScope('Since…');
     await window.choice('Second step').click();
     await window.change('1 file changed').waitFor();
-    await chooseScope('Show Uncommitted Changes');
+    await chooseScope('Uncommitted');
     await window.act(window.change('by-hand.txt'), 'Discard');
     await window.toast('Discarded changes in by-hand.txt').waitFor();
     assert.equal(project.read('by-hand.txt'), undefined);
 
-    await chooseScope('Show Changes of This Turn');
+    await chooseScope('This Turn');
     await window.changes.getByText('Second step').waitFor();
     project.hook('UserPromptSubmit', 'first-chat', { prompt: 'Work slowly' });
     await window.status('Recording turn 4').waitFor();

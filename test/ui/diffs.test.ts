@@ -23,12 +23,10 @@ describe('Diffs', () => {
     await window.code('top').click();
     await window.press('j');
     await window.status('Ln 5,').waitFor();
-    await window.act(window.editor.locator('.editor-actions'), 'Diff Layout');
-    await window.menu('Collapse All');
+    await window.dropDown(window.editor.locator('.editor-actions'), 'Diff Layout', 'Collapse All');
     await window.code('middle').waitFor({ state: 'hidden' });
 
     await window.change('a.txt').click();
-    await window.code('line1').click();
     await window.tab('a.txt (Turn 1)').waitFor();
     await window.code('top').click();
     await window.press('n');
@@ -47,8 +45,7 @@ describe('Diffs', () => {
     await window.lens('Reverted').waitFor();
     assert.equal(project.read('a.txt'), lines({ 2: 'top' }));
 
-    await window.act(window.editor.locator('.editor-actions'), 'Diff Layout');
-    await window.menu('Show Split Diff');
+    await window.dropDown(window.editor.locator('.editor-actions'), 'Diff Layout', 'Split');
     await window.editor.locator('.monaco-diff-editor.side-by-side').waitFor();
     await window.run('Turnback: Show Unified Diff');
     await window.editor.locator('.monaco-diff-editor:not(.side-by-side)').waitFor();

@@ -25,6 +25,7 @@ describe('History', () => {
     await window.run('Turnback: Filter History by This Chat');
     await window.chat('Write the docs').waitFor({ state: 'hidden' });
     await window.act(window.history, 'Show All History');
+    await window.chat('Write the docs').waitFor();
 
     await window.contextMenu(window.turn('Add a salad'), 'Compare with Now');
     await window.change('3 files changed').waitFor();
@@ -40,6 +41,7 @@ describe('History', () => {
     await window.answer('Revert 1 file');
     await eventually(() => assert.equal(project.read('docs.txt'), undefined));
 
+    await window.turn('Revert turn 1').waitFor();
     await window.openFile('menu.txt');
     await window.contextMenu(window.tab('menu.txt'), 'Show Turns That Changed This File');
     await window.choice('Add a salad').click();

@@ -67,6 +67,7 @@ describe('Safety', () => {
 
     await window.run('Turnback: Turn Recording Off for This Folder');
     await window.status('Recording off').waitFor();
+    await window.change('Recording is off').waitFor();
     await window.act(window.change('secret.txt'), 'Revert');
     await window.toast('Nothing was done').getByRole('button', { name: 'Turn On' }).click();
     await window.status('Recording off').waitFor({ state: 'hidden' });

@@ -19,7 +19,7 @@ describe('The window', () => {
     });
     await window.change('api.txt').waitFor();
 
-    web.turn('Change the site', { 'web.txt': 'new\n' });
+    web.turn('Change the site', { 'web.txt': 'new\n' }, 'web');
     listFolders(api.folder, web.folder);
     await window.act(window.change('web.txt'), 'Revert');
     await window.toast('Reverted web.txt').waitFor();
@@ -32,7 +32,7 @@ describe('The window', () => {
     await window.turn('Change the site').waitFor({ state: 'hidden' });
     const inner = sandbox.project('api/vendor/inner', { 'inner.txt': 'old\n' });
     inner.commit('Start');
-    inner.turn('Change the inner repository', { 'inner.txt': 'new\n' });
+    inner.turn('Change the inner repository', { 'inner.txt': 'new\n' }, 'inner');
     await window.turn('Change the inner repository').waitFor();
   });
 
@@ -54,8 +54,7 @@ describe('The window', () => {
     await window.page.locator('.terminal-wrapper.active .xterm.focus').waitFor();
     await window.page.keyboard.type('turnback run -m "From the terminal" -- touch made.txt\n');
     await window.turn('From the terminal').getByText('1 file').waitFor();
-    await window.act(window.history, 'Filter');
-    await window.menu('Filter History by This Terminal');
+    await window.dropDown(window.history, 'Filter', 'This Terminal');
     await window.turn('Tidy by hand').waitFor({ state: 'hidden' });
     assert.ok(await window.turn('From the terminal').isVisible());
 

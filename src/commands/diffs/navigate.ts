@@ -37,17 +37,13 @@ export async function stepChange(editor: Editor, source: Source, direction: Dire
   if (source !== 'tree' && (await stepInMultiFileDiff(editor, 'change', direction))) return;
   const place = await currentPlace(editor, source);
   const startsOf = async (file: FileChange): Promise<number[]> => {
-    const starts = (await readFileDiff({ ...place, file })).hunks.map((hunk) => hunk.afterStart);
+    const starts = (await readFileDiff({ ...place, file })).hunks.map((hunk) => hunk.line);
     return direction === 1 ? starts : starts.reverse();
   };
   const current = place.changes.files[place.index];
   const isAhead = (start: number): boolean => place.line === undefined || (start - place.line) * direction > 0;
   const line = current && (await startsOf(current)).find(isAhead);
-  if (current && line !== undefined) {
-    await goTo(editor, source, place, current, line);
-    // Lines deleted from a file's end start past its last line, so the cursor may have had nowhere to go.
-    if (editor.diffs.active?.line !== place.line) return;
-  }
+  if (current && line !== undefined) return goTo(editor, source, place, current, line);
   const file = neighbour(place, direction);
   if (file) await goTo(editor, source, place, file, (await startsOf(file))[0]);
   else hint(direction === 1 ? 'This is the last change.' : 'This is the first change.');

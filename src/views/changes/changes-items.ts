@@ -5,6 +5,7 @@ import { revertVerb, scopeKey, type LoadedComparison } from '../review/compariso
 import { boundedList, joinParts, lineCounts, operationResult, turnTitle } from '../text/labels';
 import { oneLine } from '../text/plain-text';
 import { shortTime } from '../text/times';
+import type { ItemFields } from '../tree-item';
 import type { ChangesNode, DirectoryNode, FileNode, NoteNode } from './changes-nodes';
 
 const NOTES: Record<Note['kind'], [title: string, icon: 'info' | 'warning' | 'error']> = {
@@ -24,7 +25,7 @@ const NOTES: Record<Note['kind'], [title: string, icon: 'info' | 'warning' | 'er
   settings: ['Check the settings', 'warning'],
 };
 
-export function changesItem(node: ChangesNode): vscode.TreeItem {
+export function changesItem(node: ChangesNode): ItemFields {
   switch (node.row) {
     case 'file':
       return fileItem(node);
@@ -36,7 +37,7 @@ export function changesItem(node: ChangesNode): vscode.TreeItem {
       return noteItem(node);
     case 'operation':
       return {
-        id: 'operation',
+        id: `operation ${node.folder.store.id} ${node.operation.id}`,
         label: operationResult(node.operation),
         description: shortTime(node.operation.at),
         tooltip: `${node.operation.title}\n\n${boundedList(node.operation.paths, 15, node.operation.files)}`,
@@ -61,7 +62,7 @@ export function changesItem(node: ChangesNode): vscode.TreeItem {
   }
 }
 
-function summaryItem({ folder, scope, changes: { files } }: LoadedComparison): vscode.TreeItem {
+function summaryItem({ folder, scope, changes: { files } }: LoadedComparison): ItemFields {
   if (files.length === 0) return { id: 'summary', label: 'No files changed', iconPath: new vscode.ThemeIcon('blank') };
   const reviewed = files.filter((file) => folder.marks.isReviewed(file)).length;
   const reverted = files.filter((file) => file.reverted).length;
@@ -82,12 +83,12 @@ function summaryItem({ folder, scope, changes: { files } }: LoadedComparison): v
   };
 }
 
-function noteItem(node: NoteNode): vscode.TreeItem {
+function noteItem(node: NoteNode): ItemFields {
   const { kind, message } = node.note;
   const [label, icon] = NOTES[kind];
   return {
     label,
-    description: oneLine(message, 200),
+    description: oneLine(message.startsWith(label) ? message.slice(label.length).replace(/^:/, '') : message, 200),
     tooltip: message,
     iconPath: problemIcon(icon),
     accessibilityInformation: { label: `${label}: ${message}` },
@@ -95,7 +96,7 @@ function noteItem(node: NoteNode): vscode.TreeItem {
   };
 }
 
-function directoryItem({ folder, scope, path, parent, files }: DirectoryNode): vscode.TreeItem {
+function directoryItem({ folder, scope, path, parent, files }: DirectoryNode): ItemFields {
   return {
     id: `directory ${folder.store.id} ${path}`,
     label: parent ? path.slice(parent.path.length + 1) : path,
@@ -108,7 +109,7 @@ function directoryItem({ folder, scope, path, parent, files }: DirectoryNode): v
   };
 }
 
-function fileItem(node: FileNode): vscode.TreeItem {
+function fileItem(node: FileNode): ItemFields {
   const { folder, scope, file, parent } = node;
   const isReviewed = folder.marks.isReviewed(file);
   const badges = joinParts(

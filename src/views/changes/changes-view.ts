@@ -16,6 +16,7 @@ import {
 } from '../review/comparison';
 import type { Review } from '../review/review';
 import { joinParts, turnTitle } from '../text/labels';
+import { treeItem } from '../tree-item';
 import { changesItem } from './changes-items';
 import { asTree, type ChangesNode, type FileNode } from './changes-nodes';
 
@@ -24,10 +25,10 @@ type Layout = 'list' | 'tree';
 export class ChangesView extends DisposableOwner implements vscode.TreeDataProvider<ChangesNode> {
   private roots: ChangesNode[] = [];
   private files: FileNode[] = [];
+  private fingerprint = '';
   private readonly changed = this.own(new vscode.EventEmitter<undefined>());
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree: vscode.TreeView<ChangesNode>;
-  readonly getTreeItem = changesItem;
 
   constructor(
     private readonly review: Review,
@@ -54,6 +55,10 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     return this.tree.selection;
   }
 
+  getTreeItem(node: ChangesNode): vscode.TreeItem {
+    return treeItem(changesItem(node));
+  }
+
   getChildren(node?: ChangesNode): ChangesNode[] {
     if (!node) return this.roots;
     return node.row === 'directory' ? node.children : [];
@@ -75,18 +80,9 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   private render(): void {
-    const { shown, newer, error } = this.review;
+    const { shown } = this.review;
     const layout = this.memento.get<Layout>('changesLayout', 'list');
-    this.files = shown ? fileNodes(shown) : [];
-    const problems = [...this.folders.problems, ...(error ? [error] : [])];
-    this.roots = [
-      ...problems.map((message): ChangesNode => ({ row: 'error', message })),
-      ...this.folders.all.flatMap((folder) => noteNodes(folder, folder === shown?.folder ? shown : undefined)),
-      ...(newer ? [{ row: 'newer' as const, newer }] : []),
-      ...(shown ? operationNodes(shown.folder) : []),
-      ...(shown && !error ? [{ row: 'summary' as const, shown }] : []),
-      ...(layout === 'tree' ? asTree(this.files) : this.files),
-    ];
+    this.replaceRows(this.rowsAboveFiles(), shown ? fileNodes(shown) : [], layout);
     const left = shown ? leftToReview(shown).length : 0;
     this.tree.badge = { value: left, tooltip: `${count(left, 'file')} to review` };
     this.tree.description = shown && this.describe(shown);
@@ -97,6 +93,29 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     setContext('exact', shown?.scope.exact === true);
     setContext('hasChanges', this.files.length > 0);
     setContext('folderCount', this.folders.all.length);
+  }
+
+  private rowsAboveFiles(): ChangesNode[] {
+    const { shown, newer, error } = this.review;
+    const problems = [...this.folders.problems, ...(error ? [error] : [])];
+    return [
+      ...problems.map((message): ChangesNode => ({ row: 'error', message })),
+      ...this.folders.all.flatMap((folder) => noteNodes(folder, folder === shown?.folder ? shown : undefined)),
+      ...(newer ? [{ row: 'newer' as const, newer }] : []),
+      ...(shown ? operationNodes(shown.folder) : []),
+      ...(shown && !error ? [{ row: 'summary' as const, shown }] : []),
+    ];
+  }
+
+  /** A redraw closes a hover and can swallow a click, so equal rows are left as they are. */
+  private replaceRows(above: ChangesNode[], files: FileNode[], layout: Layout): void {
+    const rows = files.map(({ folder, file, savedByPerson }) => [file, savedByPerson, folder.marks.isReviewed(file)]);
+    const items = above.map((node) => ({ ...changesItem(node), command: undefined }));
+    const fingerprint = JSON.stringify([layout, files[0] && changesItem(files[0]).id, items, rows]);
+    if (fingerprint === this.fingerprint) return;
+    this.fingerprint = fingerprint;
+    this.files = files;
+    this.roots = [...above, ...(layout === 'tree' ? asTree(files) : files)];
     this.changed.fire(undefined);
   }
 

@@ -73,6 +73,9 @@ export class DiffEditors extends DisposableOwner {
     if (isOneSided)
       await vscode.commands.executeCommand('vscode.open', file.status === 'added' ? after : before, show, title);
     else await vscode.commands.executeCommand('vscode.diff', before, after, title, show);
+    // The editor reports its new selection a moment later, and the next key press may come first.
+    const editor = this.laterSideEditor(target, file.path);
+    if (editor && selection) editor.selection = new vscode.Selection(selection.start, selection.end);
   }
 
   async openAll(loaded: LoadedComparison): Promise<void> {

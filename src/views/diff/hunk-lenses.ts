@@ -43,7 +43,7 @@ export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvid
       const mayBeReverted = file.editedLater && hunks.length <= MOST_HUNKS_TO_CHECK;
       const reverted = file.reverted || (mayBeReverted && (await isReverted(target, hunk)));
       const commands = reverted ? [{ title: '$(history) Reverted', command: '' }] : actions(target, hunk);
-      lenses.push(...commands.map((command) => lensAt(Math.min(hunk.afterStart, document.lineCount - 1), command)));
+      lenses.push(...commands.map((command) => lensAt(hunk.line, command)));
     }
     return lenses;
   }

@@ -6,6 +6,8 @@ export interface KeyedHunk extends Hunk {
   number: number;
   /** Stands for the hunk's content. Its number shifts when another hunk comes or goes, and its key does not. */
   key: string;
+  /** Where it shows in the later side. Lines deleted from a file's end would start past its last. */
+  line: number;
 }
 
 export interface FileDiff {
@@ -39,7 +41,12 @@ export async function readFileDiff(target: ComparedFile): Promise<FileDiff> {
       ]),
     );
   return {
-    hunks: hunks.map((hunk, index) => ({ ...hunk, number: index + 1, key: keyOf(hunk) })),
+    hunks: hunks.map((hunk, index) => ({
+      ...hunk,
+      number: index + 1,
+      key: keyOf(hunk),
+      line: Math.min(hunk.afterStart, lines.length - 1),
+    })),
     invisibleChange: describeInvisibleChange(target, before, after),
   };
 }

@@ -5,12 +5,13 @@ import { rowUri } from '../decorations';
 import { boundedList, isEmptyTurn, joinParts, turnName, turnOutcome, turnTitle } from '../text/labels';
 import { oneLine } from '../text/plain-text';
 import { fullTime, shortTime } from '../text/times';
+import type { ItemFields } from '../tree-item';
 import type { ChatNode, HistoryNode, TurnNode } from './history-nodes';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const LONGEST_TOOLTIP = 1500;
 
-export function historyItem(node: HistoryNode, agents: AgentFacts): vscode.TreeItem {
+export function historyItem(node: HistoryNode, agents: AgentFacts): ItemFields {
   switch (node.row) {
     case 'turn':
       return turnItem(node, agents);
@@ -49,7 +50,7 @@ export function chatTitle({ chat }: Pick<ChatNode, 'chat'>): string {
   return chat.id === MANUAL ? 'Recorded by hand' : oneLine(chat.title) || 'Untitled chat';
 }
 
-function chatItem(node: ChatNode, agents: AgentFacts): vscode.TreeItem {
+function chatItem(node: ChatNode, agents: AgentFacts): ItemFields {
   const { chat } = node;
   const agent = chat.agent !== MANUAL && agents.nameOf(chat.agent);
   const description = joinParts(chat.archived && 'Archived', agent, count(chat.turns.length, 'turn'));
@@ -65,7 +66,7 @@ function chatItem(node: ChatNode, agents: AgentFacts): vscode.TreeItem {
   };
 }
 
-function turnItem(node: TurnNode, agents: AgentFacts): vscode.TreeItem {
+function turnItem(node: TurnNode, agents: AgentFacts): ItemFields {
   const { folder, turn } = node;
   const isEmpty = isEmptyTurn(turn);
   const facts = joinParts(turnName(turn), agents.nameOf(turn.agent), fullTime(turn.startedAt), turnOutcome(turn));
@@ -94,7 +95,7 @@ function turnIcon(turn: Turn): vscode.ThemeIcon {
     : new vscode.ThemeIcon('git-commit');
 }
 
-function operationItem({ kind, title, at, paths, files }: Operation): vscode.TreeItem {
+function operationItem({ kind, title, at, paths, files }: Operation): ItemFields {
   const names = files > paths.length ? count(files, 'file') : some(paths.map(nameOf));
   return {
     label: oneLine(title),

@@ -9,6 +9,7 @@ import { Refresher } from '../refresher';
 import { baseTurn } from '../review/comparison';
 import type { Review } from '../review/review';
 import { joinParts } from '../text/labels';
+import { treeItem } from '../tree-item';
 import { historyItem, listOf } from './history-items';
 import { historyNodes, type HistoryNode } from './history-nodes';
 
@@ -49,7 +50,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   getTreeItem(node: HistoryNode): vscode.TreeItem {
-    return historyItem(node, this.agents);
+    return treeItem(historyItem(node, this.agents));
   }
 
   getChildren(node?: HistoryNode): HistoryNode[] {

@@ -115,18 +115,11 @@ export class Workbench {
   }
 
   async contextMenu(row: Locator, item: string): Promise<void> {
-    await row.click({ button: 'right' });
-    await this.menu(item);
+    await this.pickFromMenu(() => row.click({ button: 'right' }), item);
   }
 
-  /** A menu ignores clicks in its first moments, but never keys. */
-  async menu(item: string): Promise<void> {
-    const entry = this.page
-      .locator('.monaco-menu .action-item')
-      .filter({ has: this.page.getByText(item, { exact: true }) });
-    await entry.hover();
-    await entry.and(this.page.locator('.focused')).waitFor();
-    await this.press('Enter');
+  async dropDown(place: Locator, label: string, item: string): Promise<void> {
+    await this.pickFromMenu(() => this.act(place, label), item);
   }
 
   async openFile(name: string): Promise<void> {
@@ -136,8 +129,17 @@ export class Workbench {
     await this.tab(name).waitFor();
   }
 
-  async clearToasts(): Promise<void> {
-    await this.run('Notifications: Clear All Notifications');
+  /** A menu closes when the workbench shifts under it, and ignores clicks in its first moments, but never keys. */
+  private async pickFromMenu(open: () => Promise<void>, item: string): Promise<void> {
+    const menu = this.page.locator('.monaco-menu');
+    const entry = menu.locator('.action-item').filter({ has: this.page.getByText(item, { exact: true }) });
+    await eventually(async () => {
+      if (await menu.isVisible()) await this.press('Escape');
+      await open();
+      await entry.hover({ timeout: 3000 });
+      await menu.locator('.action-item.focused', { hasText: item }).waitFor({ timeout: 3000 });
+    });
+    await this.press('Enter');
   }
 }
 
