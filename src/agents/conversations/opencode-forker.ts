@@ -1,48 +1,74 @@
 import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { TurnbackError } from '../../checkpoints';
+import { TurnbackError, type DataDirectory } from '../../checkpoints';
+import { realPathOf, remove } from '../../checkpoints/files';
 import { Payload } from '../payload';
-import { withProgram } from '../programs';
+import { runProgram, withProgram } from '../programs';
 import { requireAgentCommand } from '../setup/discovery';
 import { messageNotFound, type Forker } from './forker';
 
+/** Calls a route below `/session`. Undefined where there is no such session or message. */
+type Call = (method: string, route: string[], body?: object) => Promise<Payload | undefined>;
+
 export const opencodeForker: Forker = {
-  fork(data, { turn, title, cwd }) {
-    const launch = {
-      command: requireAgentCommand(data, 'opencode'),
-      args: ['serve', '--hostname=127.0.0.1', '--port=0'],
-      cwd,
-    };
-    // Without a password, any local program could run commands through the server while it is up.
-    const password = randomUUID();
-    const env = { ...data.env, OPENCODE_SERVER_USERNAME: 'turnback', OPENCODE_SERVER_PASSWORD: password };
-    return withProgram(launch, env, 60, async (child) => {
-      const address = await addressOf(child.stdout);
-      const call = async (method: string, route: string[], body?: object): Promise<Payload> => {
-        const response = await fetch(`${address}/session/${route.map(encodeURIComponent).join('/')}`, {
-          method,
-          headers: { authorization: `Basic ${btoa(`turnback:${password}`)}`, 'content-type': 'application/json' },
-          body: body && JSON.stringify(body),
-        });
-        if (response.status === 404) throw messageNotFound(turn);
-        if (!response.ok) throw new TurnbackError('failed', `opencode answered with status ${response.status}.`);
-        return Payload.parse(await response.text());
-      };
-      if (turn.promptId === undefined) throw messageNotFound(turn);
+  async fork(data, { turn, title, cwd }) {
+    const { chat, toMove } = await withServer(data, cwd, async (call) => {
+      const messageID = turn.promptId;
       // Given a message that it no longer has, it would copy the whole conversation.
-      await call('GET', [turn.chat, 'message', turn.promptId]);
-      const chat = (await call('POST', [turn.chat, 'fork'], { messageID: turn.promptId })).text('id');
-      if (chat === undefined) throw new TurnbackError('failed', 'opencode did not name the new conversation.');
-      await call('PATCH', [chat], { title });
-      return chat;
+      if (messageID === undefined || !(await call('GET', [turn.chat, 'message', messageID])))
+        throw messageNotFound(turn);
+      const id = (await call('POST', [turn.chat, 'fork'], { messageID }))?.text('id');
+      if (id === undefined) throw new TurnbackError('failed', 'opencode did not name the new conversation.');
+      const info = await call('PATCH', [id], { title });
+      if (realPathOf(info?.text('directory') ?? cwd) === realPathOf(cwd)) return { chat: id };
+      return { chat: id, toMove: { info: info?.value, messages: (await call('GET', [id, 'message']))?.value } };
     });
+    if (toMove) await importInto(data, cwd, toMove);
+    return chat;
   },
   openArguments: ({ chat, prompt }) => [
     ...(chat === undefined ? [] : [`--session=${chat}`]),
+    // Its full interface drops a prompt that comes with a session.
+    ...(chat === undefined || prompt === undefined ? [] : ['--mini']),
     ...(prompt === undefined ? [] : [`--prompt=${prompt}`]),
   ],
 };
+
+/** A fork stays in its original's directory, until it is imported somewhere else. */
+async function importInto(data: DataDirectory, cwd: string, session: object): Promise<void> {
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-fork-'));
+  try {
+    const file = path.join(scratch, 'session.json');
+    fs.writeFileSync(file, JSON.stringify(session));
+    await runProgram({ command: requireAgentCommand(data, 'opencode'), args: ['import', file], cwd }, data.env);
+  } finally {
+    remove(scratch);
+  }
+}
+
+function withServer<T>(data: DataDirectory, cwd: string, work: (call: Call) => Promise<T>): Promise<T> {
+  const args = ['serve', '--pure', '--hostname=127.0.0.1', '--port=0'];
+  // Without a password, any local program could run commands through the server while it is up.
+  const password = randomUUID();
+  const env = { ...data.env, OPENCODE_SERVER_USERNAME: 'turnback', OPENCODE_SERVER_PASSWORD: password };
+  return withProgram({ command: requireAgentCommand(data, 'opencode'), args, cwd }, env, 60, async (child) => {
+    const address = await addressOf(child.stdout);
+    return work(async (method, route, body) => {
+      const response = await fetch(`${address}/session/${route.map(encodeURIComponent).join('/')}`, {
+        method,
+        headers: { authorization: `Basic ${btoa(`turnback:${password}`)}`, 'content-type': 'application/json' },
+        body: body && JSON.stringify(body),
+      });
+      if (response.status === 404) return undefined;
+      if (!response.ok) throw new TurnbackError('failed', `opencode answered with status ${response.status}.`);
+      return Payload.parse(await response.text());
+    });
+  });
+}
 
 async function addressOf(output: Readable): Promise<string> {
   for await (const line of createInterface(output)) {

@@ -13,6 +13,8 @@ export interface ChatMemory {
   turn?: TurnMemory;
   /** Ids of the prompts of the last few turns before `turn`, whose events may still arrive. */
   earlierPrompts: string[];
+  /** A prompt whose end came before it did. */
+  endedEarly?: string;
   subagents: string[];
   endedSubagents: string[];
   /** Operations up to this time are in the model's history. */

@@ -24,6 +24,8 @@ async function handle(
   const { agent, event } = delivery;
   const memory = readMemory(data, agent, event.chat);
   const before = JSON.stringify(memory);
+  // A chat in a place that is never recorded, such as the home folder, hears so only once.
+  const toldBefore = memory.stores.length === 0 ? memory.turn?.warning : undefined;
   const problems: string[] = [];
   try {
     const recorder = new ChatRecorder(data, memory, delivery, late, bundleDirectory);
@@ -37,7 +39,8 @@ async function handle(
   const [problem] = problems;
   if (problem !== undefined) noteFailure(data, agent, problem);
   // Once a turn is enough: every tool would fail the same way.
-  if (problem !== undefined && problem !== memory.turn?.warning) memory.unreported = failureWarning(problem);
+  if (problem !== undefined && problem !== (memory.turn?.warning ?? toldBefore))
+    memory.unreported = failureWarning(problem);
   if (problem !== undefined && memory.turn) memory.turn.warning = problem;
   const isSeen = !late && ['prompt', 'before-tool', 'stop'].includes(event.kind);
   const warning = isSeen ? memory.unreported : undefined;

@@ -12,6 +12,9 @@ const REMEMBERED_IDS = 20;
 
 export async function advance(chat: ChatRecorder, event: AgentEvent): Promise<void> {
   const { memory } = chat;
+  const isEnd = event.kind === 'stop' || event.kind === 'interrupt' || event.kind === 'error';
+  if (isEnd && event.sentAt === undefined && !memory.turn?.promptIds.includes(event.promptId ?? ''))
+    memory.endedEarly = event.promptId;
   switch (event.kind) {
     case 'prompt':
       return onPrompt(chat, event);
@@ -74,6 +77,7 @@ async function onPrompt(chat: ChatRecorder, event: AgentEvent & { kind: 'prompt'
   memory.subagents = [];
   chat.release();
   await chat.start(event.prompt);
+  if (event.promptId !== undefined && event.promptId === memory.endedEarly) await end(chat, 'interrupted');
 }
 
 async function onStop(chat: ChatRecorder, event: AgentEvent & { kind: 'stop' }): Promise<void> {

@@ -1,6 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DataDirectory, identifyProcess, readRecent, readSettings, touchTurn, type Store } from '../../checkpoints';
+import {
+  DataDirectory,
+  identifyProcess,
+  knownStoreFor,
+  readRecent,
+  readSettings,
+  touchTurn,
+  type Store,
+} from '../../checkpoints';
 import { messageOf } from '../../checkpoints/errors';
 import { noteEvent, noteFailure } from '../activity';
 import { HOOK_TIMEOUT_SECONDS, type Agent, type Message } from '../agent';
@@ -96,7 +104,10 @@ async function record(
   const at = Math.floor(Date.now() - process.uptime() * 1000);
   const cwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
   const timeout = agent.timeCaps?.[event.kind] ?? HOOK_TIMEOUT_SECONDS;
-  const seconds = Math.min(readSettings(data, home).settings.hookWaitSeconds, timeout * USABLE_TIME);
+  const seconds = Math.min(
+    readSettings(data, home ?? knownStoreFor(data, path.join(cwd, 'file'))).settings.hookWaitSeconds,
+    timeout * USABLE_TIME,
+  );
   const deadline = at + seconds * 1000;
   const ticket = enqueue(data, {
     agent: agent.id,

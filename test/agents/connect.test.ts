@@ -1,0 +1,149 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { parse } from 'jsonc-parser';
+import { AGENTS, agentStatuses, connectAgent, disconnectAgent, disconnectExtensionAgents } from '../../src/agents';
+import { CLI, scenario, type Scene } from '../support/scene';
+import { ClaudeChat, hook, onlyPrograms } from './chat';
+
+const CLAUDE = '../home/.claude/settings.json';
+const GEMINI = '../home/.gemini/settings.json';
+
+function connect(scene: Scene, agent, by: 'cli' | 'extension' = 'cli') {
+  onlyPrograms(scene);
+  return connectAgent(scene.data, agent, { bundleDirectory: path.dirname(CLI), by });
+}
+
+async function statusOf(scene: Scene, agent: string) {
+  return (await agentStatuses(scene.data)).find(({ id }) => id === agent);
+}
+
+describe('connect and disconnect', () => {
+  const mine = '{"hooks":[{"type":"command","command":"mine"}]}';
+  const settings = {
+    'one line': `{"a":1,"hooks":{"BeforeAgent":[${mine}]}}`,
+    'comments and tabs': `// top\n{\n\t"a": 1, // why\n\t"hooks": {\n\t\t"BeforeAgent": [\n\t\t\t${mine} // mine\n\t\t] /* end */\n\t} // last\n}\n`,
+    'Windows line ends and a byte order mark': '\uFEFF{\r\n    "a": "é"\r\n}\r\n',
+    'trailing commas': `{\n  "hooks": {\n    "AfterAgent": [${mine},],\n  },\n}`,
+    'empty containers': '{\n  "hooks": {\n    "AfterAgent": []\n  }\n}\n',
+    'only a comment inside': '{\n  // nothing yet\n}\n',
+    'only a comment': '// nothing yet',
+    'a repeated key': `{"hooks":{},"hooks":{"AfterAgent":[${mine}]}}`,
+    'nothing at all': '',
+  };
+
+  for (const [name, text] of Object.entries(settings)) {
+    scenario(`give back the same bytes of settings with ${name}`, async (scene) => {
+      scene.write(GEMINI, text);
+      assert.equal((await connect(scene, 'gemini')).changed, true);
+      const errors = [];
+      const { hooks } = parse(scene.read(GEMINI).replace('\uFEFF', ''), errors, {
+        allowTrailingComma: name === 'trailing commas',
+      });
+      assert.deepEqual(errors, []);
+      for (const event of ['BeforeAgent', 'AfterAgent'])
+        assert.match(hooks[event].at(-1).hooks[0].command, /turnback-hook/);
+      assert.equal((await connect(scene, 'gemini')).changed, false);
+      disconnectAgent(scene.data, 'gemini');
+      assert.equal(scene.read(GEMINI), text);
+    });
+  }
+
+  scenario('leave no file in the home folder, for any agent', async (scene) => {
+    const before = scene.files(scene.home);
+    for (const { id } of AGENTS) await connect(scene, id);
+    assert.deepEqual(
+      (await agentStatuses(scene.data)).filter((status) => !status.connected || status.state === 'needs-repair'),
+      [],
+    );
+    assert.equal(scene.json('disconnect').agents.length, AGENTS.length);
+    assert.deepEqual(scene.files(scene.home), before);
+  });
+
+  scenario('write through a link, and keep the mode and a hook that was added since', async (scene) => {
+    scene.sh(
+      'mkdir ~/.gemini; echo "{}" > real.json; chmod 600 real.json; ln -s "$PWD/real.json" ~/.gemini/settings.json',
+    );
+    await connect(scene, 'gemini');
+    const edited = JSON.parse(scene.read('real.json'));
+    edited.hooks.AfterAgent[0].hooks.push({ command: 'mine' });
+    scene.write('real.json', JSON.stringify(edited));
+    assert.equal((await connect(scene, 'gemini')).changed, false);
+    disconnectAgent(scene.data, 'gemini');
+    assert.deepEqual(scene.files(), { 'real.json': '600 {"hooks":{"AfterAgent":[{"hooks":[{"command":"mine"}]}]}}' });
+    assert.ok(fs.lstatSync(scene.path(GEMINI)).isSymbolicLink());
+  });
+
+  scenario('leave a broken file alone, and say where it is broken', async (scene) => {
+    const broken = [
+      ['{\n  "a": 1\n  "b": 2\n}', /comma expected at line 3, column 3/],
+      ['{\n  "hooks": []\n}', /"hooks" that is not an object, at line 2/],
+      ['[]', /not hold a JSON object/],
+      [Buffer.from('\uFEFF{}', 'utf16le'), /not UTF-8/],
+    ] as const;
+    for (const [text, message] of broken) {
+      scene.write(GEMINI, text);
+      await assert.rejects(connect(scene, 'gemini'), { code: 'bad-config', message });
+      assert.deepEqual(fs.readFileSync(scene.path(GEMINI)), Buffer.from(text));
+    }
+    assert.equal((await statusOf(scene, 'gemini')).state, 'broken-config');
+    assert.equal(scene.run(['connect', 'gemini', 'qwen']).status, 1);
+    assert.equal((await statusOf(scene, 'qwen')).connected, true);
+  });
+
+  scenario('give Claude Code only the events that its oldest copy knows', async (scene) => {
+    const hasInterrupt = async () => {
+      await connect(scene, 'claude');
+      return 'Interrupt' in JSON.parse(scene.read(CLAUDE)).hooks;
+    };
+    assert.equal(await hasInterrupt(), false);
+    onlyPrograms(scene, { claude: 'echo "2.1.1000 (Claude Code)"' });
+    assert.equal((await statusOf(scene, 'claude')).state, 'needs-repair');
+    assert.equal(await hasInterrupt(), true);
+    scene.write('../home/.vscode/extensions/anthropic.claude-code-2.1.81-linux-x64/package.json', '{}');
+    assert.equal(await hasInterrupt(), false);
+  });
+
+  scenario('find agents on PATH and in extensions, and ask before changing their settings', (scene) => {
+    onlyPrograms(scene, { gemini: '' });
+    scene.write('../home/.vscode-server/extensions/openai.chatgpt-1.2.3/package.json', '{}');
+    const { error } = JSON.parse(scene.run(['connect', '--json']).stdout);
+    assert.equal(error.code, 'needs-confirmation');
+    assert.equal(scene.read(GEMINI), undefined);
+    const { agents } = scene.json('connect', '--yes');
+    assert.deepEqual(
+      agents.map(({ id }) => id),
+      ['codex', 'gemini'],
+    );
+    assert.match(agents[0].nextSteps[0], /\/hooks/);
+    assert.equal(scene.run(['connect', 'aider']).status, 2);
+  });
+
+  scenario('are followed by doctor', async (scene) => {
+    await connect(scene, 'gemini');
+    assert.match(scene.run(['doctor']).stdout, /Gemini CLI: connected, awaiting restart; no event yet\n +Restart/);
+    hook(scene, ['gemini', 'BeforeAgent'], { session_id: 's' });
+    assert.match(scene.run(['doctor']).stdout, /Gemini CLI: connected; last event/);
+    scene.write(GEMINI, JSON.stringify({ ...JSON.parse(scene.read(GEMINI)), hooksConfig: { enabled: false } }));
+    assert.equal((await statusOf(scene, 'gemini')).state, 'hooks-disabled');
+    fs.rmSync(scene.data.path, { recursive: true });
+    assert.match((await statusOf(scene, 'gemini')).fix, /turnback connect gemini.*launcher is missing/);
+  });
+
+  scenario('an uninstall takes back only what the extension connected', async (scene) => {
+    await connect(scene, 'gemini', 'extension');
+    await connect(scene, 'qwen');
+    assert.deepEqual(disconnectExtensionAgents(scene.data), { disconnected: ['Gemini CLI'], problems: [] });
+    assert.equal((await statusOf(scene, 'qwen')).state, 'awaiting-restart');
+  });
+
+  scenario("removing hooks and data leaves nothing of Turnback's", async (scene) => {
+    const before = scene.files(scene.home);
+    await connect(scene, 'claude');
+    new ClaudeChat(scene).turn('a');
+    scene.write('../data/not-ours', 'kept');
+    assert.equal(scene.run(['disconnect', '--remove-data']).status, 3);
+    scene.json('disconnect', '--remove-data', '--yes');
+    assert.deepEqual([scene.files(scene.home), fs.readdirSync(scene.data.path)], [before, ['not-ours']]);
+  });
+});

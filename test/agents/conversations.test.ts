@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { forkChat, readBranches, redoRewind, rewindChat } from '../../src/agents';
+import { readHistory } from '../../src/checkpoints';
+import { scenario, type Scene } from '../support/scene';
+import { ClaudeChat, hook, onlyPrograms } from './chat';
+
+/** Two turns, and a `claude` that only notes how it was called. The real ones run under `npm run test:agents`. */
+function twoTurns(scene: Scene): ClaudeChat {
+  onlyPrograms(scene, { claude: `echo "$@" > '${scene.root}/called'` });
+  const rows = [1, 2].map((turn) =>
+    JSON.stringify({ type: 'user', promptId: `p${turn}`, parentUuid: `end-of-${turn - 1}` }),
+  );
+  scene.write('../transcript.jsonl', rows.join('\n'));
+  const chat = new ClaudeChat(scene);
+  for (const name of ['a', 'b']) {
+    chat.prompt(`write ${name}`, { transcript_path: scene.path('../transcript.jsonl') });
+    scene.write(name, 'text');
+    chat.stop();
+  }
+  return chat;
+}
+
+describe('a branch of a conversation', () => {
+  scenario('as a fork leaves the files, and has a title, the earlier turns and a word for its model', async (scene) => {
+    twoTurns(scene);
+    const { chat, launch } = await forkChat(scene.store, 2);
+    assert.match(scene.read('../called'), /--resume-session-at=end-of-1 /);
+    assert.deepEqual([launch.args, scene.read('b')], [[`--resume=${chat}`], 'text']);
+    const [{ title, carried, rewound }] = readBranches(scene.store);
+    assert.deepEqual([title, carried.map(({ id }) => id), rewound], ['Fork of write a', [1], []]);
+    const fork = new ClaudeChat(scene, chat);
+    assert.match(fork.prompt().hookSpecificOutput.additionalContext, /files did not go back/);
+    fork.stop();
+    assert.equal(fork.prompt(), undefined);
+  });
+
+  scenario('as a rewind can be redone, until a new prompt', async (scene) => {
+    twoTurns(scene);
+    const marks = () => readBranches(scene.store).map(({ rewound, canRedo }) => [rewound, canRedo]);
+    await rewindChat(scene.store, 1);
+    assert.deepEqual([scene.files(), marks()], [{}, [[[1, 2], true]]]);
+    assert.deepEqual((await redoRewind(scene.store)).launch.args, ['--resume=chat']);
+    assert.deepEqual([scene.read('b'), marks()], ['text', [[[], false]]]);
+
+    const branch = new ClaudeChat(scene, (await rewindChat(scene.store, 2)).chat);
+    assert.equal(branch.prompt(), undefined);
+    branch.stop();
+    assert.deepEqual(marks()[1], [[2], false]);
+    await scene.refuses('not-found', () => redoRewind(scene.store));
+  });
+
+  scenario('changes no file when the fork fails', async (scene) => {
+    twoTurns(scene);
+    onlyPrograms(scene, { claude: 'echo "no such session" >&2; exit 1' });
+    assert.match(
+      (await scene.refuses('failed', () => rewindChat(scene.store, 2))).message,
+      /no file was changed.*no such session/,
+    );
+    await scene.refuses('failed', () => forkChat(scene.store, 2, { to: scene.path('../copy') }));
+    assert.deepEqual([fs.existsSync(scene.path('../copy')), readBranches(scene.store)], [false, []]);
+  });
+
+  scenario('is not made while the folder is busy', async (scene) => {
+    twoTurns(scene).prompt();
+    await scene.refuses('busy', () => rewindChat(scene.store, 2));
+    assert.equal(scene.read('../called'), undefined);
+  });
+
+  scenario('by resend asks about the files, and keeps the prompt as one argument', (scene) => {
+    twoTurns(scene);
+    const prompt = "-it's $(echo x) \\n \x1b[2J\nline two";
+    assert.match(scene.run(['resend', '2', '-m', 'p']).stderr, /Revert files to this message\?.*--keep-files/);
+    const printed = scene.run(['resend', '2', '--keep-files', '-m', '-'], { input: prompt }).stdout;
+    assert.ok(!printed.includes('\x1b'));
+    onlyPrograms(scene, { claude: 'printf %s "$3"' });
+    assert.deepEqual([scene.sh(printed.split('\n')[1]), scene.read('b')], [prompt, 'text']);
+    assert.equal(scene.json('resend', '2', '--yes').launch.args.at(-1), 'write b');
+    assert.equal(scene.read('b'), undefined);
+    scene.json('undo');
+    assert.equal(scene.read('b'), 'text');
+  });
+
+  scenario('of an agent that cannot fork says that only the files were rewound', (scene) => {
+    hook(scene, ['gemini', 'BeforeAgent'], { session_id: 's', prompt: 'my prompt' });
+    scene.write('a', 'text');
+    hook(scene, ['gemini', 'AfterAgent'], { session_id: 's' });
+    assert.match(
+      scene.run(['rewind', '1', '--yes']).stdout,
+      /Only the files were rewound.*Gemini CLI.*\/rewind[^]*\nmy prompt\n$/,
+    );
+    assert.deepEqual([scene.files(), readHistory(scene.store).operations.length], [{}, 1]);
+  });
+});

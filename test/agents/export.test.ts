@@ -1,0 +1,52 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { scenario } from '../support/scene';
+import { ClaudeChat } from './chat';
+
+describe('an export', () => {
+  scenario('has patches that replay the chat, across commits, edits between turns and binaries', (scene) => {
+    scene.sh('seq 30 > a; seq 50 > old; echo .env > .gitignore; init; cp -r . ../replay');
+    const chat = new ClaudeChat(scene);
+    chat.prompt('# `one` <b>');
+    scene.sh('line a 5 agent; mv old "new name"; printf "\\0\\1" > binary; ln -s a link; chmod +x a; save');
+    chat.stop();
+    scene.sh('line a 6 person');
+    chat.prompt('two');
+    scene.sh('line a 7 agent; rm link; printf "\\0\\2" > binary');
+    chat.write('.env', 'KEY=1\r\n');
+    chat.stop();
+
+    assert.match(scene.run(['export', '-o', '../chat.zip']).stderr, /can hold secrets.*: \.env\./);
+    assert.equal(scene.read('../chat.zip'), undefined);
+    assert.deepEqual(scene.json('export', '-o', '../chat.zip', '--yes').secrets, ['.env']);
+    scene.sh(
+      'unzip -q ../chat.zip -d ../out; cd ../replay; for patch in ../out/patches/*; do git apply "$patch"; done',
+    );
+    assert.deepEqual(scene.files('../replay'), scene.files());
+    const { turns } = JSON.parse(scene.read('../out/turns.json'));
+    assert.deepEqual(
+      turns.map(({ prompt, patch }) => [prompt, patch]),
+      [
+        ['# `one` <b>', 'patches/0001-turn-1.patch'],
+        ['two', 'patches/0003-turn-2.patch'],
+      ],
+    );
+    assert.ok(scene.read('../out/README.md').includes('`` # `one` <b> ``'));
+  });
+
+  scenario('holds what the agent keeps of this chat and of no other, and overwrites nothing', (scene) => {
+    const id = 'a-chat-with-a-long-id';
+    const kept = [`projects/p/${id}.jsonl`, `projects/p/${id}/tool-results/1.txt`, `todos/${id}-agent.json`];
+    for (const file of [...kept, 'projects/p/other.jsonl', '.credentials.json'])
+      scene.write(`../home/.claude/${file}`, 'text');
+    new ClaudeChat(scene, id).turn('a');
+    scene.json('export', '--chat', id, '-o', '../chat.zip', '--yes');
+    assert.deepEqual(
+      scene.sh('unzip -Z1 ../chat.zip "agent/*"').trim().split('\n').sort(),
+      kept.map((file) => `agent/${file}`),
+    );
+    assert.equal(fs.statSync(scene.path('../chat.zip')).mode & 0o777, 0o600);
+    assert.equal(scene.run(['export', '-o', 'a', '--yes']).status, 3);
+    assert.equal(scene.read('a'), 'text\n');
+  });
+});

@@ -1,0 +1,110 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { folderStatus, markOpened, readHistory, withLock, writeSetting } from '../../src/checkpoints';
+import { scenario } from '../support/scene';
+import { ClaudeChat, eventually, hook, onlyPrograms, outline } from './chat';
+
+describe('the agent is never broken', () => {
+  scenario('by a wrong call or bad input', (scene) => {
+    for (const args of [[], ['--json'], ['nobody'], ['claude', 'Stop', 'extra']])
+      assert.equal(hook(scene, args, '{}'), undefined);
+    for (const input of ['', '[', '7', '{"session_id":{},"hook_event_name":"Stop"}'])
+      assert.equal(hook(scene, ['claude'], input), undefined);
+  });
+
+  scenario(
+    'by a slow checkpoint, which is finished in order and never passes for the true state before',
+    async (scene) => {
+      scene.sh('echo "*.local" > .gitignore; echo mine | tee early untouched key.local');
+      writeSetting(scene.data, 'hookWaitSeconds', 0.2);
+      markOpened(scene.store);
+      const chat = new ClaudeChat(scene);
+      // No checkpoint can finish while this lock is held, and each hook has to return for it to be let go.
+      await withLock(scene.store.file('lock'), 0, () => {
+        assert.match(chat.prompt().systemMessage, /goes on in the background/);
+        chat.write('early', 'theirs\n');
+        chat.write('key.local', 'theirs\n');
+        chat.stop();
+      });
+      await eventually(() => fs.readdirSync(path.join(scene.data.path, 'agents/queue')).length === 0);
+      assert.deepEqual(
+        readHistory(scene.store).turns.map((turn) => [turn.state, turn.startedLate, turn.outside]),
+        [['finished', true, []]],
+      );
+      assert.ok((await scene.changes()).notes.some((note) => note.paths.includes('early')));
+      scene.sh('echo later | tee untouched key.local');
+      await scene.restore();
+      assert.deepEqual(
+        ['early', 'untouched', 'key.local'].map((file) => scene.read(file)),
+        ['theirs\n', 'mine\n', 'later\n'],
+      );
+    },
+  );
+
+  scenario("by a killed hook, whose event the chat's next hook completes", async (scene) => {
+    markOpened(scene.store);
+    const chat = new ClaudeChat(scene);
+    await withLock(scene.store.file('lock'), 0, async () => {
+      const { child, exited } = scene.spawn(['hook', 'claude'], { stdio: 'pipe' });
+      child.stdin.end(JSON.stringify(chat.event('UserPromptSubmit', { prompt: 'kept' })));
+      const queue = path.join(scene.data.path, 'agents/queue');
+      await eventually(() => fs.existsSync(queue) && fs.readdirSync(queue).some((name) => name.endsWith('.lock')));
+      child.kill('SIGKILL');
+      await exited;
+    });
+    chat.write('a', '1');
+    chat.stop();
+    assert.deepEqual(
+      readHistory(scene.store).turns.map((turn) => [turn.prompt, turn.startedLate, turn.files]),
+      [['kept', true, 1]],
+    );
+  });
+});
+
+describe('recording never stops in silence', () => {
+  scenario(
+    'a failure is told once a turn, shown to the editor and to doctor, and mended by a late checkpoint',
+    (scene) => {
+      scene.sh('echo 1 > a; init');
+      onlyPrograms(scene);
+      const { PATH } = scene.env;
+      scene.env.PATH = scene.home;
+      const chat = new ClaudeChat(scene);
+      assert.match(chat.prompt('kept').systemMessage, /could not record.*git/);
+      assert.equal(chat.send('PreToolUse', { tool_name: 'Bash' }), undefined);
+      assert.match(folderStatus(scene.store).failure.message, /git/);
+      assert.match(scene.json('doctor').agents[0].lastFailure.message, /git/);
+      scene.env.PATH = PATH;
+      chat.write('b', '1');
+      chat.stop();
+      assert.deepEqual(
+        readHistory(scene.store).turns.map((turn) => [turn.prompt, turn.startedLate, turn.files]),
+        [['kept', true, 1]],
+      );
+    },
+  );
+
+  scenario('the home folder is refused aloud once, and a folder that is switched off in silence', (scene) => {
+    const atHome = new ClaudeChat(scene, 'home');
+    assert.match(atHome.prompt('p', { cwd: scene.home }).systemMessage, /your home folder/);
+    assert.equal(atHome.prompt('p', { cwd: scene.home }), undefined);
+    writeSetting(scene.data, 'recording', false);
+    assert.equal(new ClaudeChat(scene).prompt(), undefined);
+    assert.deepEqual(outline(scene), []);
+  });
+
+  scenario('a data directory that cannot be made is told', (scene) => {
+    scene.write('../data', 'a file in the way');
+    assert.match(new ClaudeChat(scene).prompt().systemMessage, /could not record/);
+  });
+
+  scenario('upkeep that is due starts after a turn', async (scene) => {
+    const chat = new ClaudeChat(scene);
+    chat.turn('a');
+    const stamp = path.join(scene.data.path, 'last-upkeep');
+    fs.utimesSync(stamp, 1, 1);
+    chat.turn('b');
+    await eventually(() => fs.statSync(stamp).mtimeMs > 1000);
+  });
+});

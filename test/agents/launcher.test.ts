@@ -1,0 +1,134 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { connectAgent, containerNote, refreshLauncher, takeContainerNote } from '../../src/agents';
+import { withoutShell } from '../../src/agents/programs';
+import { hookCommand, isOurCommand } from '../../src/agents/setup/hook-command';
+import { CLI, scenario, type Scene } from '../support/scene';
+import { onlyPrograms, outline } from './chat';
+
+const INSTALLED = { bundleDirectory: path.dirname(CLI), by: 'extension' } as const;
+
+function settingsOf(scene: Scene): string {
+  return path.join(scene.env.HOME, '.gemini/settings.json');
+}
+
+/** Runs the command that `connect` installed, as Gemini CLI would. */
+function sendPrompt(scene: Scene, variables = {}): string {
+  const { command } = JSON.parse(scene.read(settingsOf(scene))).hooks.BeforeAgent[0].hooks[0];
+  const env = { HOME: scene.env.HOME, PATH: scene.env.PATH, ...variables };
+  const input = JSON.stringify({ session_id: 's', cwd: scene.project, prompt: 'p' });
+  const run = spawnSync('/bin/sh', ['-c', command], { env, input, encoding: 'utf8' });
+  assert.deepEqual([run.status, run.stderr], [0, '']);
+  return run.stdout;
+}
+
+function editLauncher(scene: Scene, name: string, edit: (text: string) => string): void {
+  const file = path.join(scene.data.path, 'launcher', name);
+  scene.write(file, edit(scene.read(file)));
+}
+
+describe('the launcher', () => {
+  scenario(
+    "records from odd paths, with no node on PATH, the installation gone and a project's .env",
+    async (scene) => {
+      onlyPrograms(scene);
+      scene.env.HOME = path.join(scene.root, "it's $my home");
+      scene.env.TURNBACK_HOME = path.join(scene.root, 'the "data" `here`');
+      const bundleDirectory = path.join(scene.root, 'extension-0.1.0');
+      fs.cpSync(INSTALLED.bundleDirectory, bundleDirectory, { recursive: true });
+      await connectAgent(scene.data, 'gemini', { bundleDirectory, by: 'extension' });
+      fs.rmSync(bundleDirectory, { recursive: true });
+      assert.equal(sendPrompt(scene, { NODE_OPTIONS: '--require ./missing', TURNBACK_HOME: '/nowhere' }), '');
+      assert.deepEqual(outline(scene), ['running 0']);
+    },
+  );
+
+  scenario('succeeds in silence once Turnback is gone', async (scene) => {
+    await connectAgent(scene.data, 'gemini', INSTALLED);
+    for (const gone of [scene.data.path, path.join(scene.home, '.turnback-hook')]) {
+      fs.rmSync(gone, { recursive: true });
+      assert.equal(sendPrompt(scene), '');
+    }
+    assert.equal(fs.existsSync(scene.data.path), false);
+  });
+
+  scenario("finds the editor's Node after it has moved", async (scene) => {
+    onlyPrograms(scene);
+    await connectAgent(scene.data, 'gemini', INSTALLED);
+    editLauncher(scene, 'launcher.sh', (text) => text.replace(`'${process.execPath}'`, "'/gone/node'"));
+    const moved = path.join(scene.home, '.vscode-server/cli/servers/Stable-2/server/node');
+    scene.write(moved, `#!/bin/sh\n: > '${scene.root}/used'; exec '${process.execPath}' "$@"`);
+    fs.chmodSync(moved, 0o755);
+    sendPrompt(scene);
+    assert.deepEqual([outline(scene), scene.read('../used')], [['running 0'], '']);
+  });
+
+  scenario('says so when no Node works', async (scene) => {
+    onlyPrograms(scene);
+    await connectAgent(scene.data, 'gemini', INSTALLED);
+    editLauncher(scene, 'launcher.sh', (text) => text.replace(/^for node in .*;( do )/gm, 'for node in /gone/node;$1'));
+    assert.match(JSON.parse(sendPrompt(scene)).systemMessage, /no Node\.js/);
+    assert.match(scene.run(['doctor']).stdout, /needs repair[^]*no Node\.js/);
+  });
+
+  scenario('serves a host and a container from one settings file', async (scene) => {
+    const host = scene.env;
+    await connectAgent(scene.data, 'gemini', INSTALLED);
+    const shared = scene.read(settingsOf(scene));
+    scene.env = { ...host, HOME: path.join(scene.root, 'container'), TURNBACK_HOME: undefined };
+    scene.write(settingsOf(scene), shared);
+    assert.equal(sendPrompt(scene), '');
+    refreshLauncher(scene.data, INSTALLED);
+    sendPrompt(scene);
+    assert.deepEqual(outline(scene), ['running 0']);
+    assert.equal((await connectAgent(scene.data, 'gemini', INSTALLED)).changed, false);
+    scene.env = host;
+    assert.deepEqual(outline(scene), []);
+  });
+
+  scenario('belongs to the newest Turnback', async (scene) => {
+    await connectAgent(scene.data, 'gemini', INSTALLED);
+    for (const [version, kept] of [
+      ['999.0.0', true],
+      ['0.0.9', false],
+    ]) {
+      editLauncher(scene, 'launcher.json', (text) => JSON.stringify({ ...JSON.parse(text), version }));
+      editLauncher(scene, 'hook.js', () => 'theirs');
+      refreshLauncher(scene.data, INSTALLED);
+      assert.equal(scene.read('../data/launcher/hook.js') === 'theirs', kept);
+    }
+  });
+
+  scenario('is not taken over by a window with another data directory', async (scene) => {
+    await connectAgent(scene.data, 'gemini', INSTALLED);
+    const before = scene.files(scene.home);
+    scene.env.TURNBACK_HOME = path.join(scene.root, 'other');
+    refreshLauncher(scene.data, INSTALLED);
+    assert.deepEqual(scene.files(scene.home), before);
+  });
+
+  it('has a Windows form that ends in success, and that disconnect knows', () => {
+    for (const agent of ['claude', 'gemini'] as const) {
+      const { native } = hookCommand(agent, 'Stop', 'win32');
+      assert.match(native, /\.turnback-hook\.cmd \w+ Stop .*exit 0"?$/);
+      assert.ok(isOurCommand(native));
+    }
+  });
+
+  scenario("starts the script behind npm's batch file, so that cmd never reads a prompt", (scene) => {
+    scene.write('codex.cmd', '@ECHO off\r\n"%_prog%"  "%dp0%\\node_modules\\codex\\cli.js" %*\r\n');
+    const launch = withoutShell({ command: scene.path('codex.cmd'), args: ['a & b'], cwd: '.' }, {});
+    assert.deepEqual([launch.command, ...launch.args], ['node', scene.path('node_modules/codex/cli.js'), 'a & b']);
+  });
+
+  scenario('tells of a container once', (scene) => {
+    scene.env.REMOTE_CONTAINERS = 'true';
+    // Where the temporary folder is a mount, there is rightly no note at all.
+    const note = containerNote(scene.data);
+    assert.deepEqual([takeContainerNote(scene.data), takeContainerNote(scene.data)], [note, undefined]);
+    scene.env.TURNBACK_HOME = '/on-no-mount';
+    assert.match(containerNote(scene.data), /target=\/on-no-mount,type=volume/);
+  });
+});

@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import { previewNote, previewOf } from '../../src/agents';
+import { capturePreview, findBrowser } from '../../src/agents/previews';
+import { writeSetting } from '../../src/checkpoints';
+import { inScene, scenario } from '../support/scene';
+import { ClaudeChat, eventually, onlyPrograms } from './chat';
+
+describe('previews', () => {
+  it('picture a local page before and after a turn, and go into an export', function () {
+    if (!findBrowser(process.env)) this.skip();
+    return inScene(async (scene) => {
+      scene.write('index.html', '<body bgcolor="red">');
+      const server = http.createServer((_, response) =>
+        response.setHeader('content-type', 'text/html').end(scene.read('index.html')),
+      );
+      await once(server.listen(0, '127.0.0.1'), 'listening');
+      try {
+        writeSetting(scene.data, 'previewUrl', `http://127.0.0.1:${server.address().port}/`, scene.store);
+        const picture = async (side) => {
+          await eventually(() => previewOf(scene.store, 1, side) ?? previewNote(scene.store));
+          assert.equal(previewNote(scene.store), undefined);
+          return fs.readFileSync(previewOf(scene.store, 1, side));
+        };
+        const chat = new ClaudeChat(scene);
+        chat.prompt();
+        const before = await picture('before');
+        chat.write('index.html', '<body bgcolor="blue">');
+        chat.stop();
+        const after = await picture('after');
+        assert.deepEqual(
+          [after.toString('latin1', 1, 4), after.readUInt32BE(16), after.equals(before)],
+          ['PNG', 1280, false],
+        );
+        scene.json('export', '-o', '../chat.zip', '--yes');
+        assert.equal(scene.sh('unzip -Z1 ../chat.zip "previews/*"'), 'previews/1-before.png\npreviews/1-after.png\n');
+      } finally {
+        server.close();
+      }
+    });
+  });
+
+  scenario('leave one note, and no picture, with no browser or no server', async (scene) => {
+    const server = http.createServer();
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    writeSetting(scene.data, 'previewUrl', `http://127.0.0.1:${server.address().port}/`, scene.store);
+    server.close();
+    onlyPrograms(scene);
+    if (!findBrowser(scene.env)) {
+      await capturePreview(scene.store, 1, 'after');
+      assert.match(previewNote(scene.store), /no Chrome, Chromium or Edge/);
+    }
+    onlyPrograms(scene, { chromium: 'exit 1' });
+    await capturePreview(scene.store, 1, 'after');
+    assert.match(previewNote(scene.store), /nothing answers/);
+    assert.equal(previewOf(scene.store, 1, 'after'), undefined);
+  });
+});

@@ -1,0 +1,93 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { Screen } from './screen';
+import { withTrial, type Trial } from './trial';
+
+async function threeTurns(trial: Trial): Promise<string> {
+  await trial.connect();
+  await trial.prompt('ALPHA', trial.edits('ALPHA'));
+  const { chat } = (await trial.turnback('log')).turns[0];
+  await trial.prompt('BRAVO', trial.edits('BRAVO'), { chat });
+  await trial.prompt('CHARLIE', [trial.driver.shell('seq 70000')], { chat });
+  return chat;
+}
+
+/** Which prompts the model was shown along with this one. */
+function promptsSeen(trial: Trial, word: string): string[] {
+  return ['ALPHA', 'BRAVO', 'CHARLIE', 'DELTA', 'ECHO', 'FOXTROT'].filter((other) =>
+    trial.model.requestsFor(word)[0].includes(other),
+  );
+}
+
+for (const agent of ['claude', 'codex', 'opencode', 'copilot'] as const) {
+  describe(`a conversation of the real ${agent}`, () => {
+    it(
+      'is forked and rewound with the earlier turns and none of the later',
+      withTrial(agent, async (trial) => {
+        const chat = await threeTurns(trial);
+
+        const fork = await trial.turnback('fork', '3');
+        assert.equal(trial.read('log.txt'), 'start\nalpha\nbravo\n');
+        await trial.prompt('DELTA', [], { chat: fork.chat });
+        assert.deepEqual(promptsSeen(trial, 'DELTA'), ['ALPHA', 'BRAVO', 'DELTA']);
+
+        const rewound = await trial.turnback('rewind', '2', '--yes');
+        assert.deepEqual([trial.read('log.txt'), trial.read('bravo.txt')], ['start\nalpha\n', undefined]);
+        await trial.prompt('ECHO', [], { chat: rewound.chat });
+        assert.deepEqual(promptsSeen(trial, 'ECHO'), ['ALPHA', 'ECHO']);
+
+        await trial.prompt('FOXTROT', [], { chat });
+        assert.deepEqual(promptsSeen(trial, 'FOXTROT'), ['ALPHA', 'BRAVO', 'CHARLIE', 'FOXTROT']);
+        const chats = (await trial.turnback('log')).turns.map((turn: { chat: string }) => turn.chat);
+        assert.deepEqual(chats, [chat, chat, chat, fork.chat, rewound.chat, chat]);
+      }),
+    );
+
+    it(
+      'takes an edited prompt in its terminal interface',
+      withTrial(agent, async (trial) => {
+        await threeTurns(trial);
+        const prompt = '--DELTA $(touch ran) "quoted"\nsecond line';
+        trial.model.script('DELTA', []);
+        const screen = await Screen.open(trial, [
+          process.execPath,
+          trial.cli,
+          'resend',
+          '2',
+          '--yes',
+          `--message=${prompt}`,
+        ]);
+        try {
+          await screen.until(async () => (await trial.turnback('log')).turns[3]?.state === 'finished');
+        } finally {
+          await screen.close();
+        }
+        assert.deepEqual(promptsSeen(trial, 'DELTA'), ['ALPHA', 'DELTA']);
+        assert.equal((await trial.turnback('log')).turns[3].prompt, prompt);
+        assert.deepEqual([trial.read('log.txt'), trial.read('ran')], ['start\nalpha\n', undefined]);
+      }),
+    );
+
+    it(
+      'goes on in a new folder, and is exported with its transcript',
+      withTrial(agent, async (trial) => {
+        const chat = await threeTurns(trial);
+        const copy = path.join(trial.root, 'copy');
+        const fork = await trial.turnback('fork', '2', '--to', copy);
+        await trial.prompt('DELTA', [trial.driver.shell('echo delta >> log.txt')], { chat: fork.chat, cwd: copy });
+        assert.deepEqual(promptsSeen(trial, 'DELTA'), ['ALPHA', 'DELTA']);
+        assert.equal(fs.readFileSync(path.join(copy, 'log.txt'), 'utf8'), 'start\nalpha\ndelta\n');
+        assert.equal(trial.read('log.txt'), 'start\nalpha\nbravo\n');
+
+        const { file } = await trial.turnback('export', '--chat', chat, '-o', '../chat.zip', '--yes');
+        const kept = await trial.run('unzip', ['-p', file, 'agent/*']);
+        assert.match(kept, /CHARLIE/);
+        assert.match(kept, /echo bravo/);
+        // Codex keeps only the two ends of long output.
+        if (agent !== 'codex') assert.match(kept, /35000(\n|\\n)35001/);
+        assert.doesNotMatch(kept, /DELTA/);
+      }),
+    );
+  });
+}

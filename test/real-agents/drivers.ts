@@ -1,0 +1,141 @@
+// How to point each real agent at the scripted model, and what its tools are called.
+import type { Reply } from './wire-formats';
+
+export interface Place {
+  url: string;
+  project: string;
+  temporary: string;
+}
+
+export interface Driver {
+  env(place: Place): Record<string, string>;
+  /** Relative to the home folder. An object is written as JSON. */
+  files(place: Place): Record<string, string | object>;
+  /** Sends one prompt, in a new chat or in `chat`, and exits. */
+  args(prompt: string, chat?: string): string[];
+  write(file: string, content: string): Reply;
+  shell(command: string): Reply;
+}
+
+const resume = (flag: string, chat?: string): string[] => (chat ? [flag, chat] : []);
+const writeFile = (file_path: string, content: string): Reply => ({
+  tool: 'write_file',
+  input: { file_path, content },
+});
+const runShell = (command: string): Reply => ({ tool: 'run_shell_command', input: { command, is_background: false } });
+
+export const DRIVERS = {
+  claude: {
+    env: ({ url, temporary }) => ({
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_AUTH_TOKEN: 'dummy',
+      CLAUDE_CODE_TMPDIR: temporary,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      DISABLE_AUTOUPDATER: '1',
+      DISABLE_TELEMETRY: '1',
+    }),
+    files: ({ project }) => ({
+      '.claude/settings.json': { permissions: { defaultMode: 'default', allow: ['Bash', 'Write', 'Edit', 'Agent'] } },
+      '.claude.json': { hasCompletedOnboarding: true, projects: { [project]: { hasTrustDialogAccepted: true } } },
+    }),
+    args: (prompt, chat) => [...resume('--resume', chat), '-p', prompt],
+    write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
+    shell: (command) => ({ tool: 'Bash', input: { command } }),
+  },
+  codex: {
+    env: () => ({ SCRIPTED_KEY: 'dummy' }),
+    files: ({ url, project }) => ({
+      // It offers its patch tool only to a model that it knows by name.
+      '.codex/config.toml': `model = "gpt-5.5"
+model_provider = "scripted"
+approval_policy = "never"
+sandbox_mode = "workspace-write"
+check_for_update_on_startup = false
+[notice.model_migrations]
+"gpt-5.5" = "gpt-6-sol"
+[analytics]
+enabled = false
+[model_providers.scripted]
+name = "scripted"
+base_url = "${url}/v1"
+env_key = "SCRIPTED_KEY"
+wire_api = "responses"
+[projects."${project}"]
+trust_level = "trusted"
+`,
+    }),
+    args: (prompt, chat) => ['exec', '--skip-git-repo-check', ...resume('resume', chat), prompt],
+    write: (file, content) => ({
+      tool: 'apply_patch',
+      input: `*** Begin Patch\n*** Add File: ${file}\n+${content.trimEnd()}\n*** End Patch\n`,
+    }),
+    shell: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
+  },
+  gemini: {
+    env: ({ url }) => ({ GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'dummy' }),
+    files: ({ project }) => ({
+      '.gemini/settings.json': {
+        security: { auth: { selectedType: 'gemini-api-key' } },
+        model: { name: 'gemini-2.5-flash' },
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false },
+      },
+      '.gemini/trustedFolders.json': { [project]: 'TRUST_FOLDER' },
+    }),
+    args: (prompt, chat) => ['--yolo', ...resume('--resume', chat), '-p', prompt],
+    write: writeFile,
+    shell: runShell,
+  },
+  copilot: {
+    env: ({ url }) => ({
+      COPILOT_OFFLINE: 'true',
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_MODEL: 'scripted',
+      COPILOT_AUTO_UPDATE: 'false',
+    }),
+    files: ({ project }) => ({ '.copilot/config.json': { trustedFolders: [project] } }),
+    args: (prompt, chat) => ['--allow-all-tools', ...resume('--resume', chat), '-p', prompt],
+    write: (path, file_text) => ({ tool: 'create', input: { path, file_text } }),
+    shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
+  },
+  opencode: {
+    env: () =>
+      Object.fromEntries(
+        ['MODELS_FETCH', 'AUTOUPDATE', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'].map((what) => [
+          `OPENCODE_DISABLE_${what}`,
+          '1',
+        ]),
+      ),
+    files: ({ url }) => ({
+      '.config/opencode/opencode.json': {
+        model: 'scripted/scripted',
+        provider: {
+          scripted: {
+            npm: '@ai-sdk/openai-compatible',
+            options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
+            models: { scripted: {} },
+          },
+        },
+      },
+      // With a plugin present it tries to install its plugin library, and would retry for a minute.
+      '.npmrc': 'offline=true\n',
+    }),
+    args: (prompt, chat) => ['run', ...resume('--session', chat), prompt],
+    write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
+    shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
+  },
+  qwen: {
+    env: ({ url }) => ({ OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: 'dummy', OPENAI_MODEL: 'scripted' }),
+    files: () => ({
+      '.qwen/settings.json': {
+        security: { auth: { selectedType: 'openai' } },
+        privacy: { usageStatisticsEnabled: false },
+      },
+    }),
+    args: (prompt, chat) => ['--yolo', ...resume('--resume', chat), '-p', prompt],
+    write: writeFile,
+    shell: runShell,
+  },
+} satisfies Record<string, Driver>;
+
+export type RealAgent = keyof typeof DRIVERS;

@@ -1,0 +1,71 @@
+// Installs the pinned agents once, then runs the tests in this folder where nothing but loopback can be reached.
+// Arguments go to mocha: `npm run test:agents -- --grep codex`.
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const here = path.dirname(fileURLToPath(import.meta.url));
+const root = path.resolve(here, '../..');
+const cache = path.join(root, '.cache/real-agents');
+
+if (process.platform !== 'linux') {
+  console.error('These tests need Linux, whose network namespaces keep the agents off the internet.');
+  process.exit(1);
+}
+
+function install() {
+  const versions = fs.readFileSync(path.join(here, 'versions.json'), 'utf8');
+  const installed = path.join(cache, 'installed.json');
+  if (fs.existsSync(installed) && fs.readFileSync(installed, 'utf8') === versions) return;
+  console.log(`Installing the agents, about 2 GB, into ${cache}`);
+  fs.mkdirSync(cache, { recursive: true });
+  fs.writeFileSync(
+    path.join(cache, 'package.json'),
+    JSON.stringify({ private: true, dependencies: JSON.parse(versions) }),
+  );
+  const options = { cwd: cache, stdio: 'inherit' };
+  execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'], options);
+  // These two scripts only put the program for this platform in place.
+  for (const script of ['@anthropic-ai/claude-code/install.cjs', 'opencode-ai/postinstall.mjs']) {
+    execFileSync(process.execPath, [path.join('node_modules', script)], {
+      ...options,
+      env: { PATH: process.env.PATH, HOME: cache },
+    });
+  }
+  fs.writeFileSync(installed, versions);
+}
+
+install();
+// A copy of its own, so that a build during the run changes nothing.
+fs.cpSync(path.join(root, 'dist'), path.join(cache, 'dist'), { recursive: true });
+
+// With process ids of its own too, nothing that an agent leaves running outlives the tests.
+const namespaces = [
+  '--net',
+  '--pid',
+  '--fork',
+  '--kill-child',
+  '--mount-proc',
+  ...(process.getuid() === 0 ? [] : ['--map-root-user']),
+];
+const mocha = [
+  process.execPath,
+  'node_modules/mocha/bin/mocha.js',
+  '--no-config',
+  '--require',
+  'tsx/cjs',
+  '--timeout',
+  '300000',
+];
+const command = [
+  'sh',
+  '-c',
+  'ip link set lo up && "$@"; exit $?',
+  'sh',
+  ...mocha,
+  'test/real-agents/*.test.ts',
+  ...process.argv.slice(2),
+];
+const env = { PATH: `${process.env.PATH}:/usr/sbin:/sbin`, LANG: 'C.UTF-8' };
+process.exit(spawnSync('unshare', [...namespaces, ...command], { cwd: root, env, stdio: 'inherit' }).status ?? 1);
