@@ -2,7 +2,21 @@ import { build } from 'esbuild';
 
 const debug = process.argv.includes('--debug');
 
+/** esbuild wraps a built-in module anew for each file that imports it, which a hook would pay for at every start. */
+const wrapBuiltInsOnce = {
+  name: 'wrap-built-ins-once',
+  setup(bundle) {
+    bundle.onResolve({ filter: /^node:(fs|path|os)$/ }, ({ path, namespace, kind }) =>
+      namespace === 'file' && kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
+    );
+    bundle.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
+      contents: `export * from '${path}'; export default require('${path}');`,
+    }));
+  },
+};
+
 const shared = {
+  plugins: [wrapBuiltInsOnce],
   bundle: true,
   platform: 'node',
   target: 'node18',

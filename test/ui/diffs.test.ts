@@ -42,7 +42,7 @@ describe('Diffs', () => {
     await window.lens('Keep').click();
     await window.change('1 of 3 reviewed').waitFor();
     await window.lens('Revert').last().click();
-    await window.lens('Reverted').waitFor();
+    await window.editor.locator('.codelens-decoration', { hasText: 'Reverted' }).waitFor();
     assert.equal(project.read('a.txt'), lines({ 2: 'top' }));
 
     await window.dropDown(window.editor.locator('.editor-actions'), 'Diff Layout', 'Split');

@@ -54,5 +54,8 @@ describe('The main flow', () => {
     await window.editor.locator('.view-lines').click();
     await window.page.keyboard.type('jknpmoR');
     await window.code('jknpmoR').waitFor();
+
+    editor.runUninstallScript();
+    assert.equal(editor.sandbox.project('home').read('.claude/settings.json'), undefined);
   });
 });

@@ -60,7 +60,9 @@ describe('The window', () => {
 
     const home = editor.sandbox.project('home', {
       '.gemini/settings.json': '{ "theme": "mine" }\n',
+      '.gemini/installation_id': '',
       '.qwen/settings.json': '{ broken',
+      '.qwen/installation_id': '',
     });
     const connect = async (agent: string): Promise<void> => {
       await window.run('Turnback: Check Agents');

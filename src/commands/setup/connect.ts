@@ -11,18 +11,27 @@ import { afterConnectionsChange } from './readiness';
 /** Naming an agent, as the welcome view's button does, is a yes to changing its settings. */
 export async function connect(editor: Editor, named?: unknown): Promise<void> {
   const ids = typeof named === 'string' ? [idOf(named)] : await pickAgents(editor);
+  const connections: Connection[] = [];
   for (const id of ids) {
     try {
-      const connection = await withSpinner('Connecting', connectAgent(editor.data, id, installationOf(editor)));
-      const result = `${connection.name} is ${connection.changed ? '' : 'already '}connected.`;
-      notify('info', [result, ...connection.nextSteps].join(' '), approvalAction(editor, connection));
+      connections.push(await withSpinner('Connecting', connectAgent(editor.data, id, installationOf(editor))));
     } catch (error) {
       // One agent's broken settings must not keep the others from being connected.
       const file = error instanceof TurnbackError && hasCode(error, 'bad-config') ? error.paths[0] : undefined;
       notify('error', messageOf(error), file ? openFileAction(file) : {});
     }
   }
-  if (ids.length > 0) afterConnectionsChange(editor);
+  if (connections.length === 0) return;
+  // The editor shows only three notifications at once, and would hide the step that matters.
+  const names = new Intl.ListFormat('en').format(connections.map(({ name }) => name));
+  const result = `${names} ${connections.length === 1 ? 'is' : 'are'} connected.`;
+  const codex = connections.find(({ id }) => id === 'codex');
+  notify(
+    'info',
+    [result, ...connections.flatMap(({ nextSteps }) => nextSteps)].join(' '),
+    codex && approvalAction(editor, codex),
+  );
+  afterConnectionsChange(editor);
 }
 
 /** Codex runs a hook only once the person has approved it in Codex itself. */

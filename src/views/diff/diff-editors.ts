@@ -101,7 +101,9 @@ export class DiffEditors extends DisposableOwner {
 
   private laterSideEditor(comparison: Comparison, path: string): vscode.TextEditor | undefined {
     const uri = versionUri(comparison, 'after', path).toString();
-    return vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri);
+    // The editors of a multi-file diff count as visible even while it is behind another tab.
+    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    return [...visibleTextEditors, activeTextEditor].findLast((editor) => editor?.document.uri.toString() === uri);
   }
 
   private positionOfTab({ input, label }: vscode.Tab): DiffPosition | undefined {

@@ -1,3 +1,6 @@
+import { execSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { CODE_SERVER, OPENVSCODE_SERVER } from '../../../scripts/editors/browser-builds';
 import { launchBrowser } from '../../../scripts/editors/browser';
@@ -40,6 +43,14 @@ export class InstalledEditor {
     await page.goto(`http://${this.running.server.host}/?${query.toString()}`);
     await window.showTurnback();
     return window;
+  }
+
+  /** The editor itself runs this only at some later start. */
+  runUninstallScript(): void {
+    const extensions = join(this.sandbox.root, 'extensions');
+    const cwd = join(extensions, readdirSync(extensions).find((name) => name.startsWith('turnback.')) ?? '');
+    const { scripts } = JSON.parse(readFileSync(join(cwd, 'package.json'), 'utf8'));
+    execSync(scripts['vscode:uninstall'], { cwd, env: this.sandbox.env });
   }
 
   async close(): Promise<void> {

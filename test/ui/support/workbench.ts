@@ -51,8 +51,9 @@ export class Workbench {
     return this.editor.locator('.view-line:visible', { hasText: text }).first();
   }
 
+  /** Only a link: the editor first shows a remembered lens that does nothing. */
   lens(title: string): Locator {
-    return this.editor.locator('.codelens-decoration:visible > *', { hasText: title });
+    return this.editor.locator('.codelens-decoration:visible > a', { hasText: title });
   }
 
   toast(text: string | RegExp): Locator {
