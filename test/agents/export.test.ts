@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { scenario } from '../support/scene';
-import { ClaudeChat } from './chat';
+import { ClaudeChat, hook } from './chat';
 
 describe('an export', () => {
   scenario('has patches that replay the chat, across commits, edits between turns and binaries', (scene) => {
@@ -32,6 +32,16 @@ describe('an export', () => {
       ],
     );
     assert.ok(scene.read('../out/README.md').includes('`` # `one` <b> ``'));
+  });
+
+  scenario("holds the long output that a running Copilot CLI's log names", (scene) => {
+    const sessionId = 'a-chat-with-a-long-id';
+    scene.env.TMPDIR = scene.path('../tmp');
+    for (const name of ['1', '2']) scene.write(`../tmp/${name}-copilot-tool-output.txt`, `output ${name}`);
+    scene.write(`../home/.copilot/session-state/${sessionId}/events.jsonl`, 'Saved to: 1-copilot-tool-output.txt');
+    for (const event of ['userPromptSubmitted', 'agentStop']) hook(scene, ['copilot', event], { sessionId });
+    scene.json('export', '-o', '../chat.zip', '--yes');
+    assert.equal(scene.sh('unzip -p ../chat.zip "*.txt"'), 'output 1');
   });
 
   scenario('holds what the agent keeps of this chat and of no other, and overwrites nothing', (scene) => {

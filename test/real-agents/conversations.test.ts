@@ -84,8 +84,8 @@ for (const agent of ['claude', 'codex', 'opencode', 'copilot'] as const) {
         const kept = await trial.run('unzip', ['-p', file, 'agent/*']);
         assert.match(kept, /CHARLIE/);
         assert.match(kept, /echo bravo/);
-        // Codex keeps only the two ends of long output.
-        if (agent !== 'codex') assert.match(kept, /35000(\n|\\n)35001/);
+        // Codex keeps only the two ends of long output, and Copilot CLI deletes it on exit.
+        if (agent === 'claude' || agent === 'opencode') assert.match(kept, /35000(\n|\\n)35001/);
         assert.doesNotMatch(kept, /DELTA/);
       }),
     );

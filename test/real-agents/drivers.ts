@@ -94,7 +94,7 @@ trust_level = "trusted"
       COPILOT_AUTO_UPDATE: 'false',
     }),
     files: ({ project }) => ({ '.copilot/config.json': { trustedFolders: [project] } }),
-    args: (prompt, chat) => ['--allow-all-tools', ...resume('--resume', chat), '-p', prompt],
+    args: (prompt, chat) => ['--allow-all-tools', ...resume('--resume', chat), '-C', '.', '-p', prompt],
     write: (path, file_text) => ({ tool: 'create', input: { path, file_text } }),
     shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
   },
@@ -117,7 +117,9 @@ trust_level = "trusted"
           },
         },
       },
-      // With a plugin present it tries to install its plugin library, and would retry for a minute.
+      // It installs its plugin library unless that seems done, and with no network it can wait a minute for that.
+      '.config/opencode/node_modules/.keep': '',
+      '.config/opencode/package-lock.json': { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } },
       '.npmrc': 'offline=true\n',
     }),
     args: (prompt, chat) => ['run', ...resume('--session', chat), prompt],

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Trial } from './trial';
 
-const PATIENCE_MS = 45_000;
+const PATIENCE_MS = 90_000;
 
 /** A command in a real terminal: a tmux server that belongs to one trial. */
 export class Screen {
@@ -32,9 +32,12 @@ export class Screen {
 
   async until(condition: () => Promise<boolean> | boolean): Promise<void> {
     for (const start = Date.now(); !(await condition()); await sleep(400)) {
-      if (Date.now() - start > PATIENCE_MS)
-        assert.fail(`Still waiting, at this screen:\n${await this.tmux('capture-pane', '-p')}`);
+      if (Date.now() - start > PATIENCE_MS) assert.fail(`Still waiting, at this screen:\n${await this.text()}`);
     }
+  }
+
+  text(): Promise<string> {
+    return this.tmux('capture-pane', '-p', '-S', '-100');
   }
 
   async press(key: string): Promise<void> {

@@ -54,9 +54,10 @@ export class Trial {
     ]);
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.model.stop();
-    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+    // An agent that is told to quit still runs its last hooks.
+    await fs.promises.rm(this.root, { recursive: true, force: true, maxRetries: 10, retryDelay: 200 });
   }
 
   file(name: string): string {
@@ -124,7 +125,7 @@ export function withTrial(agent: RealAgent, body: (trial: Trial) => Promise<void
       await trial.open();
       await body(trial);
     } finally {
-      trial.close();
+      await trial.close();
     }
   };
 }

@@ -77,12 +77,10 @@ export function commonReply(
   { forModel, forPerson }: Message,
   event: AgentEvent,
   [atPrompt, afterTool] = ['UserPromptSubmit', 'PostToolUse'],
-): object {
+): object[] {
   const hookEventName = event.kind === 'after-tool' ? afterTool : atPrompt;
-  return {
-    systemMessage: forPerson,
-    hookSpecificOutput: forModel === undefined ? undefined : { hookEventName, additionalContext: forModel },
-  };
+  const hookSpecificOutput = forModel === undefined ? undefined : { hookEventName, additionalContext: forModel };
+  return [{ systemMessage: forPerson, hookSpecificOutput }];
 }
 
 export function commonEntry(command: HookCommand, timeout: number): Record<string, unknown> {

@@ -42,7 +42,10 @@ export const copilot: Agent = {
     return event && parent !== event.chat ? { ...event, parent } : event;
   },
   hears: ['prompt', 'machine-prompt', 'after-tool'],
-  reply: ({ forModel }) => (forModel === undefined ? undefined : { additionalContext: forModel }),
+  reply: ({ forModel, forPerson }) => [
+    ...(forPerson === undefined ? [] : [{ type: 'progress', message: forPerson }]),
+    ...(forModel === undefined ? [] : [{ additionalContext: forModel }]),
+  ],
   ownRewind: '/rewind',
 };
 

@@ -37,7 +37,7 @@ export const cursor: Agent = {
     return { chat, cwd, promptId: payload.text('generation_id'), transcript: payload.text('transcript_path'), ...what };
   },
   hears: ['after-tool'],
-  reply: ({ forModel }) => (forModel === undefined ? undefined : { additional_context: forModel }),
+  reply: ({ forModel }) => (forModel === undefined ? [] : [{ additional_context: forModel }]),
   ownRewind: 'editing the message in its chat',
 };
 

@@ -31,7 +31,7 @@ export const opencode: Agent = {
     };
   },
   hears: ['prompt', 'machine-prompt', 'after-tool'],
-  reply: (message) => message,
+  reply: (message) => [message],
   ownRewind: '/undo',
 };
 

@@ -25,7 +25,7 @@ export const windsurf: Agent = {
     return { chat, promptId: payload.text('execution_id'), ...what };
   },
   hears: [],
-  reply: () => undefined,
+  reply: () => [],
   ownRewind: 'the revert arrow on the message in Cascade',
 };
 

@@ -44,7 +44,10 @@ async function importInto(data: DataDirectory, cwd: string, session: object): Pr
   try {
     const file = path.join(scratch, 'session.json');
     fs.writeFileSync(file, JSON.stringify(session));
-    await runProgram({ command: requireAgentCommand(data, 'opencode'), args: ['import', file], cwd }, data.env);
+    await runProgram(
+      { command: requireAgentCommand(data, 'opencode'), args: ['import', '--pure', file], cwd },
+      data.env,
+    );
   } finally {
     remove(scratch);
   }

@@ -1,7 +1,9 @@
 // What an agent keeps of one chat. All but opencode name such files and folders for the chat's id.
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { relativeTo, type Chat, type DataDirectory } from '../../checkpoints';
+import { readText } from '../../checkpoints/files';
 import { findAgent } from '../agent-table';
 import { runProgram } from '../programs';
 import { requireAgentCommand } from '../setup/discovery';
@@ -25,14 +27,26 @@ export async function agentFilesOf(data: DataDirectory, chat: Chat): Promise<Age
   const transcripts = chat.turns.flatMap((turn) => turn.details?.transcript ?? []).filter(isFile);
   const named = chat.id.length >= SHORTEST_ID ? namedFor(chat.id, home, SEARCH_DEPTH) : [];
   const files = [...new Set([...transcripts, ...named])].filter((file) => !file.endsWith('.lock'));
-  return files.map((source) => ({ name: relativeTo(home, source) ?? path.basename(source), source }));
+  const outputs = agent.id === 'copilot' ? copilotOutputs(data, files) : [];
+  return [...files, ...outputs].map((source) => ({ name: relativeTo(home, source) ?? path.basename(source), source }));
+}
+
+/** Long tool output is in the temporary folder, for as long as that keeps it. */
+function copilotOutputs({ env }: DataDirectory, files: string[]): string[] {
+  const log = readText(files.find((file) => file.endsWith('events.jsonl')) ?? '') ?? '';
+  const folder = env.TMPDIR || os.tmpdir();
+  const names = entriesOf(folder).map(({ name }) => name);
+  return names
+    .filter((name) => name.includes('copilot-tool-output') && log.includes(name))
+    .map((name) => path.join(folder, name))
+    .filter(isFile);
 }
 
 /** It keeps chats in a database, and long tool output in files that the chat names. */
 async function opencodeFiles(data: DataDirectory, chat: string): Promise<AgentFile[]> {
   const launch = {
     command: requireAgentCommand(data, 'opencode'),
-    args: ['export', chat.replace(/^-+/, '')],
+    args: ['export', '--pure', chat.replace(/^-+/, '')],
     cwd: data.userHome,
   };
   const session = await runProgram(launch, data.env);

@@ -36,8 +36,8 @@ export async function runHook([agentId, eventName]: (string | undefined)[], bund
     const event = agent?.read(Payload.parse(await readInput()), { event: eventName, env: process.env });
     if (agent && event) {
       const message = await respond(agent, event, bundleDirectory);
-      const reply = (message.forModel ?? message.forPerson) ? agent.reply(message, event) : undefined;
-      if (reply) fs.writeSync(1, `${JSON.stringify(reply)}\n`);
+      const reply = (message.forModel ?? message.forPerson) ? agent.reply(message, event) : [];
+      for (const line of reply) fs.writeSync(1, `${JSON.stringify(line)}\n`);
     }
   } catch {
     // Nobody is left to tell: the agent has closed the pipe.

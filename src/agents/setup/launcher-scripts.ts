@@ -42,6 +42,7 @@ for node in ${EDITOR_NODES.join(' ')}; do record "$node"; done
 echo "$agent" >"$TURNBACK_HOME/launcher/${NO_NODE_FILE}"
 case $agent.$event in
   opencode.chat.message) echo '{"forPerson":"${NO_NODE}"}' ;;
+  copilot.userPromptSubmitted) echo '{"type":"progress","message":"${NO_NODE}"}' ;;
   *.UserPromptSubmit | *.BeforeAgent) echo '{"systemMessage":"${NO_NODE}"}' ;;
 esac
 `;

@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Screen } from './screen';
+import { withTrial, type Trial } from './trial';
+
+/** The arguments that open each agent's terminal interface, less the prompt. */
+const INTERACTIVE = {
+  claude: [],
+  codex: [],
+  gemini: ['--yolo', '-i'],
+  copilot: ['-i'],
+  opencode: ['--prompt'],
+  qwen: ['--yolo', '-i'],
+};
+
+async function onScreen(trial: Trial, watch: (screen: Screen) => Promise<void>): Promise<void> {
+  const screen = await Screen.open(trial, [trial.agent, ...INTERACTIVE[trial.agent], 'ALPHA']);
+  await watch(screen).finally(() => screen.close());
+}
+
+for (const agent of Object.keys(INTERACTIVE) as (keyof typeof INTERACTIVE)[]) {
+  describe(`the terminal interface of the real ${agent}`, () => {
+    it(
+      'shows that recording failed, and goes on',
+      withTrial(agent, async (trial) => {
+        await trial.connect();
+        await trial.turnback('checkpoint');
+        const stores = path.join(trial.env.TURNBACK_HOME, 'stores');
+        fs.writeFileSync(path.join(stores, fs.readdirSync(stores)[0], 'format'), '999\n');
+        trial.model.script('ALPHA', []);
+        await onScreen(trial, async (screen) => {
+          await screen.until(async () => (await screen.text()).includes('Turnback could not record'));
+          await screen.until(() => trial.model.requestsFor('ALPHA').length > 0);
+        });
+      }),
+    );
+
+    if (agent !== 'claude' && agent !== 'codex' && agent !== 'opencode') return;
+    it(
+      'ends the turn as interrupted on Esc',
+      withTrial(agent, async (trial) => {
+        await trial.connect();
+        trial.model.script('ALPHA', [...trial.edits('ALPHA'), 'hang']);
+        await onScreen(trial, async (screen) => {
+          await screen.until(() => trial.model.requestsFor('ALPHA').length === 3);
+          await screen.until(async () => {
+            await screen.press('Escape');
+            const [{ state, files }] = (await trial.turnback('log')).turns;
+            return state === 'interrupted' && files === 2;
+          });
+        });
+      }),
+    );
+  });
+}
