@@ -31,6 +31,6 @@ export { isUpkeepDue } from './upkeep/due';
 export { archiveChat, forget, planForget, type Forgettable, type Forgotten } from './upkeep/forget';
 export { prune, type Pruned } from './upkeep/prune';
 export { storeSize, type StoreSize } from './upkeep/size';
-export { gitVersion } from './git/version';
-export { digest, readRecord, replaceFile } from './files';
+export { gitVersion } from './upkeep/git-version';
+export { digest, readRecord, realPathOf, replaceFile } from './files';
 export { isAtOrUnder, nameOf, parentOf, relativeTo } from './paths';

@@ -162,6 +162,7 @@ export type ConflictReason =
   | 'recreated'
   | 'deleted-since'
   | 'binary-changed'
+  | 'too-large'
   | 'in-the-way'
   | 'other-chat'
   | 'maybe-yours'

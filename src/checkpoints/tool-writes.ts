@@ -1,6 +1,6 @@
 import { realPathOf } from './files';
-import { isLinkedWorktree } from './git/repository-location';
-import { ancestorsOf, foldName, isAtOrUnder, relativeTo } from './paths';
+import { isGitData, isLinkedWorktree, repositoryAround } from './git/repository-location';
+import { ancestorsOf, foldName, isAtOrUnder, parentOf, relativeTo } from './paths';
 import { Checkpoint } from './record/checkpoint';
 import { Disk } from './record/disk';
 import type { Entry } from './record/entry';
@@ -55,5 +55,7 @@ function placesOf(store: Store, files: string[]): { paths: string[]; elsewhere: 
 function isRecordable(store: Store, path: string): boolean {
   const data = relativeTo(store.folder, store.data.path);
   if ((data !== undefined && isAtOrUnder(path, data)) || foldName(path).split('/').includes('.git')) return false;
+  const repository = repositoryAround(`${store.folder}/${parentOf(path)}`);
+  if (repository && isGitData(repository, `${store.folder}/${path}`)) return false;
   return !ancestorsOf(path).some((folder) => isLinkedWorktree(`${store.folder}/${folder}`));
 }

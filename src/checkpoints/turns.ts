@@ -9,6 +9,7 @@ import { takeSnapshot, type Snapshot } from './record/snapshot';
 import { withWriter } from './sessions';
 import { clearTouches, isAbandoned } from './store/activity';
 import type { TurnEnding } from './store/events';
+import { followMove } from './store/find-store';
 import type { Writer } from './store/session';
 import { clearFailure, recordFailure, requireFolder, requireRecording, requireUnpaused } from './store/status';
 import type { Store } from './store/store';
@@ -61,7 +62,7 @@ export async function endTurns(store: Store, isMeant: (turn: Turn) => boolean, o
   // A start that holds the lock is not in the journal yet, so only a store that does not exist is surely idle.
   if (!store.record) return [];
   return reportingFailure(store, () =>
-    withWriter(store, async (writer) => {
+    withWriter(followMove(store), async (writer) => {
       const turns = writer.journal.recent.running.filter(isMeant);
       if (turns.length > 0) await closeTurns(writer, turns, options);
       return turns;

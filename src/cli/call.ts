@@ -1,6 +1,6 @@
 import path from 'node:path';
 import readline from 'node:readline/promises';
-import { DataDirectory, findStore, TurnbackError, type Store } from '../checkpoints';
+import { DataDirectory, findStore, realPathOf, relativeTo, TurnbackError, type Store } from '../checkpoints';
 import { printable, stylesFor, type Styles } from './terminal';
 
 /** One run of the command. */
@@ -27,7 +27,9 @@ export class Call {
   /** A path argument as a path in the folder. */
   pathInFolder(argument: string): string {
     if (argument === '') throw new TurnbackError('usage', 'A path is empty.');
-    const inFolder = this.store.relative(path.resolve(this.directory, argument));
+    // As it is written, where that can be: a folder on the way may since have become a link.
+    const file = path.resolve(realPathOf(this.directory), argument);
+    const inFolder = relativeTo(this.store.folder, file) ?? this.store.relative(file);
     if (inFolder === undefined)
       throw new TurnbackError('not-found', `${argument} is not in ${this.store.folder}.`, [argument]);
     return inFolder;

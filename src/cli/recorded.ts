@@ -1,6 +1,14 @@
 // What the verbs that take a checkpoint share.
 import { afterCheckpoint, currentTerminal } from '../agents';
-import { checkpointNotes, folderStatus, MANUAL, type Note, type Turn, type TurnOrigin } from '../checkpoints';
+import {
+  checkpointNotes,
+  folderStatus,
+  MANUAL,
+  storeById,
+  type Note,
+  type Turn,
+  type TurnOrigin,
+} from '../checkpoints';
 import type { Call } from './call';
 
 export function manualOrigin(call: Call, chat: string, prompt: string): TurnOrigin {
@@ -8,8 +16,10 @@ export function manualOrigin(call: Call, chat: string, prompt: string): TurnOrig
 }
 
 /** Starts the background work that follows a checkpoint, and returns what the person should know of it. */
-export async function afterRecording({ store }: Call, turn: Turn): Promise<Note[]> {
+export async function afterRecording(call: Call, turn: Turn): Promise<Note[]> {
   try {
+    // The turn may have moved its folder.
+    const store = storeById(call.data, call.store.id) ?? call.store;
     afterCheckpoint(store, turn, __dirname);
     return [...folderStatus(store).notes, ...(await checkpointNotes(store, turn))];
   } catch {

@@ -90,6 +90,12 @@ describe('the command line', () => {
     }
   });
 
+  scenario('takes a listed path as it is written, also under a folder that is now a link', async (s) => {
+    s.sh('mkdir d ../other; echo 0 > d/f');
+    await s.turn('rm -r d; ln -s ../other d');
+    assert.match(s.run(['diff', 'd/f']).stdout, /^deleted file/m);
+  });
+
   scenario('has colour on a terminal unless told not to, and asks there', async (s) => {
     await s.turn('echo 1 > f');
     assert.deepEqual(

@@ -28,7 +28,7 @@ describe('what comes back is what was on disk', () => {
     'index version 4': 'echo 0 > f; init; git update-index --index-version 4',
     'a split index': 'echo 0 > f; init; git update-index --split-index; echo f > .gitignore',
     'SHA-256': 'echo 0 > f; init --object-format=sha256; echo f > .gitignore',
-    'a damaged index': 'echo 0 > f; init; head -c 300 .git/index > cut; mv cut .git/index',
+    'a damaged index': 'echo 0 > f; init; head -c 300 .git/index > cut; mv cut .git/index; echo f > .gitignore',
     'a broken config': 'echo 0 > f; init; echo "[oops" >> .git/config',
   };
   for (const [name, setup] of Object.entries(conversions)) {
@@ -64,6 +64,11 @@ describe('what comes back is what was on disk', () => {
       'echo 0 | tee tracked; chmod 600 tracked; init; for m in 600 640 444 4755 700 666; do echo 0 > $m; chmod $m $m; done; mkfifo pipe',
     );
     await s.comesBack('rm -f tracked 600 444 4755; chmod 604 640; chmod 644 700; echo 1 > 666');
+  });
+
+  scenario('when a private file is opened up and added to git', async (s) => {
+    s.sh('init; echo 0 > key; chmod 600 key');
+    await s.comesBack('chmod 644 key; git add key');
   });
 
   scenario('however large', async (s) => {
@@ -154,6 +159,14 @@ describe('any kind of checkout', () => {
   scenario('a folder that the repository around it ignores is still recorded', async (s) => {
     s.sh('cd ..; git init -q; echo "*" > .gitignore');
     await s.comesBack('echo 1 > f');
+  });
+
+  scenario('a repository whose data is not named .git', async (s) => {
+    s.sh('echo 0 > f; git init -q --separate-git-dir .repo; git add f; git commit -qm first');
+    await s.turn('echo 1 > f; git commit -qam second');
+    const repository = s.files('.repo');
+    await s.restore(1, { exact: true });
+    assert.deepEqual([s.read('f'), s.files('.repo')], ['0\n', repository]);
   });
 
   scenario('a repository of another user', async (s) => {

@@ -45,6 +45,16 @@ describe('identity', () => {
     assert.deepEqual([s.files(), s.read('../../copy/f')], [{}, '1\n']);
   });
 
+  scenario('follows a move made during the turn', (s) => {
+    s.sh('echo 0 > f');
+    const { stderr } = s.run(['run', '--', 'sh', '-c', 'mkdir ../deep; mv ../project ../deep/moved; echo 1 > f']);
+    s.project = s.path('../deep/moved');
+    assert.deepEqual(
+      [s.json('changes').files.map((file) => file.status), stderr.includes('is gone')],
+      [['modified'], false],
+    );
+  });
+
   scenario('offers a new folder the earlier history, and keeps its own turns on adoption', async (s) => {
     s.sh('echo 0 > f');
     await s.turn('echo 1 > f');

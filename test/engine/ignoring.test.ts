@@ -180,6 +180,20 @@ describe('unknown is not absent', () => {
     assert.deepEqual(s.files(), before);
   });
 
+  const usurpers = {
+    'build output': ['echo 0 > build', 'rm build; mkdir build; echo 1 > build/out', 'build'],
+    'a pipe': ['echo 0 > f', 'rm f; mkfifo f', 'f'],
+    'an oversize file': ['mkdir d; echo 0 > d/f', 'rm -r d; truncate -s 60M d', 'd/f'],
+  };
+  for (const [name, [setup, work, path]] of Object.entries(usurpers)) {
+    scenario(`a file whose place ${name} has taken is deleted, and that is in its way`, async (s) => {
+      s.sh(`${setup}; init`);
+      await s.turn(`${work}; git rm -q --cached ${path}`);
+      assert.deepEqual([await s.listed(), await s.listed({ kind: 'uncommitted' })], [[`D ${path}`], [`D ${path}`]]);
+      await assert.rejects(s.restore(), { code: 'conflict', paths: [path] });
+    });
+  }
+
   scenario('a tracked file that is deleted from an ignored folder comes back', async (s) => {
     s.sh('mkdir out; echo 0 | tee out/kept; init; echo out > .gitignore; echo 0 > out/other');
     await s.comesBack('git rm -q out/kept');

@@ -38,6 +38,13 @@ describe('limits', () => {
     assert.deepEqual([(await s.listed()).length, await leftOut(s)], [42, ['data/frames']]);
   });
 
+  scenario('a folder of other work is spared when its subfolders share the weight', async (s) => {
+    writeSetting(s.data, 'maxNewFiles', 5);
+    s.sh('mkdir src; echo 0 > src/a; init');
+    await s.turn('mkdir src/g src/h; touch src/g/{1..5} src/h/{1..4}');
+    assert.deepEqual(await leftOut(s), ['src/g']);
+  });
+
   scenario('recording pauses when no folder is to blame, and the turn can still be restored', async (s) => {
     writeSetting(s.data, 'maxNewMB', 1);
     s.sh('echo 0 > f');

@@ -14,6 +14,8 @@ describe('the three-way merge', () => {
     ['a line added after one that goes', 'ab', 'abc', 'a', 'a\nc\n'],
     ['the same edit on both sides', 'abc', 'aXc', 'aXcd', 'a\nX\nc\nd\n'],
     ['the same repeated line deleted on both sides', 'abbc', 'abc', 'Abc', 'A\nb\nc\n'],
+    ['a line that one side put back beside an edit', 'ac', 'Xbc', 'abc', 'edits-overlap'],
+    ['one line put back on either side of a repeated one', 'aaz', 'Xaaz', 'aaXz', 'edits-overlap'],
     ['two edits of one line', 'abc', 'aXc', 'aYc', 'edits-overlap'],
     ['two insertions at one place', 'ac', 'aXc', 'aYc', 'edits-overlap'],
     ['an insertion inside lines that go', 'abcd', 'abXcd', 'ad', 'edits-overlap'],

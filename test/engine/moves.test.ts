@@ -138,6 +138,11 @@ describe('uncommitted', () => {
     assert.equal(s.read('a.enc'), 'plain\n');
   });
 
+  scenario('follows a committed file that the index has dropped and a rule leaves out', async (s) => {
+    s.sh('echo 0 > .env; init; git rm -q --cached .env; echo .env > .git/info/exclude; echo 1 > .env');
+    assert.deepEqual(await s.listed(scope), ['M .env']);
+  });
+
   scenario('covers nested repositories, and one with no commit', async (s) => {
     s.sh('git init -q; echo 0 > top; mkdir inner; cd inner; echo 0 | tee f g; init; echo 1 > f');
     assert.deepEqual(await s.listed(scope), ['M inner/f', 'A top']);

@@ -55,6 +55,22 @@ describe('restore', () => {
     assert.deepEqual(s.files(), {});
   });
 
+  scenario('keeping mine sees when two turns call for a file and a folder of one name', async (s) => {
+    s.sh('echo file > a');
+    await s.turn('rm a');
+    s.sh('mkdir a; echo mine > a/b');
+    await s.turn('rm -r a');
+    await s.refuses('conflict', () => s.restore(1, { keepMine: true }));
+    for (const [conflicts, path] of [
+      ['skip', 'a/b'],
+      ['overwrite', 'a'],
+    ]) {
+      await s.restore(1, { keepMine: true, conflicts });
+      assert.deepEqual(Object.keys(s.files()), [path]);
+      await s.undo();
+    }
+  });
+
   scenario('swaps files, folders and links without following a link', async (s) => {
     s.sh('mkdir -p d/e linked ../outside; echo 1 | tee f d/e/x linked/x ../outside/x; echo 1 > empty; ln -s f link');
     await s.comesBack(
@@ -176,6 +192,8 @@ describe('a busy folder', () => {
     await s.turn('echo 1 > f');
     await s.start('two', { prompt: 'Rename the parser' });
     assert.match((await s.refuses('busy', () => s.restore(1))).message, /Rename the parser/);
+    await s.refuses('not-found', () => s.apply({ kind: 'restore', turn: 9 }, { endRunning: true }));
+    assert.equal(readHistory(s.store).turn(2).state, 'running');
     await s.apply({ kind: 'restore', turn: 1 }, { endRunning: true });
     assert.deepEqual([readHistory(s.store).turn(2).state, s.files()], ['interrupted', {}]);
   });

@@ -102,6 +102,13 @@ describe('retention', () => {
     );
   });
 
+  scenario('finds an object damaged in place while the disk still has its bytes', async (s) => {
+    await s.turn('echo only-copy > f; sleep 0.06');
+    s.sh(`: > '${s.store.file('shadow/objects')}'/$(git hash-object f | sed 's,..,&/,')`);
+    assert.deepEqual((await prune(s.data)).problems, []);
+    await s.comesBack('rm f');
+  });
+
   scenario('runs at most hourly, and sweeps abandoned temporary files', async (s) => {
     await s.turn('true');
     assert.equal(isUpkeepDue(s.data), false);
@@ -133,6 +140,13 @@ describe('forget', () => {
     await s.restore(1);
     assert.deepEqual([s.read('f'), (await s.start()).id, fsck(s)], ['0\n', 3, '']);
     await s.refuses('busy', () => forget(s.store, { turn: 3 }));
+  });
+
+  scenario('does not make recorded files count as new', async (s) => {
+    writeSetting(s.data, 'maxNewFiles', 5);
+    for (const work of ['mkdir d; touch d/{1..4}', 'touch d/{5..8}']) await s.turn(work);
+    await forget(s.store, { turn: 1 });
+    await s.comesBack('rm d/1');
   });
 
   scenario("deletes a folder's history, and leaves it switched off", async (s) => {

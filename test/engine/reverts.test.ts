@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import fc from 'fast-check';
 import { listHunks, planOperation } from '../../src/checkpoints';
-import { scenario, thirty } from '../support/scene';
+import { inScene, scenario, thirty } from '../support/scene';
 
 const LAST = { kind: 'turn', turn: 'last' };
 
@@ -94,6 +95,13 @@ describe('revert of a turn', () => {
     }
   });
 
+  scenario('takes two empty files for a rename only if their names agree', async (s) => {
+    s.sh('mkdir a b; touch a/.gitkeep');
+    await s.turn('mv a/.gitkeep b');
+    await s.turn('rm b/.gitkeep; touch notes');
+    assert.deepEqual([await s.listed({ turn: 1 }), await s.listed()], [['R b/.gitkeep'], ['D b/.gitkeep', 'A notes']]);
+  });
+
   scenario('skips both ends of a rename whose old path is taken', async (s) => {
     s.sh('seq 30 > old');
     await s.turn('mv old new');
@@ -137,6 +145,31 @@ describe('revert of a turn', () => {
     await s.refuses('usage', () => s.revert({ hunk: 1 }));
     await s.revert({ paths: ['f'], hunk: 2 });
     assert.equal(s.read('f'), `top\n${thirty()}end\n`);
+  });
+
+  it('gives the original from its hunks in any order, however its lines repeat', async () => {
+    const text = fc
+      .array(fc.constantFrom('x\n', '\n', '}\n', 'a\n', 'b\n', 'c\n'), { minLength: 3, maxLength: 9 })
+      .map((lines) => lines.join(''));
+    const play = (before, after, start, finishWhole) =>
+      inScene(async (s) => {
+        s.write('f', before);
+        await s.turn(() => s.write('f', after));
+        const { length } = await listHunks(s.store, LAST, 'f');
+        for (let i = 0; i < (finishWhole ? Math.min(1, length) : length); i++)
+          await s.revert({ hunk: 1 + ((start + i) % length) });
+        if (finishWhole) await s.revert();
+        assert.equal(s.read('f'), before);
+      });
+    const examples = [
+      ['u\n\nx\nx\n', 'x\n\nv\nx\n', 0, true],
+      ['x\n\nu\n}\n\n', 'x\nv\nw\n\n\n\n', 0, false],
+    ];
+    await fc.assert(fc.asyncProperty(text, text, fc.nat(3), fc.boolean(), play), {
+      seed: 2,
+      numRuns: Number(process.env.FILES ?? 25),
+      examples,
+    });
   });
 
   scenario('refuses a path with no change, and takes paths literally', async (s) => {

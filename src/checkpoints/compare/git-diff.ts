@@ -1,9 +1,9 @@
 // What git works out from trees made for the purpose: renames, line counts, hunks and patches.
 import type { RunOptions } from '../git/git';
-import { DamagedObject, EMPTY_TREE } from '../git/object-format';
+import { DamagedObject, EMPTY_BLOB, EMPTY_TREE } from '../git/object-format';
 import { FILE, type TreeEdit, type TreeItem } from '../git/trees';
 import type { Hunk } from '../model';
-import { splitNul } from '../paths';
+import { nameOf, splitNul } from '../paths';
 import type { Session } from '../store/session';
 import type { Change } from './comparison';
 
@@ -31,7 +31,8 @@ export async function pairRenames(session: Session, changes: Change[]): Promise<
   const renamed = new Map<string, Change | undefined>();
   for (let i = 0; i < fields.length; i += 3) {
     const [from, to] = [deleted.get(fields[i + 1] ?? ''), added.get(fields[i + 2] ?? '')];
-    if (from && to)
+    // All empty files are alike, so only its name can show that one moved.
+    if (from && to && (to.after?.oid !== EMPTY_BLOB || nameOf(from.path) === nameOf(to.path)))
       renamed
         .set(from.path, undefined)
         .set(to.path, { ...to, from: from.path, before: from.before, doubt: to.doubt ?? from.doubt });

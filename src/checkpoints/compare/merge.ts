@@ -2,7 +2,7 @@ import type { Objects } from '../git/objects';
 import { isLink, isUsual, withMode, type Entry } from '../record/entry';
 import { compareLines, joinLines, linesOf, MAX_LINEWISE_BYTES } from './lines';
 
-export type MergeFailure = 'edits-overlap' | 'binary-changed';
+export type MergeFailure = 'edits-overlap' | 'binary-changed' | 'too-large';
 
 /** Replaces the ancestor's lines from `start` up to `end`. */
 interface Edit {
@@ -28,12 +28,11 @@ export async function mergeEntries(
   if (content(ours) === content(ancestor) || content(ours) === content(theirs)) return result(theirs.oid, theirs);
   if (content(theirs) === content(ancestor)) return result(ours.oid, ours);
 
-  const oids = [ancestor.oid, ours.oid, theirs.oid] as const;
   if ([ancestor, ours, theirs].some(isLink)) return 'edits-overlap';
-  if ((await objects.sizes([...oids])).some((size = 0) => size > MAX_LINEWISE_BYTES)) return 'edits-overlap';
-  const merged = mergeBytes(
-    ...(await Promise.all([objects.read(oids[0]), objects.read(oids[1]), objects.read(oids[2])])),
+  const [base, ourBytes, theirBytes] = await Promise.all(
+    [ancestor, ours, theirs].map(({ oid }) => objects.readUpTo(oid, MAX_LINEWISE_BYTES)),
   );
+  const merged = base && ourBytes && theirBytes ? mergeBytes(base, ourBytes, theirBytes) : 'too-large';
   return typeof merged === 'string' ? merged : result(objects.write('blob', merged), ours);
 }
 
@@ -55,18 +54,19 @@ export function mergeBytes(ancestor: Buffer, ours: Buffer, theirs: Buffer): Buff
   const [base, ourLines, theirLines] = [ancestor, ours, theirs].map(linesOf);
   if (!base || !ourLines || !theirLines) return 'binary-changed';
   const [ourEdits, theirEdits] = [editsOf(base, ourLines, true), editsOf(base, theirLines, false)];
-  if (!ourEdits || !theirEdits) return 'edits-overlap';
+  if (!ourEdits || !theirEdits) return 'too-large';
 
-  const chosen: Edit[] = [];
-  for (const group of touchingGroups([...ourEdits, ...theirEdits].sort((a, b) => a.start - b.start || a.end - b.end))) {
+  const chosen: Edit[][] = [];
+  const edits = [...ourEdits, ...theirEdits].sort((a, b) => a.start - b.start || a.end - b.end);
+  for (const group of groupsOf(edits, base, anchorsOf(base, ourLines, theirLines))) {
     const [mine, others] = [group.filter((edit) => edit.isOurs), group.filter((edit) => !edit.isOurs)];
     const span = { start: group[0]?.start ?? 0, end: group.reduce((end, edit) => Math.max(end, edit.end), 0) };
-    if (mine.length > 0 && applied(base, mine, span).join('') === applied(base, others, span).join(''))
-      chosen.push(...mine);
-    else if (group.some((edit, i) => collides(group[i - 1], edit))) return 'edits-overlap';
-    else chosen.push(...group);
+    const agree = mine.length > 0 && applied(base, mine, span).join('') === applied(base, others, span).join('');
+    const together = agree ? mine : combined(base, group);
+    if (!together) return 'edits-overlap';
+    chosen.push(together);
   }
-  const lines = applied(base, chosen, { start: 0, end: base.length });
+  const lines = applied(base, chosen.flat(), { start: 0, end: base.length });
   const merged = joinLines(lines);
   // A last line with no line end must not run into one that the other side put after it.
   return linesOf(merged)?.length === lines.length ? merged : 'edits-overlap';
@@ -81,15 +81,45 @@ function editsOf(base: string[], side: string[], isOurs: boolean): Edit[] | unde
   }));
 }
 
-function touchingGroups(sorted: Edit[]): Edit[][] {
+/** Lines that no version has twice. Among others, a diff can place one and the same edit in several ways. */
+function anchorsOf(...versions: string[][]): (line: string) => boolean {
+  const repeated = new Set<string>();
+  for (const lines of versions) {
+    const seen = new Set<string>();
+    for (const line of lines) (seen.has(line) ? repeated : seen).add(line);
+  }
+  return (line) => !repeated.has(line);
+}
+
+/** Edits with no anchor between them are judged together. */
+function groupsOf(sorted: Edit[], base: string[], isAnchor: (line: string) => boolean): Edit[][] {
   const groups: Edit[][] = [];
-  let end = -1;
+  let end = 0;
   for (const edit of sorted) {
-    if (edit.start > end) groups.push([]);
+    if (groups.length === 0 || base.slice(end, edit.start).some(isAnchor)) groups.push([]);
     groups.at(-1)?.push(edit);
     end = Math.max(end, edit.end);
   }
   return groups;
+}
+
+/** Both sides' edits, with those that they share taken once. Undefined if they cannot stand together. */
+function combined(base: string[], group: Edit[]): Edit[] | undefined {
+  const isTwin = (a: Edit, b?: Edit): boolean =>
+    a.start === b?.start && a.end === b.end && a.lines.join('') === b.lines.join('');
+  const edits = group.filter((edit, i) => !isTwin(edit, group[i - 1]));
+  const own = group.filter((edit, i) => !isTwin(edit, group[i - 1]) && !isTwin(edit, group[i + 1]));
+  const [mine, others] = [own.filter((edit) => edit.isOurs), own.filter((edit) => !edit.isOurs)];
+  return edits.some((edit, i) => collides(edits[i - 1], edit)) || mayBeOneEdit(base, mine, others) ? undefined : edits;
+}
+
+/** A line that both sides add, or both delete, so close together would be added or deleted twice. */
+function mayBeOneEdit(base: string[], mine: Edit[], others: Edit[]): boolean {
+  const share = (linesOfEdit: (edit: Edit) => string[]): boolean => {
+    const own = new Set(mine.flatMap(linesOfEdit));
+    return others.flatMap(linesOfEdit).some((line) => own.has(line));
+  };
+  return share((edit) => edit.lines) || share((edit) => base.slice(edit.start, edit.end));
 }
 
 /** Edits of neighbouring lines do not collide. Two insertions at one place do, since their order is unknown. */

@@ -2,7 +2,7 @@ import { TurnbackError } from '../errors';
 import { ownerOf, type Repository } from '../git/repository';
 import { byPath, splitNul } from '../paths';
 import type { Checkpoint } from '../record/checkpoint';
-import { sameEntry } from '../record/entry';
+import { sameEntry, type Entry } from '../record/entry';
 import { takeSnapshot } from '../record/snapshot';
 import type { Session } from '../store/session';
 import { checkedOut, withFiltersContained, type CommittedFile } from './checked-out';
@@ -11,8 +11,8 @@ import { leftOutNotes } from './notes';
 
 /** HEAD against the disk, in each repository of the folder, for the files that git itself reports as changed. */
 export async function compareUncommitted(session: Session): Promise<Comparison> {
-  const { checkpoint: disk } = await takeSnapshot(session);
-  const repositories = (await Promise.all(disk.info.heads.map(([root]) => session.repository(root)))).flatMap(
+  const { checkpoint: first } = await takeSnapshot(session);
+  const repositories = (await Promise.all(first.info.heads.map(([root]) => session.repository(root)))).flatMap(
     (found) => found ?? [],
   );
   if (repositories.length === 0)
@@ -20,7 +20,7 @@ export async function compareUncommitted(session: Session): Promise<Comparison> 
       'no-repository',
       `${session.store.folder} is in no git repository, so nothing is uncommitted.`,
     );
-  const changes: Change[] = [];
+  const bases = new Map<string, Entry | undefined>();
   const unavailable: string[] = [];
   for (const repository of repositories) {
     const reported = (await reportedPaths(session, repository)).filter(
@@ -28,19 +28,28 @@ export async function compareUncommitted(session: Session): Promise<Comparison> 
     );
     const committed = await committedFiles(
       repository,
-      disk,
+      first,
       new Set(reported.map((path) => repository.toRepositoryPath(path))),
     );
-    const [known, bases] = [
+    const [inHead, forms] = [
       new Set(committed.map((file) => file.path)),
       await checkedOut(session, repository, committed),
     ];
     for (const path of reported) {
       const inRepository = repository.toRepositoryPath(path);
-      const [before, after] = [bases.get(inRepository), await disk.entry(path)];
-      if (known.has(inRepository) && !before) unavailable.push(path);
-      else if (!sameEntry(before, after) && (await disk.knows(path))) changes.push({ path, before, after });
+      if (inHead.has(inRepository) && !forms.has(inRepository)) unavailable.push(path);
+      else bases.set(path, forms.get(inRepository));
     }
+  }
+
+  // A file that HEAD holds is followed, even once git's index has dropped it and a rule leaves it out.
+  const dropped = [];
+  for (const [path, base] of bases) if (base && !(await first.knows(path))) dropped.push(path);
+  const disk = dropped.length > 0 ? (await takeSnapshot(session, { paths: dropped })).checkpoint : first;
+  const changes: Change[] = [];
+  for (const [path, before] of bases) {
+    const after = await disk.entry(path);
+    if (!sameEntry(before, after) && (await disk.knows(path))) changes.push({ path, before, after });
   }
   const notes = leftOutNotes(session, [disk], unavailable);
   return { title: 'uncommitted changes', changes: changes.sort(byPath), notes, outside: new Set(), disk };

@@ -1,6 +1,5 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { pipeline, Readable } from 'node:stream';
-import type { SimpleGit } from 'simple-git';
 import { hasCode, TurnbackError } from '../errors';
 
 export interface GitSetup {
@@ -43,7 +42,7 @@ const FIXED_VARIABLES = {
 
 /** The one way to run git. */
 export class Git {
-  constructor(private readonly setup: GitSetup) {}
+  constructor(readonly setup: GitSetup) {}
 
   get timeoutMs(): number {
     return this.setup.timeoutMs;
@@ -98,40 +97,24 @@ export class Git {
   /** For a conversation with git. The caller keeps the time limit. */
   start(args: string[]): ChildProcessWithoutNullStreams {
     const config = (this.setup.config ?? []).flatMap((setting) => ['-c', setting]);
-    const options = { cwd: this.setup.cwd, env: this.environment(), windowsHide: true };
+    const options = { cwd: this.setup.cwd, env: this.environment, windowsHide: true };
     const child = spawn(this.setup.program, [...config, ...args], options);
     // When git stops reading early, its exit code tells why.
     child.stdin.on('error', () => undefined);
     return child;
   }
 
-  /** simple-git, for queries and upkeep whose output is text. It is too slow to load and to finish for a checkpoint. */
-  async client(): Promise<SimpleGit> {
-    const { simpleGit } = await import('simple-git');
-    const { program, cwd, config = [] } = this.setup;
-    const env = this.environment();
-    return simpleGit({
-      baseDir: cwd,
-      binary: program,
-      config,
-      trimmed: true,
-      timeout: { block: this.timeoutMs },
-      allowEnvironment: Object.keys(env),
-      allowConfig: config.map((setting) => setting.split('=', 1).join()),
-      unsafe: { allowUnsafeCustomBinary: true },
-    }).env(env);
-  }
-
   timedOut(args: string[]): TurnbackError {
     return new TurnbackError('timeout', `git ${args[0] ?? ''} gave no answer in ${this.timeoutMs / 1000} s.`);
   }
 
-  private environment(): NodeJS.ProcessEnv {
-    const inherited = Object.entries(this.setup.env).filter(
-      ([name]) => !/^GIT_/i.test(name) || KEPT_VARIABLES.test(name),
-    );
-    return { ...Object.fromEntries(inherited), ...FIXED_VARIABLES, ...this.setup.variables };
+  get environment(): NodeJS.ProcessEnv {
+    return { ...inheritedFrom(this.setup.env), ...FIXED_VARIABLES, ...this.setup.variables };
   }
+}
+
+function inheritedFrom(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !/^GIT_/i.test(name) || KEPT_VARIABLES.test(name)));
 }
 
 export function stop(child: ChildProcessWithoutNullStreams): void {

@@ -5,15 +5,29 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import { hasCode } from '../errors';
-import { readBytes, remove, replaceFile, uniqueName } from '../files';
+import { digest, readBytes, remove, replaceFile, uniqueName } from '../files';
 import { loosePath, objectHeader, startHash, type GitObject } from './object-format';
 import { deflate } from './pack-file';
+
+const SMALL_BYTES = 64 << 10;
 
 export function writeLoose(objects: string, oid: string, { type, bytes }: GitObject): void {
   const file = loosePath(objects, oid);
   const stored = deflate(Buffer.concat([Buffer.from(objectHeader(type, bytes.length)), bytes]));
   // A sound copy may have been flushed for an undo, so it stays; a damaged one is replaced.
   if (!readBytes(file)?.equals(stored)) replaceFile(file, stored);
+}
+
+/** Spares starting git for a small, recent object. Undefined for any other, and for one that does not match its id. */
+export function readLoose(objects: string, oid: string): Buffer | undefined {
+  const file = loosePath(objects, oid);
+  try {
+    if ((fs.statSync(file, { throwIfNoEntry: false })?.size ?? Infinity) > SMALL_BYTES) return undefined;
+    const stored = zlib.inflateSync(fs.readFileSync(file), { maxOutputLength: 16 * SMALL_BYTES });
+    return digest(stored) === oid ? stored.subarray(stored.indexOf(0) + 1) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Stores a blob too large to hold in memory, and returns its id. */

@@ -1,5 +1,5 @@
 import type { Git } from './git';
-import { streamLoose, writeLoose } from './loose-file';
+import { readLoose, streamLoose, writeLoose } from './loose-file';
 import { objectId, type GitObject, type ObjectType } from './object-format';
 import { ObjectReader } from './object-reader';
 import { writePack } from './pack-file';
@@ -15,9 +15,10 @@ export class Objects {
   private readonly waiting = new Map<string, GitObject>();
   private waitingBytes = 0;
 
-  /** `git` must be able to read `directory`, where new objects go. */
+  /** `git` must be able to read both the store's objects and `directory`, where new ones go. */
   constructor(
     private readonly git: Git,
+    private readonly stored: string,
     readonly directory: string,
   ) {
     this.reader = new ObjectReader(git);
@@ -29,10 +30,18 @@ export class Objects {
     return Buffer.concat(chunks);
   }
 
+  /** Undefined for a larger object, which is never held in memory. */
+  async readUpTo(oid: string, mostBytes: number): Promise<Buffer | undefined> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    await this.stream(oid, (chunk) => (size += chunk.length) <= mostBytes && chunks.push(chunk));
+    return size <= mostBytes ? Buffer.concat(chunks) : undefined;
+  }
+
   /** Throws `damaged` after the last chunk unless the content matched its id. */
   async stream(oid: string, onChunk: (chunk: Buffer) => void): Promise<void> {
-    const waiting = this.waiting.get(oid);
-    if (waiting) onChunk(waiting.bytes);
+    const near = this.waiting.get(oid)?.bytes ?? readLoose(this.stored, oid);
+    if (near) onChunk(near);
     else await this.reader.stream(oid, onChunk);
   }
 

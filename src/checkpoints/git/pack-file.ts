@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import zlib from 'node:zlib';
 import crc32 from 'crc-32';
 import { replaceFile, statOf } from '../files';
@@ -50,7 +49,7 @@ export async function hasTrueChecksum(file: string): Promise<boolean> {
   if (size <= 20) return false;
   const hash = createHash('sha1');
   for await (const chunk of fs.createReadStream(file, { end: size - 21 })) hash.update(chunk as Buffer);
-  return hash.digest().equals(await buffer(fs.createReadStream(file, { start: size - 20 })));
+  return hash.digest().equals(Buffer.concat(await fs.createReadStream(file, { start: size - 20 }).toArray()));
 }
 
 /** The fastest level: a prompt is waiting, and upkeep packs tighter later. */

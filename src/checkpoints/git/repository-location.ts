@@ -1,7 +1,7 @@
 // Finds repositories from their files alone, which needs no git process and works whoever owns them.
 import path from 'node:path';
-import { readText } from '../files';
-import { upwardsFrom } from '../paths';
+import { readText, realPathOf } from '../files';
+import { relativeTo, upwardsFrom } from '../paths';
 
 export interface RepositoryLocation {
   workTree: string;
@@ -13,7 +13,7 @@ export interface RepositoryLocation {
 export function repositoryAt(workTree: string): RepositoryLocation | undefined {
   const dotGit = path.join(workTree, '.git');
   const pointer = /^gitdir: (.+)/.exec(readText(dotGit) ?? '')?.[1];
-  const gitDir = pointer ? path.resolve(workTree, pointer) : dotGit;
+  const gitDir = pointer ? realPathOf(path.resolve(workTree, pointer)) : dotGit;
   if (readText(path.join(gitDir, 'HEAD')) === undefined) return undefined;
   const common = readText(path.join(gitDir, 'commondir'))?.trimEnd();
   return { workTree, gitDir, commonDir: common ? path.resolve(gitDir, common) : gitDir };
@@ -25,6 +25,11 @@ export function repositoryAround(directory: string): RepositoryLocation | undefi
     if (location) return location;
   }
   return undefined;
+}
+
+/** Whether an absolute, real path is the repository's own data, which need not be named `.git`. */
+export function isGitData({ gitDir, commonDir }: RepositoryLocation, file: string): boolean {
+  return [gitDir, commonDir].some((directory) => relativeTo(directory, file) !== undefined);
 }
 
 /** Also true of one whose repository has been moved or removed. */

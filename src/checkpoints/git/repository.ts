@@ -82,12 +82,14 @@ export class Repository {
     return (this.parsedIndex ??= this.readIndex());
   }
 
-  /** An index that git cannot read tracks nothing. */
+  /** Git lists a split index. For one that is damaged, HEAD's files are the best guess. */
   private async readIndex(): Promise<ParsedIndex> {
     const stamp = this.indexStamp();
     const bytes = readBytes(path.join(this.location.gitDir, 'index'));
     const parsed = bytes ? IndexFile.parse(bytes, this.usesSha1 ? 20 : 32) : IndexFile.of([]);
-    const index = parsed ?? IndexFile.of(splitNul((await this.git.run(['ls-files', '-z'], { mayFail: true })).stdout));
+    const index =
+      parsed ??
+      IndexFile.of((await this.list('ls-files')) ?? (await this.list('ls-tree', '-r', '--name-only', 'HEAD')) ?? []);
     return { index, stamp };
   }
 
@@ -100,6 +102,11 @@ export class Repository {
     const name = ref ?? (await this.ask('symbolic-ref', '-q', 'HEAD'));
     const commit = stored && OBJECT_ID.test(stored) ? stored : await this.ask('rev-parse', '-q', '--verify', 'HEAD');
     return { commit, branch: name?.replace('refs/heads/', '') };
+  }
+
+  private async list(command: string, ...args: string[]): Promise<string[] | undefined> {
+    const { ok, stdout } = await this.git.run([command, '-z', ...args], { mayFail: true });
+    return ok ? splitNul(stdout) : undefined;
   }
 
   private async ask(...args: string[]): Promise<string | undefined> {

@@ -1,7 +1,7 @@
 // Spares reading and compressing files whose very bytes the user's repository already holds.
 import fs from 'node:fs';
 import path from 'node:path';
-import { replaceFile } from '../files';
+import { readText, replaceFile, statOf } from '../files';
 import { isGitFailure } from '../git/git';
 import type { IndexEntry } from '../git/index-file';
 import { packsIn } from '../git/object-directory';
@@ -56,6 +56,12 @@ export async function borrow(
 /** Lies beside a borrowed pack, and holds the path of the pack that it is a link to. */
 export function lenderFileOf(pack: string): string {
   return `${pack}.keep`;
+}
+
+/** While the lender still has the pack, the link costs nothing. */
+export function isBorrowed(pack: string): boolean {
+  const lender = readText(lenderFileOf(pack));
+  return lender !== undefined && statOf(lender)?.ino === statOf(`${pack}.pack`)?.ino;
 }
 
 function isWorthwhile(files: { stamp: Stamp }[]): boolean {

@@ -17,8 +17,15 @@ interface Weight {
 /** A folder whose child has this share of its weight is spared, and the child goes alone. */
 const DOMINANT_SHARE = 0.8;
 
-/** The folders to leave out so that the remaining new files fit, or undefined if no choice of folders is enough. */
-export function heaviestFolders(added: { path: string; size: number }[], settings: Settings): string[] | undefined {
+/**
+ * The folders to leave out so that the remaining new files fit, or undefined if no choice of folders is enough.
+ * An established folder holds other work, and is spared as long as most of its weight lies in its subfolders.
+ */
+export function heaviestFolders(
+  added: { path: string; size: number }[],
+  settings: Settings,
+  isEstablished: (folder: string) => boolean,
+): string[] | undefined {
   const total: Weight = { files: added.length, bytes: added.reduce((sum, file) => sum + file.size, 0) };
   const tooMany = (): boolean => total.files > settings.maxNewFiles;
   const tooLarge = (): boolean => total.bytes > settings.maxNewMB * 1e6;
@@ -42,12 +49,16 @@ export function heaviestFolders(added: { path: string; size: number }[], setting
       undefined,
     );
 
+  const isSpared = (folder: string, heaviest: string): boolean => {
+    const below = isEstablished(folder) ? [...(children.get(folder) ?? [])] : [heaviest];
+    return below.reduce((sum, child) => sum + excess(child), 0) >= DOMINANT_SHARE * excess(folder);
+  };
+
   let chosen: string[] = [];
   while (tooMany() || tooLarge()) {
     let folder = heaviestIn('');
     if (folder === undefined) return undefined;
-    for (let child; (child = heaviestIn(folder)) !== undefined && excess(child) >= DOMINANT_SHARE * excess(folder);)
-      folder = child;
+    for (let child; (child = heaviestIn(folder)) !== undefined && isSpared(folder, child);) folder = child;
     const { files = 0, bytes = 0 } = weights.get(folder) ?? {};
     for (const above of ['', ...ancestorsOf(folder)].flatMap((ancestor) => weights.get(ancestor) ?? [])) {
       above.files -= files;

@@ -6,7 +6,7 @@ import { FILE, TREE, type TreeEdit, type TreeItem } from '../git/trees';
 import type { CheckpointId } from '../model';
 import { byPath } from '../paths';
 import type { Session, Writer } from '../store/session';
-import { sameEntry, type Entry } from './entry';
+import { isLink, isUsual, sameEntry, type Entry } from './entry';
 
 /** Why a limit or a fault kept a path out. Ignored paths are left out without one. */
 export type Problem = 'too-large' | 'over-budget' | 'unreadable' | 'name' | 'late';
@@ -97,11 +97,12 @@ export class Checkpoint {
       trees.differences(this.trees.files, later.trees.files),
       trees.differences(this.trees.permissions, later.trees.permissions),
     ]);
-    const paths = new Set([...files, ...permissions.filter((row) => row.before && row.after)].map((row) => row.path));
+    const paths = new Set([...files, ...permissions.filter((row) => row.before)].map((row) => row.path));
     const changed: Difference[] = [];
     const lost: string[] = [];
     for (const path of paths) {
-      const [before, after] = [await this.entry(path), await later.entry(path)];
+      const before = await this.entry(path);
+      const after = withImpliedPermissions(await later.entry(path), before);
       if (!after && !(await later.knows(path))) lost.push(path);
       else if (!sameEntry(before, after) && (before ?? (await this.knows(path)))) changed.push({ path, before, after });
     }
@@ -162,6 +163,15 @@ export class Checkpoint {
     }
     return this.session.trees.write(root);
   }
+}
+
+/** A file whose bits are not recorded has usual ones, so unusual ones before them have changed. */
+function withImpliedPermissions(entry: Entry | undefined, earlier: Entry | undefined): Entry | undefined {
+  const wereUnusual =
+    earlier?.permissions !== undefined && !isUsual(earlier.permissions) && process.platform !== 'win32';
+  return entry && wereUnusual && !isLink(entry)
+    ? { ...entry, permissions: entry.permissions ?? entry.mode & 0o777 }
+    : entry;
 }
 
 /** Writes each distinct text once. */

@@ -66,6 +66,15 @@ export class Disk {
     return path === '' ? 'folder' : this.itemsIn(parentOf(path)).get(nameOf(path));
   }
 
+  /** True only where it is certain that no file or link has this path. */
+  lacks(path: string): boolean {
+    try {
+      return this.kindOf(path) !== 'file';
+    } catch {
+      return false;
+    }
+  }
+
   /** All that would have to go before a file could be written at `path`, other than a file of that very name. */
   obstaclesTo(path: string): string[] {
     for (const step of [...ancestorsOf(path), path]) {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readText } from '../files';
 import { isLinkedWorktree } from '../git/repository-location';
-import { ancestorsOf, foldName, nameOf, onDisk, parentOf, relativeTo } from '../paths';
+import { ancestorsOf, foldName, nameOf, onDisk, parentOf } from '../paths';
 import { withReader } from '../sessions';
 import type { Session } from '../store/session';
 import { clearFailure } from '../store/status';
@@ -49,7 +49,6 @@ async function decide(session: Session, file: string): Promise<Omit<Explanation,
   for (const step of file === '' ? [] : [...ancestorsOf(file), file]) {
     const name = nameOf(step);
     if (foldName(name) === '.git') return no("git's own data is never recorded");
-    if (step === relativeTo(store.folder, store.data.path)) return no("Turnback's own data is never recorded");
     if (!isReadable(store.folder, parentOf(step))) return no(`${parentOf(step)} cannot be read`);
     const kind = disk.kindOf(step) ?? (step === file ? 'file' : 'folder');
     if (kind === 'other') return no(`${step} is no file, link or folder`);
@@ -58,6 +57,7 @@ async function decide(session: Session, file: string): Promise<Omit<Explanation,
       return no(`${step} is a linked worktree, with a history of its own`);
     if (step === file && !isReadable(store.folder, step)) return no('it cannot be read');
     rules = await rules.withMarkers(['.git', ...IGNORE_FILES]);
+    if (rules.isOffLimits(name)) return no(`${step} is git's or Turnback's own data, which is never recorded`);
     await rules.loadTracked();
     if (kind === 'file' && rules.tracks(name)) return { recorded: true, rule: 'git tracks it' };
     const verdict = rules.judge(name, kind === 'folder');

@@ -56,6 +56,11 @@ export class Listing {
     return found;
   }
 
+  /** Whether git tracks a file directly in this folder. */
+  tracksIn(folder: string): boolean {
+    return [...this.filesIn(folder).values()].includes('tracked');
+  }
+
   all(): string[] {
     return [...this.differencesFrom(new Listing(new Map())).keys()];
   }

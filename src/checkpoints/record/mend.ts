@@ -12,6 +12,7 @@ import { requireWorkingGit } from '../git/version';
 import { inBatches } from '../pacer';
 import { storedObjects, type Writer } from '../store/session';
 import type { Store } from '../store/store';
+import { isBorrowed } from './borrow';
 import { Checkpoint } from './checkpoint';
 import { discardScanState, loadScanState } from './scan-state';
 
@@ -58,6 +59,17 @@ export async function mendIfNeeded(writer: Writer): Promise<void> {
   remove(writer.store.file(DAMAGE));
 }
 
+/** Damage inside a file leaves the seal as it was, so upkeep looks for it while the disk may still have the bytes. */
+export async function findCorruption(store: Store): Promise<boolean> {
+  const objects = storedObjects(store);
+  const [loose, packs] = [
+    await corruptLoose(objects),
+    await corruptPacks(packsIn(objects).filter((pack) => !isBorrowed(pack))),
+  ];
+  if (loose.length + packs.length > 0) markDamaged(store, 'corrupt');
+  return loose.length + packs.length > 0;
+}
+
 /** The boot is part of it, since a power cut can leave the newest objects empty. */
 function sealOf(store: Store): string {
   const objects = storedObjects(store);
@@ -84,14 +96,24 @@ async function isLastScanWhole(writer: Writer): Promise<boolean> {
 
 async function removeCorruptObjects(writer: Writer): Promise<void> {
   const { directory } = writer.objects;
-  await inBatches(looseObjects(directory), async (oid) => {
-    if (!(await isSoundLoose(directory, oid))) remove(loosePath(directory, oid));
+  for (const oid of await corruptLoose(directory)) remove(loosePath(directory, oid));
+  for (const pack of await corruptPacks(packsIn(directory))) await salvage(writer, pack);
+}
+
+async function corruptLoose(objects: string): Promise<string[]> {
+  const corrupt: string[] = [];
+  await inBatches(looseObjects(objects), async (oid) => {
+    if (!(await isSoundLoose(objects, oid))) corrupt.push(oid);
   });
-  for (const pack of packsIn(directory)) {
-    // Judged here and not by git, which can also fail for want of memory, and a sound pack must never go.
-    if (!((await hasTrueChecksum(`${pack}.pack`)) && (await hasTrueChecksum(`${pack}.idx`))))
-      await salvage(writer, pack);
-  }
+  return corrupt;
+}
+
+/** Judged here and not by git, which can also fail for want of memory, and a sound pack must never go. */
+async function corruptPacks(packs: string[]): Promise<string[]> {
+  const corrupt = [];
+  for (const pack of packs)
+    if (!((await hasTrueChecksum(`${pack}.pack`)) && (await hasTrueChecksum(`${pack}.idx`)))) corrupt.push(pack);
+  return corrupt;
 }
 
 /** Without its index git no longer sees a pack, and so writes out again whatever it can still read from it. */

@@ -3,7 +3,7 @@ import { digest, readText, statOf } from '../files';
 import type { IndexFile } from '../git/index-file';
 import { isTrue, readConfig, type GitConfig, type Repository } from '../git/repository';
 import { repositoryAt } from '../git/repository-location';
-import { ancestorsOf, childOf, nameOf, onDisk } from '../paths';
+import { ancestorsOf, childOf, nameOf, onDisk, relativeTo } from '../paths';
 import type { Session } from '../store/session';
 import { IgnoreFile, type Match } from './ignore-file';
 
@@ -59,6 +59,7 @@ interface Place {
   /** Put off like the patterns, and for the same reason. */
   standing: () => Standing;
   repositories: Repository[];
+  offLimits: string[];
   ignoreCase: boolean;
   key: string;
 }
@@ -86,6 +87,7 @@ export class Rules {
       fromTop: '',
       standing: () => 'plain',
       repositories: [],
+      offLimits: [relativeTo(session.store.folder, session.store.data.path) ?? []].flat(),
       ignoreCase: false,
       key: JSON.stringify(heavy),
     };
@@ -182,6 +184,11 @@ export class Rules {
     return { standing };
   }
 
+  /** The data of Turnback, and that of a repository whose `.git` only points to it. Nothing ever includes it. */
+  isOffLimits(name: string): boolean {
+    return this.place.offLimits.includes(childOf(this.place.folder, name));
+  }
+
   includesInside(name: string): boolean {
     return this.layers['.turnbackignore'].some((file) => file.includesInside(childOf(this.place.fromTop, name)));
   }
@@ -216,10 +223,15 @@ export class Rules {
     sources.push(path.resolve(repository?.location.workTree ?? this.session.store.folder, global));
     const texts = sources.map((source) => readText(source) ?? '');
     const ignoreCase = isTrue(config.get('core.ignorecase'));
-    const key = digest(JSON.stringify([this.place.key, texts, ignoreCase, repository?.root]));
+    const gitData = repository ? [repository.location.gitDir, repository.location.commonDir] : [];
+    const offLimits = [
+      ...this.place.offLimits,
+      ...gitData.flatMap((directory) => relativeTo(this.session.store.folder, directory) ?? []),
+    ];
+    const key = digest(JSON.stringify([this.place.key, texts, ignoreCase, offLimits]));
     const repositories = repository ? [...this.repositories, repository] : this.repositories;
     const files = sources.map((source, i) => this.ignoreFile(source, texts[i] ?? '', ignoreCase));
-    return this.derive({ key, ignoreCase, repositories }, () => ({ ...this.layers, '.gitignore': files }));
+    return this.derive({ key, ignoreCase, repositories, offLimits }, () => ({ ...this.layers, '.gitignore': files }));
   }
 
   private withIgnoreFiles(directory: string, names: readonly string[]): Rules {

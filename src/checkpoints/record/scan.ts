@@ -19,6 +19,8 @@ export interface ScanOptions extends WalkOptions {
   stale: Promise<string[]>;
   /** Leave out every new file of a folder that is over its limits, in place of failing. */
   lenient: boolean;
+  /** Files that are not new, although the earlier scan does not have them. */
+  known?: ReadonlySet<string>;
 }
 
 export interface Scanned {
@@ -71,7 +73,8 @@ async function scanWith(
   const [changed] = await Promise.all([pass.findChanged(stale), heads]);
 
   const added = changed.filter(
-    ({ path, kind }) => kind === 'plain' && !options.forced.has(path) && !pass.wasRecorded(path),
+    ({ path, kind }) =>
+      kind === 'plain' && !options.forced.has(path) && !options.known?.has(path) && !pass.wasRecorded(path),
   );
   for (const { path, stamp } of added)
     if (sizeIn(stamp) > session.settings.maxFileMiB * 2 ** 20) pass.skip(path, 'too-large');
@@ -79,6 +82,7 @@ async function scanWith(
   const heavier = heaviestFolders(
     counted.map(({ path, stamp }) => ({ path, size: sizeIn(stamp) })),
     session.settings,
+    (folder) => earlier.listing.directories.has(folder) || listing.tracksIn(folder),
   );
   if (heavier?.length) return scanWith(session, earlier, { ...options, heavy: [...options.heavy, ...heavier] }, early);
   if (!heavier && !options.lenient)
@@ -190,7 +194,7 @@ class Pass {
   private record({ path, kind, stamp }: ListedFile, oid: string, isEdit = true): void {
     this.recent.set(path, { path, oid, stamp, lookedAt: this.lookedAt });
     const [mode, permissions] = [gitModeOf(stamp), permissionsIn(stamp)];
-    const implied = mode === LINK || (kind === 'tracked' && (isUsual(permissions) || process.platform === 'win32'));
+    const implied = mode === LINK || process.platform === 'win32' || (kind === 'tracked' && isUsual(permissions));
     if (isEdit) this.edits.push([path, implied ? { mode, oid } : { mode, oid, permissions }]);
   }
 }

@@ -1,8 +1,10 @@
 import { readRecord, replaceFile } from '../files';
 import { DamagedObject } from '../git/object-format';
 import { requireWorkingGit } from '../git/version';
+import { readHistory } from '../store/journal';
 import { Writer, type Session } from '../store/session';
-import type { Checkpoint } from './checkpoint';
+import { Checkpoint } from './checkpoint';
+import { Disk } from './disk';
 import { markDamaged, mendIfNeeded } from './mend';
 import { scan, type Scanned } from './scan';
 import { emptyScanState, loadScanState, saveScanState, staleInIndex, type ScanState } from './scan-state';
@@ -61,9 +63,12 @@ async function scanFrom(
     ? staleInIndex(session, earlier)
     : requireWorkingGit(session.shadow).then(() => []);
   const stale = reported.then((paths) => paths ?? earlier.listing.all());
+  // It is awaited with the walk; until then a failure must not count as unhandled.
+  stale.catch(() => undefined);
   const forced = new Set(options.paths);
   const lenient = !options.strict;
-  let scanned = await scan(session, earlier, { forced, heavy: heavyFolders(session), stale, lenient });
+  const known = earlier.checkpoint ? undefined : await lastRecorded(session);
+  let scanned = await scan(session, earlier, { forced, heavy: heavyFolders(session), stale, lenient, known });
 
   const asked = forced.size;
   for (const base of options.follow ?? [])
@@ -75,7 +80,30 @@ async function scanFrom(
   const indexed = await reported;
   // Every file has been looked at afresh, so an index that failed is no longer needed.
   if (!indexed) state.index = undefined;
-  return { ...scanned, dead: indexed?.filter((path) => !state.recent.has(path)).length ?? 0 };
+  const checkpoint = await withAbsences(
+    session,
+    scanned.checkpoint,
+    [...forced].filter((path) => !state.listing.kindOf(path)),
+  );
+  return { ...scanned, checkpoint, dead: indexed?.filter((path) => !state.recent.has(path)).length ?? 0 };
+}
+
+/** A followed file whose place something left out has taken is not unknown: it is gone. */
+function withAbsences(session: Session, checkpoint: Checkpoint, unlisted: string[]): Promise<Checkpoint> {
+  const disk = new Disk(session.store.folder);
+  return checkpoint.amend(new Map(unlisted.filter((path) => disk.lacks(path)).map((path) => [path, undefined])));
+}
+
+/** For a scan with no state to go by: these files are not new, and so count towards no limit. */
+async function lastRecorded(session: Session): Promise<Set<string>> {
+  const last = readHistory(session.store).turns.at(-1);
+  try {
+    const files = last ? await (await Checkpoint.load(session, last.after ?? last.before)).all() : [];
+    return new Set(files.map(({ path }) => path));
+  } catch (error) {
+    if (error instanceof DamagedObject) return new Set();
+    throw error;
+  }
 }
 
 /** A damaged base fails when it is compared, and must not stop the recording. */

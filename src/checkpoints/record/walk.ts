@@ -5,7 +5,7 @@ import type { Repository } from '../git/repository';
 import { isLinkedWorktree } from '../git/repository-location';
 import { isSettled, sameStamp, type Stamp } from '../git/stamp';
 import { paced } from '../pacer';
-import { ancestorsOf, childOf, nameOf, parentOf, relativeTo } from '../paths';
+import { ancestorsOf, childOf, nameOf, parentOf } from '../paths';
 import type { Session } from '../store/session';
 import { OverLimit } from './budget';
 import { DirectoryStamps } from './directory-stamps';
@@ -14,7 +14,7 @@ import { Listing, packNames, type DirectoryRecord, type Kind, type Omission } fr
 import { IGNORE_FILES, Rules } from './rules';
 
 /** The name of a file that an operation is about to rename into place. */
-const TEMPORARY_NAME = /^\.turnback-[0-9a-f]{16}-\d+\.tmp$/;
+export const TEMPORARY_NAME = /^\.turnback-[0-9a-f]{16}-\d+\.tmp$/;
 
 /** By repository root: its index file's stamp, and the digest of the paths in it. */
 export type TrackedDigests = [root: string, stamp: Stamp | null, digest: string][];
@@ -60,7 +60,6 @@ class Walker {
   readonly directories: Map<string, DirectoryRecord>;
   readonly tracked = new Map<Repository, TrackedDigests[number]>();
   private readonly root: string;
-  private readonly dataDirectory?: string;
   private readonly stamps: DirectoryStamps;
   private readonly startedAt = Date.now();
   /** By directory; a folder's name ends in a slash. */
@@ -77,7 +76,6 @@ class Walker {
   ) {
     this.root = session.store.folder;
     this.directories = new Map(earlier.listing.directories);
-    this.dataDirectory = relativeTo(this.root, session.store.data.path);
     this.stamps = new DirectoryStamps(this.root);
     for (const file of forced) {
       for (const step of [...ancestorsOf(file), file]) {
@@ -152,8 +150,7 @@ class Walker {
     for (const { name, kind } of items) {
       if (name.startsWith('.') && (name.toLowerCase() === '.git' || TEMPORARY_NAME.test(name))) {
         if (name.length === 4 && name !== '.git') leaveOut(name, 'name');
-      } else if (kind === 'other' || (kind === 'folder' && childOf(folder, name) === this.dataDirectory))
-        leaveOut(name, 'ignored');
+      } else if (kind === 'other' || (kind === 'folder' && rules.isOffLimits(name))) leaveOut(name, 'ignored');
       else if (kind === 'file' && rules.tracks(name)) names.tracked.push(name);
       else if (kind === 'folder' && (rules.tracks(`${name}/`) || forced?.has(`${name}/`)))
         (sorted.folders ??= []).push(name);

@@ -1,4 +1,5 @@
 import type { ConflictReason } from '../model';
+import { ancestorsOf } from '../paths';
 import { Disk } from '../record/disk';
 import { sameEntry, type Entry } from '../record/entry';
 import type { Session } from '../store/session';
@@ -50,13 +51,19 @@ export class Draft {
 
   private markObstacles(steps: Step[]): Map<Step, string[]> {
     const deleted = new Set(steps.filter((step) => !step.to && !step.blocked).map((step) => step.path));
-    const obstacles = new Map<Step, string[]>();
-    for (const step of steps.filter(({ from, to, blocked }) => to && !from && !blocked)) {
-      const paths = this.disk.obstaclesTo(step.path).filter((path) => !deleted.has(path));
-      if (paths.length === 0) continue;
-      step.conflict = 'in-the-way';
-      obstacles.set(step, paths);
-    }
+    const creations = steps.filter(({ from, to, blocked }) => to && !from && !blocked);
+    const obstacles = new Map(
+      creations.map((step) => [step, this.disk.obstaclesTo(step.path).filter((path) => !deleted.has(path))]),
+    );
+    // Taking back several turns can call for both a file and a folder of one name. The later step is the older turn's.
+    const order = new Map(creations.map((step, i) => [step.path, i]));
+    creations.forEach((step, i) => {
+      for (const j of ancestorsOf(step.path).flatMap((folder) => order.get(folder) ?? [])) {
+        const [first, second] = [creations[Math.min(i, j)], creations[Math.max(i, j)]];
+        if (first && second) obstacles.get(second)?.push(first.path);
+      }
+    });
+    for (const [step, paths] of obstacles) if (paths.length > 0) step.conflict = 'in-the-way';
     return obstacles;
   }
 
@@ -66,7 +73,8 @@ export class Draft {
     for (const [step, paths] of obstacles) {
       for (const path of paths) {
         const obstacle = await this.stepAt(path);
-        if (!obstacle.from || path.split('/').includes('.git')) step.blocked = true;
+        if (!obstacle.from && obstacle.to) all.delete(obstacle);
+        else if (!obstacle.from || path.split('/').includes('.git')) step.blocked = true;
         else all.add(Object.assign(obstacle, { to: undefined, changedBy: 'person' } satisfies Partial<Step>));
       }
     }

@@ -1,4 +1,5 @@
 import { hasCode, TurnbackError } from '../errors';
+import { DamagedObject } from '../git/object-format';
 import type { ApplyOptions, OperationRequest, Outcome, Plan, PlanOptions } from '../model';
 import { some } from '../phrases';
 import { withReader, withWriter } from '../sessions';
@@ -20,7 +21,12 @@ const PAST_TENSE = { revert: 'reverted', restore: 'restored', undo: 'undone', re
 export async function planOperation(store: Store, request: OperationRequest, options: PlanOptions = {}): Promise<Plan> {
   requireFolder(store);
   requireRecording(store);
-  return withReader(store, async (session) => (await makePlan(session, readHistory(store), request, options)).plan);
+  return withReader(store, async (session) => {
+    const { plan, steps } = await makePlan(session, readHistory(store), request, options);
+    const sizes = await session.objects.sizes(steps.flatMap((step) => step.to?.oid ?? []));
+    if (sizes.includes(undefined)) throw new DamagedObject('missing');
+    return plan;
+  });
 }
 
 export async function applyOperation(
@@ -28,6 +34,8 @@ export async function applyOperation(
   request: OperationRequest,
   options: ApplyOptions = {},
 ): Promise<Outcome> {
+  // A request that makes no sense must not end anyone's turn.
+  if (options.endRunning) await planOperation(store, request, options);
   await prepareOperation(store, options);
   return withWriter(store, async (writer) => {
     requireIdle(store);

@@ -11,9 +11,10 @@ import type { History } from '../store/history';
 import type { Session } from '../store/session';
 import { markOtherAuthors } from './authors';
 import { Draft } from './draft';
+import { onlyHunk } from './hunks';
 import { stagedNotes } from './staged';
 import { CONFLICT_MESSAGES, type Step } from './step';
-import { hunkOf, mergeBack, putBack, putBackIfUnchanged } from './take-back';
+import { mergeBack, putBack, putBackIfUnchanged } from './take-back';
 
 export interface WorkedPlan extends Pick<Operation, 'turn' | 'reverses'> {
   plan: Plan;
@@ -76,7 +77,7 @@ async function revert(
         'usage',
         `A hunk belongs to one file, and ${count(changes.length, 'file')} changed. Name the file.`,
       );
-    changes = [await hunkOf(session, only, hunk)];
+    changes = [await onlyHunk(session, only, hunk, await draft.current(only.path))];
   }
   for (const change of changes) await (scope.kind === 'turn' ? mergeBack(draft, change) : putBack(draft, change));
   const part =

@@ -6,6 +6,7 @@ import { TurnbackError } from '../errors';
 import { namesIn, realPathOf, remove, statOf, uniqueName } from '../files';
 import type { ApplyOptions, Plan, TurnRef } from '../model';
 import { Checkpoint } from '../record/checkpoint';
+import { TEMPORARY_NAME } from '../record/walk';
 import { withReader } from '../sessions';
 import { readHistory } from '../store/journal';
 import type { Store } from '../store/store';
@@ -26,7 +27,8 @@ export function restoreTo(
     const found = statOf(root);
     if (root.split(path.sep).includes('.git'))
       throw new TurnbackError('unsafe-folder', `Nothing was written: ${root} is part of git's own data.`);
-    if (found && (!found.isDirectory() || namesIn(root).length > 0)) {
+    // What a killed attempt left behind does not count.
+    if (found && (!found.isDirectory() || !namesIn(root).every((name) => TEMPORARY_NAME.test(name)))) {
       throw new TurnbackError('exists', `Nothing was written: ${root} is not an empty folder. Name a new one.`);
     }
     const steps = (await checkpoint.all()).map(({ path, entry }) => ({ path, to: entry }));
@@ -39,6 +41,7 @@ export function restoreTo(
         signal: options.signal,
       };
       const made = fs.mkdirSync(root, { recursive: true });
+      for (const name of namesIn(root).filter((left) => TEMPORARY_NAME.test(left))) remove(path.join(root, name));
       try {
         await applySteps(writing, steps);
       } catch (error) {

@@ -21,6 +21,7 @@ export const CONFLICT_MESSAGES: Record<ConflictReason, string> = {
   recreated: 'was removed by the turn and has been created again',
   'deleted-since': 'has been deleted since',
   'binary-changed': 'is binary and has changed since',
+  'too-large': 'has changed since, and is too large or too rearranged to merge',
   'in-the-way': 'has another file in its way',
   'other-chat': 'changed while another chat was also at work',
   'maybe-yours': "changed well after the agent's last event, perhaps by your hand",

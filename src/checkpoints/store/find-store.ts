@@ -40,6 +40,18 @@ export function listStores(data: DataDirectory): Store[] {
   return registry(data).map(({ id, record }) => new Store(data, id, record.path));
 }
 
+/** The same store at its folder's new path, if that is beside the old one or holds the working directory. */
+export function followMove(store: Store): Store {
+  if (!store.isRemoved) return store;
+  const { identity } = store.record ?? {};
+  const parent = path.dirname(store.folder);
+  const candidates = [...upwardsFrom(realPathOf('.')), ...namesIn(parent).map((name) => path.join(parent, name))];
+  const folder = candidates.find(
+    (candidate) => path.isAbsolute(candidate) && isSurelySame(identity, identityOf(candidate)),
+  );
+  return folder === undefined ? store : new Store(store.data, store.id, realPathOf(folder));
+}
+
 /** Makes the folder known, and preferred to a nearer one that was only recorded. */
 export function markOpened(store: Store): void {
   if (store.record?.opened) store.ensure();

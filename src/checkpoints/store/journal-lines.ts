@@ -11,6 +11,8 @@ export interface Lines {
 /** The editor reads the history at every change, so what it has parsed is kept for as long as the file only grows. */
 const parsed = new Map<string, Lines & { identity: string }>();
 
+const MOST_KEPT = 32;
+
 export function allLines(file: string): Lines {
   const stats = statOf(file);
   const identity = [stats?.ino, stats?.birthtimeNs].join();
@@ -18,6 +20,7 @@ export function allLines(file: string): Lines {
   const isValid = known?.identity === identity && stats && stats.birthtimeNs > 0n && known.offset <= stats.size;
   const { lines, offset } = readLines(file, isValid ? known.offset : 0);
   const all = { identity, offset, lines: isValid ? known.lines.concat(lines) : lines };
+  if (parsed.size >= MOST_KEPT) parsed.clear();
   parsed.set(file, all);
   return all;
 }

@@ -41,7 +41,7 @@ export class Session {
     this.plainGit = git.with({ variables: { GIT_DIR: store.file('none') } });
     const directory = objectsDirectory ?? this.scratch();
     this.shadow = objectsDirectory ? shadowGit(git, shadow) : alsoReading(shadowGit(git, shadow), directory);
-    this.objects = new Objects(this.shadow, directory);
+    this.objects = new Objects(this.shadow, storedObjects(store), directory);
     this.trees = new Trees(this.objects);
   }
 

@@ -1,11 +1,12 @@
 // Frees the space of objects that no checkpoint needs any more.
 import fs from 'node:fs';
 import path from 'node:path';
-import { flushToDisk, namesIn, readText, remove, replaceFile, statOf } from '../files';
+import { flushToDisk, namesIn, remove, replaceFile } from '../files';
+import { clientOf } from '../git/client';
 import type { Git } from '../git/git';
 import { looseObjects, packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
-import { lenderFileOf } from '../record/borrow';
+import { isBorrowed, lenderFileOf } from '../record/borrow';
 import { loadScanState } from '../record/scan-state';
 import { withReader, withWriter } from '../sessions';
 import { readHistory } from '../store/journal';
@@ -60,12 +61,6 @@ export function compact(store: Store): Promise<void> {
   });
 }
 
-/** While the lender still has the pack, the link costs nothing. */
-export function isBorrowed(pack: string): boolean {
-  const lender = readText(lenderFileOf(pack));
-  return lender !== undefined && statOf(lender)?.ino === statOf(`${pack}.pack`)?.ino;
-}
-
 function neededRoots(store: Store): string[] {
   const { checkpoint } = loadScanState(store);
   return [...new Set([...readHistory(store).checkpoints, ...(checkpoint ? [checkpoint] : [])])];
@@ -83,6 +78,7 @@ function idOf(row: string): string {
 }
 
 async function pack(git: Git, rows: string[], directory: string): Promise<void> {
+  if (rows.length === 0) return;
   const args = [
     'pack-objects',
     '-q',
@@ -92,10 +88,13 @@ async function pack(git: Git, rows: string[], directory: string): Promise<void> 
     '--threads=1',
     '--window-memory=64m',
   ];
-  if (rows.length > 0)
-    await git
-      .with({ config: ['core.bigFileThreshold=32m'] })
-      .output([...args, path.join(directory, 'pack')], Buffer.from(`${rows.join('\n')}\n`, 'latin1'));
+  const input = Buffer.from(`${rows.join('\n')}\n`, 'latin1');
+  const name = await git
+    .with({ config: ['core.bigFileThreshold=32m'] })
+    .output([...args, path.join(directory, 'pack')], input);
+  // The new pack is about to be the only copy.
+  if (name.length > 0)
+    await (await clientOf(git)).raw('verify-pack', path.join(directory, `pack-${name.toString().trim()}.idx`));
 }
 
 function moveIn(staging: string, objects: string): string[] {

@@ -6,9 +6,14 @@ const HOUR_MS = 3600_000;
 
 /** An hour after the last upkeep, or after the data directory was first used. */
 export function isUpkeepDue(data: DataDirectory): boolean {
-  const last = statOf(stampFile(data))?.mtimeMs;
+  const last = lastUpkeep(data);
   if (last === undefined && statOf(data.stores)) markUpkeep(data);
-  return last !== undefined && Math.abs(Date.now() - Number(last)) > HOUR_MS;
+  return last !== undefined && Math.abs(Date.now() - last) > HOUR_MS;
+}
+
+export function lastUpkeep(data: DataDirectory): number | undefined {
+  const stats = statOf(stampFile(data));
+  return stats && Number(stats.mtimeMs);
 }
 
 export function markUpkeep(data: DataDirectory): void {

@@ -2,18 +2,19 @@ import path from 'node:path';
 import { messageOf } from '../errors';
 import { namesIn, remove, statOf } from '../files';
 import { fanOutFolders, looseObjects, packsIn } from '../git/object-directory';
-import { lenderFileOf } from '../record/borrow';
+import { isBorrowed, lenderFileOf } from '../record/borrow';
+import { findCorruption, mendIfNeeded } from '../record/mend';
 import { withWriter } from '../sessions';
 import type { DataDirectory } from '../store/data-directory';
-import { listStores } from '../store/find-store';
-import { identityOf, isMountPoint, isSurelySame } from '../store/identity';
+import { followMove, listStores } from '../store/find-store';
+import { isMountPoint } from '../store/identity';
 import { readHistory } from '../store/journal';
 import { withLock } from '../store/lock';
 import { storedObjects } from '../store/session';
 import { readSettings } from '../store/settings';
-import { FORMAT, Store } from '../store/store';
-import { compact, isBorrowed } from './compact';
-import { isUpkeepDue, markUpkeep } from './due';
+import { FORMAT, type Store } from '../store/store';
+import { compact } from './compact';
+import { isUpkeepDue, lastUpkeep, markUpkeep } from './due';
 import { deleteStore } from './forget';
 import { expendable, type Expendable } from './retention';
 import { storeSize } from './size';
@@ -51,6 +52,7 @@ class Pruning {
   }
 
   async run(onlyIfUntidy: boolean): Promise<void> {
+    const lastRun = lastUpkeep(this.data) ?? 0;
     markUpkeep(this.data);
     sweep(this.data.path);
     const shared = readSettings(this.data);
@@ -62,6 +64,8 @@ class Pruning {
         const store = await this.checkFolder(listed);
         if (!store) return;
         sweepStore(store);
+        if ((!onlyIfUntidy || wasUsedSince(store, lastRun)) && (await findCorruption(store)))
+          await withWriter(store, mendIfNeeded);
         const { maxAgeDays } = readSettings(this.data, store).settings;
         const expired =
           mayDrop && maxAgeDays > 0
@@ -116,9 +120,11 @@ class Pruning {
   private async checkFolder(store: Store): Promise<Store | undefined> {
     const { record } = store;
     if (!record) return undefined;
-    const found = store.isRemoved ? renamedTo(store) : store;
-    found?.ensure();
-    if (found) return found;
+    const found = followMove(store);
+    if (!found.isRemoved) {
+      found.ensure();
+      return found;
+    }
     if (!isMountPoint(record.mount)) store.update({ missingSince: undefined });
     else if (record.missingSince === undefined) store.update({ missingSince: Date.now() });
     else if (Date.now() - record.missingSince > REMOVED_FOLDER_MS) {
@@ -146,14 +152,8 @@ class Pruning {
   }
 }
 
-function renamedTo(store: Store): Store | undefined {
-  const parent = path.dirname(store.folder);
-  const identity = store.record?.identity;
-  const siblings = namesIn(parent).map((name) => path.join(parent, name));
-  const folder = siblings.find(
-    (sibling) => statOf(sibling)?.isDirectory() && isSurelySame(identity, identityOf(sibling)),
-  );
-  return folder === undefined ? undefined : new Store(store.data, store.id, folder);
+function wasUsedSince(store: Store, time: number): boolean {
+  return readHistory(store).state.lastAt > time;
 }
 
 function isUntidy(store: Store): boolean {

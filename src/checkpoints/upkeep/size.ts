@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { namesIn, statOf } from '../files';
 import { packsIn } from '../git/object-directory';
+import { isBorrowed } from '../record/borrow';
 import { storedObjects } from '../store/session';
 import type { Store } from '../store/store';
-import { isBorrowed } from './compact';
 
 export interface StoreSize {
   /** Disk space that deleting the store would free. */
