@@ -38,10 +38,11 @@ export class Editor extends DisposableOwner {
     this.history = this.own(new HistoryView(this.folders, this.review, agents, this.log));
     this.own(new VersionFileSystem(this.data, this.review, this.disk));
     this.own(new HunkLenses(this.review, this.diffs));
-    this.own(new ScopeSourceControl(this.review));
     this.own(new StatusBar(this.folders, this.turns));
     this.own(new SharedSettings(this.data, extension.globalState));
-    this.own(new GitExtension(this.data, this.log, () => this.disk.anythingChanged()));
+    const git = this.own(new GitExtension(this.data, this.log, () => this.disk.anythingChanged()));
+    // The first provider gets the status bar, where it would displace Git's branch.
+    void git.settled.then(() => this.own(new ScopeSourceControl(this.review)));
     this.own(registerDecorations());
     this.own(this.turns.onDidCheckpoint(toastAtTurnEnd));
   }

@@ -25,6 +25,7 @@ export class ScopeSourceControl extends DisposableOwner {
       ),
     );
     this.own({ dispose: () => this.current?.control.dispose() });
+    this.render();
   }
 
   private render(): void {
@@ -49,7 +50,8 @@ export class ScopeSourceControl extends DisposableOwner {
 }
 
 function create(comparison: Comparison): NonNullable<ScopeSourceControl['current']> {
-  const control = vscode.scm.createSourceControl('turnback', 'Turnback', comparison.folder.uri);
+  // With a root, it would compete with Git for the status bar whenever a file is opened.
+  const control = vscode.scm.createSourceControl('turnback', 'Turnback');
   control.inputBox.visible = false;
   // These files are already in Git's badge.
   control.count = 0;

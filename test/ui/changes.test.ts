@@ -16,6 +16,7 @@ describe('Changes', () => {
     };
     await window.changes.getByText('Second step').waitFor();
 
+    await window.status('main*').waitFor();
     await chooseScope('This Chat');
     await window.change('3 files changed').waitFor();
     await window.run('Turnback: View as Tree');

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { count, type OperationRequest, type Plan, type PlannedFile } from '../../checkpoints';
+import { count, type OperationRequest, type Plan, type PlannedFile, type Turn } from '../../checkpoints';
 import { ask } from '../../views/messages';
 import { revertVerb } from '../../views/review/comparison';
-import { boundedList, joinParts } from '../../views/text/labels';
+import { boundedList, joinParts, turnTitle } from '../../views/text/labels';
 import { oneLine, withoutIcons } from '../../views/text/plain-text';
 
 /** A longer list pushes a dialog's buttons off a small screen. */
@@ -10,7 +10,11 @@ const FILES_IN_DIALOG = 10;
 const KEEP_MINE = 'Keep My Edits';
 const SHOW_ALL = 'Show All Files';
 
-export async function confirmPlan(request: OperationRequest, plan: Plan): Promise<'go' | 'keep-mine' | undefined> {
+export async function confirmPlan(
+  request: OperationRequest,
+  plan: Plan,
+  turn?: Turn,
+): Promise<'go' | 'keep-mine' | undefined> {
   const { files, notes, title } = plan;
   const verb = request.kind === 'revert' ? revertVerb(request.scope) : 'Restore';
   const go = `${verb} ${count(files.length, 'file')}`;
@@ -21,6 +25,7 @@ export async function confirmPlan(request: OperationRequest, plan: Plan): Promis
     files.some((file) => file.changedBy);
   const fates = files.slice(0, FILES_IN_DIALOG).map((file) => `${oneLine(file.path)}: ${fateOf(file)}`);
   const detail = [
+    ...(turn?.prompt ? [`“${turnTitle(turn)}”`] : []),
     boundedList(fates, FILES_IN_DIALOG, files.length),
     ...notes.filter(({ kind }) => kind === 'branch-differs').map(({ message }) => `⚠ ${message}`),
     ...notes

@@ -7,10 +7,12 @@ import {
   type OperationRequest,
   type Plan,
   type PlanOptions,
+  type Turn,
 } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { ask, notify } from '../../views/messages';
+import { baseTurn } from '../../views/review/comparison';
 import { withCancellableProgress, withSpinner } from '../progress';
 import { askAboutConflicts } from './conflicts';
 import { confirmPlan } from './confirm-plan';
@@ -50,7 +52,7 @@ export async function runOperation(editor: Editor, call: OperationCall): Promise
     }
     if (plan.files.length === 0 && request.kind !== 'undo' && request.kind !== 'redo') return reportNothingToDo(plan);
 
-    const answer = call.confirm ? await confirmPlan(request, plan) : 'go';
+    const answer = call.confirm ? await confirmPlan(request, plan, turnOf(folder, request)) : 'go';
     if (!answer) return;
     if (answer === 'keep-mine') {
       keepMine = true;
@@ -59,6 +61,13 @@ export async function runOperation(editor: Editor, call: OperationCall): Promise
       return apply(editor, folder, request, { ...options, confirmed: plan });
     }
   }
+}
+
+function turnOf(folder: FolderContext, request: OperationRequest): Turn | undefined {
+  if (request.kind === 'restore') return baseTurn({ folder, scope: { kind: 'turn', turn: request.turn } });
+  return request.kind === 'revert' && request.scope.kind === 'turn'
+    ? baseTurn({ folder, scope: request.scope })
+    : undefined;
 }
 
 async function becomeIdle({ store }: FolderContext): Promise<boolean> {

@@ -6,6 +6,8 @@ import { command, notify, setContext } from '../../views/messages';
 import { offerCommandInTerminals } from '../../views/terminal-command';
 import { installationOf } from './installation';
 
+let preparing: Promise<unknown> = Promise.resolve();
+
 /** What a window does by itself when it opens. Nothing waits for it. */
 export function getReady(editor: Editor): void {
   try {
@@ -14,7 +16,7 @@ export function getReady(editor: Editor): void {
   } catch (error) {
     notify('error', `Turnback's hooks may not work. ${messageOf(error)}`, { 'Check Agents': command('doctor') });
   }
-  editor.extension.subscriptions.push(editor.folders.onDidOpen((folder) => void prepareFolder(editor, folder)));
+  editor.extension.subscriptions.push(editor.folders.onDidOpen((folder) => prepare(editor, folder)));
   afterConnectionsChange(editor);
 }
 
@@ -23,7 +25,16 @@ export function afterConnectionsChange(editor: Editor): void {
   setContext('isConnected', isConnected);
   const note = isConnected ? takeContainerNote(editor.data) : undefined;
   if (note) notify('warning', note);
-  for (const folder of editor.folders.all) void prepareFolder(editor, folder);
+  for (const folder of editor.folders.all) prepare(editor, folder);
+}
+
+/** Resolves once this window is writing to no store on its own account. */
+export async function whenPrepared(): Promise<void> {
+  await preparing;
+}
+
+function prepare(editor: Editor, folder: FolderContext): void {
+  preparing = preparing.then(() => prepareFolder(editor, folder));
 }
 
 /** The first checkpoint is the slow one, so it is taken before the first prompt has to wait for it. */

@@ -2,11 +2,13 @@ import { removeHooksAndData as remove } from '../../agents';
 import { count, listStores } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import { ask, notify, setContext } from '../../views/messages';
+import { whenPrepared } from './readiness';
 
 export async function removeHooksAndData({ data, folders }: Editor): Promise<void> {
   const stores = count(listStores(data).length, 'folder');
   const detail = `Every agent is disconnected, and the history of ${stores} is deleted from ${data.path}. This cannot be undone. Your projects stay as they are.`;
   if (!(await ask("Remove Turnback's hooks and all its data?", detail, 'Remove Everything'))) return;
+  await whenPrepared();
   const { problems } = remove(data);
   setContext('isConnected', false);
   for (const folder of folders.all) folder.reload();

@@ -7,6 +7,8 @@ interface GitExports {
   enabled: boolean;
   getAPI(version: 1): {
     git: { path: string };
+    state: 'uninitialized' | 'initialized';
+    onDidChangeState: vscode.Event<unknown>;
     repositories: Repository[];
     onDidOpenRepository: vscode.Event<Repository>;
   };
@@ -23,13 +25,16 @@ export class EditorDataDirectory extends DataDirectory {
 
 /** Takes git's path and moves of HEAD from the built-in Git extension, if that is enabled. */
 export class GitExtension extends DisposableOwner {
+  /** Resolves once Git has opened the window's repositories, or is known to be absent. */
+  readonly settled: Promise<void>;
+
   constructor(
     data: EditorDataDirectory,
     log: vscode.LogOutputChannel,
     private readonly onChange: () => void,
   ) {
     super();
-    this.connect(data).catch((error: unknown) => log.info('Going on without the Git extension.', error));
+    this.settled = this.connect(data).catch((error: unknown) => log.info('Going on without the Git extension.', error));
   }
 
   private async connect(data: EditorDataDirectory): Promise<void> {
@@ -40,6 +45,7 @@ export class GitExtension extends DisposableOwner {
     if (api.git.path !== 'git') this.onChange();
     for (const repository of api.repositories) this.followHead(repository);
     this.own(api.onDidOpenRepository((repository) => this.followHead(repository)));
+    if (api.state !== 'initialized') await new Promise((resolve) => this.own(api.onDidChangeState(resolve)));
   }
 
   private followHead({ state }: Repository): void {

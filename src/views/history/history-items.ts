@@ -73,7 +73,7 @@ function turnItem(node: TurnNode, agents: AgentFacts): ItemFields {
   return {
     id: `turn ${folder.store.id} ${turn.id}`,
     // A row cuts its description first, so the prompt must leave room for it.
-    label: turnTitle(turn, 36),
+    label: `${turn.id}. ${turnTitle(turn, 24)}`,
     description: joinParts(turnOutcome(turn), shortTime(turn.startedAt)),
     tooltip: [facts, turn.prompt.slice(0, LONGEST_TOOLTIP), turn.failure].filter(Boolean).join('\n\n'),
     iconPath: turnIcon(turn),
