@@ -21,6 +21,8 @@ export interface Agent {
   read(payload: Payload, call: HookCall): AgentEvent | undefined;
   /** The events whose reply reaches the model. */
   hears: readonly AgentEvent['kind'][];
+  /** The events at which it shows the person a message, where that is not all of them. */
+  showsAt?: readonly AgentEvent['kind'][];
   /** The reply in its own format, an object to a line. Empty if it has no place for the message. */
   reply(message: Message, event: AgentEvent): object[];
   /** How to rewind its conversation by hand. */

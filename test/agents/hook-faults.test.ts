@@ -99,12 +99,19 @@ describe('recording never stops in silence', () => {
     assert.match(new ClaudeChat(scene).prompt().systemMessage, /could not record/);
   });
 
-  scenario('upkeep that is due starts after a turn', async (scene) => {
+  scenario('upkeep starts after a turn, once it is due', async (scene) => {
+    // The hook's own bundle, beside a command line that only notes how it was called.
+    fs.cpSync(path.dirname(scene.cli), scene.path('../bundles'), { recursive: true });
+    scene.cli = scene.path('../bundles/hook.js');
+    scene.write(
+      '../bundles/cli.js',
+      "fs = require('fs'); fs.appendFileSync(__dirname + '/calls', process.argv.slice(2).join(' '));",
+    );
     const chat = new ClaudeChat(scene);
     chat.turn('a');
-    const stamp = path.join(scene.data.path, 'last-upkeep');
-    fs.utimesSync(stamp, 1, 1);
+    fs.utimesSync(path.join(scene.data.path, 'last-upkeep'), 1, 1);
     chat.turn('b');
-    await eventually(() => fs.statSync(stamp).mtimeMs > 1000);
+    await eventually(() => scene.read('../bundles/calls'));
+    assert.equal(scene.read('../bundles/calls'), 'prune --if-due');
   });
 });

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Screen } from './screen';
@@ -45,10 +46,12 @@ for (const agent of Object.keys(INTERACTIVE) as (keyof typeof INTERACTIVE)[]) {
           await screen.until(() => trial.model.requestsFor('ALPHA').length === 3);
           await screen.until(async () => {
             await screen.press('Escape');
-            const [{ state, files }] = (await trial.turnback('log')).turns;
-            return state === 'interrupted' && files === 2;
+            return (await trial.turnback('log')).turns[0].state === 'interrupted';
           });
         });
+        // Codex's interface may not have all of its tools yet at a prompt given on the command line, so git counts.
+        const changed = (await trial.run('git', ['status', '--porcelain'])).split('\n').length - 1;
+        assert.equal((await trial.turnback('log')).turns[0].files, changed);
       }),
     );
   });

@@ -42,6 +42,7 @@ export const qwen: Agent = {
     return prompt === '' ? withSource(payload, { kind: 'activity' }) : { ...event, prompt };
   },
   hears: ['prompt', 'after-tool'],
+  showsAt: ['stop'],
   reply: commonReply,
   ownRewind: '/rewind',
 };

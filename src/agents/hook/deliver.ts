@@ -1,6 +1,7 @@
 import type { DataDirectory } from '../../checkpoints';
 import { messageOf } from '../../checkpoints/errors';
 import { noteFailure } from '../activity';
+import { agentById } from '../agent-table';
 import { readMemory, writeMemory } from './chat-memory';
 import { ChatRecorder } from './chat-recorder';
 import { advance } from './life-cycle';
@@ -42,7 +43,7 @@ async function handle(
   if (problem !== undefined && problem !== (memory.turn?.warning ?? toldBefore))
     memory.unreported = failureWarning(problem);
   if (problem !== undefined && memory.turn) memory.turn.warning = problem;
-  const isSeen = !late && ['prompt', 'before-tool', 'stop'].includes(event.kind);
+  const isSeen = !late && (agentById(agent).showsAt ?? ['prompt', 'before-tool', 'stop']).includes(event.kind);
   const warning = isSeen ? memory.unreported : undefined;
   if (isSeen) delete memory.unreported;
 

@@ -23,6 +23,13 @@ import { deliver, failureWarning } from './deliver';
 import { enqueue, stampOf } from './queue';
 import { readInput } from './read-input';
 
+interface Recording {
+  home?: Store;
+  mayOpenTurn: boolean;
+  toldUntil?: number;
+  bundleDirectory: string;
+}
+
 /** The share of an agent's timeout that a hook may use. The rest is for starting and stopping. */
 const USABLE_TIME = 0.6;
 /** The events at which a turn can start. */
@@ -56,11 +63,13 @@ async function respond(agent: Agent, given: AgentEvent, bundleDirectory: string)
     const notice = agent.hears.includes(event.kind) ? pendingNotice(event, memory, stores) : undefined;
     const briefing = event.kind === 'prompt' ? memory.briefing : undefined;
     message.forModel = [briefing, notice?.text].filter(Boolean).join('\n\n') || undefined;
-    if (!notice && isSignOfLife(event, memory, stores)) {
+    const inTurn = event.kind === 'before-tool' && isTurnRunning(event, memory, stores);
+    if (!notice && isSignOfLife(event, inTurn)) {
       for (const store of stores) touchTurn(store, event.chat);
     } else {
       message.forPerson = await record(data, agent, event, {
         home: stores[0],
+        mayOpenTurn: OPENING.includes(event.kind) && !inTurn,
         toldUntil: notice?.until,
         bundleDirectory,
       });
@@ -73,9 +82,13 @@ async function respond(agent: Agent, given: AgentEvent, bundleDirectory: string)
 }
 
 /** Such an event changes nothing, so it needs no place in the queue. */
-function isSignOfLife(event: AgentEvent, memory: ChatMemory, [home]: Store[]): boolean {
-  if (event.kind === 'activity' || event.kind === 'after-tool') return true;
-  if (event.kind !== 'before-tool' || event.paths.length > 0 || event.subagent !== undefined || !home) return false;
+function isSignOfLife(event: AgentEvent, inTurn: boolean): boolean {
+  if (event.kind === 'before-tool') return inTurn && event.paths.length === 0 && event.subagent === undefined;
+  return event.kind === 'activity' || event.kind === 'after-tool';
+}
+
+function isTurnRunning(event: AgentEvent, memory: ChatMemory, [home]: Store[]): boolean {
+  if (!home) return false;
   return memory.turn?.phase === 'working' && readRecent(home).running.some((turn) => turn.chat === event.chat);
 }
 
@@ -99,7 +112,7 @@ async function record(
   data: DataDirectory,
   agent: Agent,
   event: AgentEvent,
-  { home, toldUntil, bundleDirectory }: { home?: Store; toldUntil?: number; bundleDirectory: string },
+  { home, mayOpenTurn, toldUntil, bundleDirectory }: Recording,
 ): Promise<string | undefined> {
   const at = Math.floor(Date.now() - process.uptime() * 1000);
   const cwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
@@ -113,7 +126,7 @@ async function record(
     agent: agent.id,
     event,
     cwd,
-    caller: OPENING.includes(event.kind) ? identifyCaller(agent.id, data.env) : {},
+    caller: mayOpenTurn ? identifyCaller(agent.id, data.env) : {},
     at,
     hook: identifyProcess(process.pid),
     deadline,

@@ -43,7 +43,7 @@ echo "$agent" >"$TURNBACK_HOME/launcher/${NO_NODE_FILE}"
 case $agent.$event in
   opencode.chat.message) echo '{"forPerson":"${NO_NODE}"}' ;;
   copilot.userPromptSubmitted) echo '{"type":"progress","message":"${NO_NODE}"}' ;;
-  *.UserPromptSubmit | *.BeforeAgent) echo '{"systemMessage":"${NO_NODE}"}' ;;
+  *.UserPromptSubmit | *.BeforeAgent | qwen.Stop) echo '{"systemMessage":"${NO_NODE}"}' ;;
 esac
 `;
 }
