@@ -1,5 +1,5 @@
 /** Codes that mean "refused, and nothing changed". */
-const REFUSALS = [
+export const REFUSALS = [
   'busy',
   'conflict',
   'changed-since',

@@ -18,12 +18,24 @@ export function replaceFile(file: string, content: string | Buffer, { durable = 
   try {
     writeWithParents(temporary, content);
     if (durable) flushToDisk(temporary);
-    fs.renameSync(temporary, file);
+    renameOver(temporary, file);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;
   }
   if (durable) flushToDisk(path.dirname(file));
+}
+
+/** Windows refuses to replace a file that a reader or a virus scanner has open, which seldom lasts. */
+export function renameOver(from: fs.PathLike, to: fs.PathLike, platform = process.platform): void {
+  for (let pauseMs = 5; ; pauseMs *= 2) {
+    try {
+      return fs.renameSync(from, to);
+    } catch (error) {
+      if (platform !== 'win32' || pauseMs > 700 || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs);
+    }
+  }
 }
 
 function writeWithParents(file: string, content: string | Buffer): void {
@@ -128,6 +140,11 @@ export function realPathOf(file: string): string {
     const parent = path.dirname(file);
     return parent === file ? file : path.join(realPathOf(parent), path.basename(file));
   }
+}
+
+export function isNearlyFull(directory: string): boolean {
+  const { bavail, bsize } = fs.statfsSync(directory);
+  return bavail * bsize < 64 << 20;
 }
 
 export function remove(file: string): void {

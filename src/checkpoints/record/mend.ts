@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { TurnbackError } from '../errors';
-import { digest, readText, remove, replaceFile, statOf } from '../files';
+import { digest, isNearlyFull, readText, remove, replaceFile, statOf } from '../files';
 import { isSoundLoose } from '../git/loose-file';
 import { fanOutFolders, looseObjects, packsIn } from '../git/object-directory';
 import { DamagedObject, EMPTY_TREE, loosePath } from '../git/object-format';
@@ -18,7 +18,6 @@ import { discardScanState, loadScanState } from './scan-state';
 
 const DAMAGE = 'damage';
 const SEAL = 'seal';
-const NEARLY_FULL_BYTES = 64 << 20;
 const SALVAGE_MS = 30 * 60_000;
 
 /** Has the next checkpoint check the store. */
@@ -121,8 +120,8 @@ async function salvage(writer: Writer, pack: string): Promise<void> {
   remove(`${pack}.idx`);
   const input = fs.createReadStream(`${pack}.pack`);
   await writer.shadow.with({ timeoutMs: SALVAGE_MS }).run(['unpack-objects', '-r', '-q'], { input, mayFail: true });
-  const { bavail, bsize } = fs.statfsSync(writer.objects.directory);
   // The pack stays for the next try, since the salvage may have stopped short.
-  if (bavail * bsize < NEARLY_FULL_BYTES) throw new TurnbackError('failed', 'The disk is too full to mend the store.');
+  if (isNearlyFull(writer.objects.directory))
+    throw new TurnbackError('failed', 'The disk is too full to mend the store.');
   for (const extension of ['pack', 'keep', 'rev']) remove(`${pack}.${extension}`);
 }

@@ -1,7 +1,7 @@
 // With `stage`, the only code that writes in a folder.
 import fs from 'node:fs';
 import { hasCode, TurnbackError } from '../errors';
-import { statOf } from '../files';
+import { renameOver, statOf } from '../files';
 import type { Objects } from '../git/objects';
 import { sameStamp, stampOf, type Stamp } from '../git/stamp';
 import type { ApplyOptions } from '../model';
@@ -63,7 +63,7 @@ export async function applySteps(writing: Writing, steps: Step[], emptied = fold
   await paced(writes, (step) => {
     makeRoom(root, step.path, made);
     const temporary = onDisk(root, step.temporary ?? '');
-    if (isAsExpected(writing, step)) fs.renameSync(temporary, onDisk(root, step.path));
+    if (isAsExpected(writing, step)) renameOver(temporary, onDisk(root, step.path));
     else fs.unlinkSync(temporary);
     advance();
   });

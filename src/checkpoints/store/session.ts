@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { remove, uniqueName } from '../files';
+import { isNearlyFull, remove, uniqueName } from '../files';
 import { Git } from '../git/git';
 import { Objects } from '../git/objects';
 import { Repository } from '../git/repository';
@@ -86,10 +86,7 @@ export function storedObjects(store: Store): string {
 
 /** The history must stay readable when its disk is full. */
 function readerScratch(store: Store): string {
-  try {
-    fs.mkdirSync(store.file('scratch'), { recursive: true });
-    return fs.mkdtempSync(store.file('scratch', 'read-'));
-  } catch {
-    return fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-'));
-  }
+  if (isNearlyFull(store.directory)) return fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-'));
+  fs.mkdirSync(store.file('scratch'), { recursive: true });
+  return fs.mkdtempSync(store.file('scratch', 'read-'));
 }

@@ -1,7 +1,7 @@
 // Frees the space of objects that no checkpoint needs any more.
 import fs from 'node:fs';
 import path from 'node:path';
-import { flushToDisk, namesIn, remove, replaceFile } from '../files';
+import { flushToDisk, namesIn, remove, replaceFile, uniqueName } from '../files';
 import { clientOf } from '../git/client';
 import type { Git } from '../git/git';
 import { looseObjects, packsIn } from '../git/object-directory';
@@ -21,43 +21,40 @@ const PACKING_MS = 60 * 60_000;
  * meanwhile, and deletes the files that it began with. A reader that misses an object finds it in the new pack.
  */
 export function compact(store: Store): Promise<void> {
-  const objects = storedObjects(store);
   return withLock(store.file('compacting'), PACKING_MS, async () => {
-    const begun = await withWriter(store, () => {
-      for (const pack of packsIn(objects)) if (!isBorrowed(pack)) remove(lenderFileOf(pack));
-      return {
-        roots: neededRoots(store),
-        loose: looseObjects(objects),
-        packs: packsIn(objects).filter((pack) => !isBorrowed(pack)),
-      };
-    });
-    // Built aside, so that no hook takes the new files for damage.
-    await withReader(store, async (session) => {
-      const git = session.shadow.with({ timeoutMs: PACKING_MS });
-      const staging = session.scratch();
-      const packed = await reachable(git, begun.roots);
-      await pack(git, packed, staging);
-      await withWriter(store, async (writer) => {
-        const roots = neededRoots(store);
-        const known = new Set(packed.map(idOf));
-        const later = await reachable(
-          git,
-          roots.filter((root) => !known.has(root)),
-        );
-        await pack(
-          git,
-          later.filter((row) => !known.has(idOf(row))),
-          staging,
-        );
-        const made = moveIn(staging, objects);
-        writer.objects.close();
-        for (const old of begun.packs.filter((found) => !made.includes(path.basename(found)))) {
-          for (const extension of ['idx', 'pack', 'rev', 'keep']) remove(`${old}.${extension}`);
-        }
-        for (const oid of begun.loose) remove(loosePath(objects, oid));
-        rewriteRefs(store, roots);
-      });
-    });
+    // Beside the objects, so that a rename moves the new packs in.
+    const staging = store.file(`packing.${uniqueName()}.tmp`);
+    fs.mkdirSync(staging);
+    try {
+      await withReader(store, ({ shadow }) => repack(store, shadow.with({ timeoutMs: PACKING_MS }), staging));
+    } finally {
+      remove(staging);
+    }
+  });
+}
+
+async function repack(store: Store, git: Git, staging: string): Promise<void> {
+  const objects = storedObjects(store);
+  const begun = await withWriter(store, () => {
+    const packs = packsIn(objects).filter((found) => !isBorrowed(found));
+    for (const own of packs) remove(lenderFileOf(own));
+    return { roots: neededRoots(store), loose: looseObjects(objects), packs };
+  });
+  const packed = await reachable(git, begun.roots);
+  await pack(git, packed, staging);
+
+  await withWriter(store, async () => {
+    const roots = neededRoots(store);
+    const known = new Set(packed.map(idOf));
+    const newRoots = roots.filter((root) => !known.has(root));
+    const newRows = (await reachable(git, newRoots)).filter((row) => !known.has(idOf(row)));
+    await pack(git, newRows, staging);
+    const made = moveIn(staging, objects);
+    for (const old of begun.packs.filter((found) => !made.includes(path.basename(found)))) {
+      for (const extension of ['idx', 'pack', 'rev']) remove(`${old}.${extension}`);
+    }
+    for (const oid of begun.loose) remove(loosePath(objects, oid));
+    rewriteRefs(store, roots);
   });
 }
 

@@ -1,0 +1,50 @@
+import { Command } from 'commander';
+import { version } from '../../package.json';
+import { notEmpty } from './arguments';
+import { Call } from './call';
+import type { Verb } from './verb';
+import { VERBS } from './verb-table';
+
+interface SharedOptions {
+  C?: string;
+  json?: boolean;
+}
+
+export function program(): Command {
+  const root = new Command('turnback')
+    .description('Record a folder around each turn of a coding agent, and take back what it did.')
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => undefined })
+    .addHelpText(
+      'after',
+      '\nEach verb has its own --help. Exit codes: 0 done, 1 failed, 2 wrong call, 3 refused with nothing changed.',
+    );
+  addSharedOptions(root, false);
+  for (const verb of VERBS) addVerb(root, verb);
+  return root;
+}
+
+function addVerb(root: Command, verb: Verb): void {
+  const command = root.command(verb.usage).description(verb.summary);
+  verb.options?.(command);
+  addSharedOptions(command, verb.raw === true);
+  command.addHelpText(
+    'after',
+    `\nExample${verb.examples.length > 1 ? 's' : ''}:\n${verb.examples.map((example) => `  turnback ${example}`).join('\n')}`,
+  );
+  command.action(async () => {
+    const { C: directory, json = false } = { ...root.opts<SharedOptions>(), ...command.opts<SharedOptions>() };
+    const report = await verb.run(new Call(directory, json), command.opts(), command.args);
+    if (report)
+      process.stdout.write(
+        json ? `${JSON.stringify(report.json)}\n` : report.lines.map((line) => `${line}\n`).join(''),
+      );
+  });
+}
+
+function addSharedOptions(command: Command, raw: boolean): void {
+  command.option('-C <dir>', 'act as if started in this directory', notEmpty);
+  if (!raw) command.option('--json', 'print one JSON object');
+}
