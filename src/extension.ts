@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { agentName, ranInTerminal } from './agents';
+import { agentName, previewNote, previewOf, ranInTerminal, readBranches } from './agents';
 import { registerCommands } from './commands/register-commands';
 import { getReady } from './commands/setup/readiness';
 import { Editor } from './views/editor';
@@ -11,7 +11,7 @@ export function activate(extension: vscode.ExtensionContext): void {
 }
 
 function start(extension: vscode.ExtensionContext): void {
-  const editor = new Editor(extension, { nameOf: agentName, ranInTerminal });
+  const editor = new Editor(extension, { nameOf: agentName, ranInTerminal, readBranches, previewOf, previewNote });
   extension.subscriptions.push(editor, registerCommands(editor));
   getReady(editor);
 }

@@ -26,6 +26,8 @@ const QUIET_SETTINGS = {
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'workbench.hover.delay': 600_000,
   'editor.hover.enabled': false,
+  'editor.cursorBlinking': 'solid',
+  'terminal.integrated.gpuAcceleration': 'off',
   'chat.disableAIFeatures': true,
   'extensions.ignoreRecommendations': true,
   'security.workspace.trust.startupPrompt': 'never',

@@ -1,6 +1,11 @@
 import * as vscode from 'vscode';
 import type { Editor } from '../views/editor';
 import type { ChatNode } from '../views/history/history-nodes';
+import { exportChat } from './conversations/export-chat';
+import { fork, forkToFolder } from './conversations/fork';
+import { comparePreviews, openPreview, setPreviewAddress } from './conversations/previews';
+import { editAndResend, sendPrompt } from './conversations/resend';
+import { redoRewind, rewind } from './conversations/rewind';
 import { setFolded, setLayout, toggleWrap } from './diffs/layout';
 import { keepHunk, markAllReviewed, markReviewed } from './diffs/mark';
 import { inTurn, stepChange, stepFile } from './diffs/navigate';
@@ -94,6 +99,17 @@ export const COMMANDS: Record<string, Command> = {
   showOlder: ({ history }, list: string) => history.showOlder(list),
   showFileHistory,
   recoverFolder,
+
+  rewind,
+  redoRewind,
+  editAndResend,
+  sendPrompt,
+  fork,
+  forkToFolder,
+  exportChat,
+  setPreviewAddress,
+  openPreview,
+  comparePreviews,
 
   startTurn,
   endTurn,

@@ -12,7 +12,7 @@ export const STATUSES = {
   deleted: { name: 'Deleted', badge: 'D', color: 'gitDecoration.deletedResourceForeground' },
   renamed: { name: 'Renamed', badge: 'R', color: 'gitDecoration.renamedResourceForeground' },
   reverted: { name: 'Reverted', badge: '↩', color: 'list.deemphasizedForeground' },
-  dim: { name: 'No changes', badge: undefined, color: 'list.deemphasizedForeground' },
+  dim: { name: '', badge: undefined, color: 'list.deemphasizedForeground' },
 } satisfies Record<RowState, { name: string; badge?: string; color: string }>;
 
 export function rowUri(path: string, state?: RowState): vscode.Uri {

@@ -15,7 +15,7 @@ export async function confirmPlan(
   plan: Plan,
   turn?: Turn,
 ): Promise<'go' | 'keep-mine' | undefined> {
-  const { files, notes, title } = plan;
+  const { files, title } = plan;
   const verb = request.kind === 'revert' ? revertVerb(request.scope) : 'Restore';
   const go = `${verb} ${count(files.length, 'file')}`;
   const canKeepMine =
@@ -23,17 +23,7 @@ export async function confirmPlan(
     typeof request.turn === 'number' &&
     !request.keepMine &&
     files.some((file) => file.changedBy);
-  const fates = files.slice(0, FILES_IN_DIALOG).map((file) => `${oneLine(file.path)}: ${fateOf(file)}`);
-  const detail = [
-    ...(turn?.prompt ? [`“${turnTitle(turn)}”`] : []),
-    boundedList(fates, FILES_IN_DIALOG, files.length),
-    ...notes.filter(({ kind }) => kind === 'branch-differs').map(({ message }) => `⚠ ${message}`),
-    ...notes
-      .filter(({ kind }) => kind !== 'branch-differs')
-      .slice(0, 3)
-      .map(({ message }) => message),
-    `${request.kind === 'restore' ? 'Ignored files are not covered, and commits stay as they are. ' : ''}You can undo this.`,
-  ].join('\n\n');
+  const detail = describePlan(plan, turn);
   const answers = [go, ...(canKeepMine ? [KEEP_MINE] : []), ...(files.length > FILES_IN_DIALOG ? [SHOW_ALL] : [])];
   for (;;) {
     const answer = await ask(`${title}?`, detail, ...answers);
@@ -46,6 +36,20 @@ export async function confirmPlan(
       matchOnDescription: true,
     });
   }
+}
+
+export function describePlan({ kind, files, notes }: Plan, turn?: Turn): string {
+  const fates = files.slice(0, FILES_IN_DIALOG).map((file) => `${oneLine(file.path)}: ${fateOf(file)}`);
+  return [
+    ...(turn?.prompt ? [`“${turnTitle(turn)}”`] : []),
+    boundedList(fates, FILES_IN_DIALOG, files.length) || 'No file changes.',
+    ...notes.filter(({ kind }) => kind === 'branch-differs').map(({ message }) => `⚠ ${message}`),
+    ...notes
+      .filter(({ kind }) => kind !== 'branch-differs')
+      .slice(0, 3)
+      .map(({ message }) => message),
+    `${kind === 'restore' ? 'Ignored files are not covered, and commits stay as they are. ' : ''}You can undo this.`,
+  ].join('\n\n');
 }
 
 function fateOf({ action, creates, changedBy, conflict }: PlannedFile): string {

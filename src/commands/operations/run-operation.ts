@@ -4,7 +4,9 @@ import {
   messageOf,
   planOperation,
   prepareOperation,
+  type ApplyOptions,
   type OperationRequest,
+  type Outcome,
   type Plan,
   type PlanOptions,
   type Turn,
@@ -24,7 +26,9 @@ export interface OperationCall {
   /** A function is asked again whenever the disk may have changed, as a hunk's number can. */
   request: OperationRequest | (() => Promise<OperationRequest>);
   /** Show each file's fate, and ask first. */
-  confirm?: boolean;
+  confirm?: boolean | ((plan: Plan) => Promise<boolean>);
+  /** In place of the plain apply, for an operation that is part of more. It runs even if no file is to change. */
+  carryOut?: (options: ApplyOptions) => Promise<Outcome | undefined>;
 }
 
 /** Every revert, restore, undo and redo in the editor. Each answer that changes the facts leads to a new plan. */
@@ -50,17 +54,27 @@ export async function runOperation(editor: Editor, call: OperationCall): Promise
       if (options.conflicts === 'overwrite' && !(await isUnchanged(folder, request, plan))) delete options.conflicts;
       continue;
     }
-    if (plan.files.length === 0 && request.kind !== 'undo' && request.kind !== 'redo') return reportNothingToDo(plan);
+    if (plan.files.length === 0 && !call.carryOut && request.kind !== 'undo' && request.kind !== 'redo')
+      return reportNothingToDo(plan);
 
-    const answer = call.confirm ? await confirmPlan(request, plan, turnOf(folder, request)) : 'go';
+    const answer = await confirmation(call, request, plan);
     if (!answer) return;
     if (answer === 'keep-mine') {
       keepMine = true;
       delete options.conflicts;
     } else if (unsavedDocuments(folder, plan).length === 0) {
-      return apply(editor, folder, request, { ...options, confirmed: plan });
+      return apply(editor, call, request, { ...options, confirmed: plan });
     }
   }
+}
+
+async function confirmation(
+  { confirm, folder }: OperationCall,
+  request: OperationRequest,
+  plan: Plan,
+): ReturnType<typeof confirmPlan> {
+  if (confirm === true) return confirmPlan(request, plan, turnOf(folder, request));
+  return !confirm || (await confirm(plan)) ? 'go' : undefined;
 }
 
 function turnOf(folder: FolderContext, request: OperationRequest): Turn | undefined {
@@ -89,17 +103,20 @@ async function isUnchanged({ store }: FolderContext, request: OperationRequest, 
 
 async function apply(
   editor: Editor,
-  folder: FolderContext,
+  { folder, carryOut }: OperationCall,
   request: OperationRequest,
   options: PlanOptions & { confirmed: Plan },
 ): Promise<void> {
   const outcome = await withCancellableProgress(options.confirmed.title, (progress) =>
-    applyOperation(folder.store, request, { ...options, ...progress }),
+    carryOut
+      ? carryOut({ ...options, ...progress })
+      : applyOperation(folder.store, request, { ...options, ...progress }),
   );
+  if (!outcome) return;
   editor.log.info(`${outcome.title}: ${outcome.files.length} changed in ${folder.store.folder}`);
   folder.reload();
   if (outcome.operation) reportOutcome(folder, outcome.operation, outcome.notes);
-  else reportNothingToDo(outcome);
+  else if (!carryOut) reportNothingToDo(outcome);
 }
 
 function reportNothingToDo({ notes }: Plan): void {

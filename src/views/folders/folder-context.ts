@@ -30,6 +30,10 @@ export class FolderContext extends DisposableOwner {
     super();
     this.marks = this.own(new ReviewMarks(store));
     this.own(watchStore(store, () => this.reload()));
+    // A fork writes no line in the journal.
+    const branches = new vscode.RelativePattern(vscode.Uri.file(store.directory), 'branches.jsonl');
+    const watcher = this.own(vscode.workspace.createFileSystemWatcher(branches));
+    for (const event of [watcher.onDidCreate, watcher.onDidChange]) this.own(event(() => this.reload()));
     this.reload();
   }
 

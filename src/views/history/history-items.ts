@@ -2,14 +2,14 @@ import * as vscode from 'vscode';
 import { count, MANUAL, nameOf, some, type Operation, type Turn } from '../../checkpoints';
 import type { AgentFacts } from '../agent-facts';
 import { rowUri } from '../decorations';
-import { boundedList, isEmptyTurn, joinParts, turnName, turnOutcome, turnTitle } from '../text/labels';
+import { boundedList, isEmptyTurn, joinParts, turnOutcome, turnTitle } from '../text/labels';
 import { oneLine } from '../text/plain-text';
 import { fullTime, shortTime } from '../text/times';
 import type { ItemFields } from '../tree-item';
 import type { ChatNode, HistoryNode, TurnNode } from './history-nodes';
+import { turnFacts } from './turn-tooltip';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-const LONGEST_TOOLTIP = 1500;
 
 export function historyItem(node: HistoryNode, agents: AgentFacts): ItemFields {
   switch (node.row) {
@@ -22,6 +22,20 @@ export function historyItem(node: HistoryNode, agents: AgentFacts): ItemFields {
         ...operationItem(node.operation),
         id: `operation ${node.folder.store.id} ${node.operation.id}`,
         command: { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },
+      };
+    case 'rewind':
+      return {
+        label: node.branch.operation === undefined ? 'Chat rewound' : 'Checkpoint restored',
+        description: joinParts(`before turn ${node.branch.turn}`, shortTime(node.branch.at)),
+        iconPath: new vscode.ThemeIcon('history'),
+        contextValue: node.branch.canRedo ? 'rewind.redo' : 'rewind',
+      };
+    case 'carried':
+      return {
+        label: turnTitle(node.turn, 24),
+        description: 'carried over',
+        tooltip: turnTitle(node.turn, 500),
+        iconPath: new vscode.ThemeIcon('repo-forked'),
       };
     case 'folder':
       return {
@@ -61,23 +75,22 @@ function chatItem(node: ChatNode, agents: AgentFacts): ItemFields {
     tooltip: `${chatTitle(node)}\n${description}`,
     iconPath: new vscode.ThemeIcon(chat.archived ? 'archive' : 'comment-discussion'),
     collapsibleState: node.isOpen ? Expanded : Collapsed,
-    contextValue: chat.archived ? 'chat.archived' : 'chat',
+    contextValue: chat.turns.length === 0 ? undefined : chat.archived ? 'chat.archived' : 'chat',
     accessibilityInformation: { label: `Chat: ${chatTitle(node)}, ${description}` },
   };
 }
 
 function turnItem(node: TurnNode, agents: AgentFacts): ItemFields {
-  const { folder, turn } = node;
+  const { folder, turn, isRewound } = node;
   const isEmpty = isEmptyTurn(turn);
-  const facts = joinParts(turnName(turn), agents.nameOf(turn.agent), fullTime(turn.startedAt), turnOutcome(turn));
+  const facts = joinParts(isRewound && 'Rewound', turnFacts(turn, agents));
   return {
     id: `turn ${folder.store.id} ${turn.id}`,
     // A row cuts its description first, so the prompt must leave room for it.
     label: `${turn.id}. ${turnTitle(turn, 24)}`,
-    description: joinParts(turnOutcome(turn), shortTime(turn.startedAt)),
-    tooltip: [facts, turn.prompt.slice(0, LONGEST_TOOLTIP), turn.failure].filter(Boolean).join('\n\n'),
+    description: joinParts(isRewound && 'rewound', turnOutcome(turn), shortTime(turn.startedAt)),
     iconPath: turnIcon(turn),
-    resourceUri: isEmpty ? rowUri(String(turn.id), 'dim') : undefined,
+    resourceUri: isEmpty || isRewound ? rowUri(String(turn.id), 'dim') : undefined,
     contextValue: isEmpty ? 'turn.empty' : turn.kind,
     accessibilityInformation: { label: `${turnTitle(turn)}, ${facts}` },
     command: isEmpty ? undefined : { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },

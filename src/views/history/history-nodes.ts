@@ -1,4 +1,5 @@
 import type { Chat, History, Operation, Turn } from '../../checkpoints';
+import type { ChatBranch } from '../agent-facts';
 import type { FolderContext } from '../folders/folder-context';
 
 /** A row of History. Commands get these as arguments. */
@@ -6,6 +7,9 @@ export type HistoryNode =
   | { row: 'folder'; folder: FolderContext; children: HistoryNode[] }
   | { row: 'operation'; folder: FolderContext; operation: Operation }
   | { row: 'more'; list: string; remaining: number }
+  /** A turn that a fork began with. Its checkpoints belong to the original chat. */
+  | { row: 'carried'; turn: Turn }
+  | RewindNode
   | ChatNode
   | TurnNode;
 
@@ -14,6 +18,7 @@ export interface ChatNode {
   folder: FolderContext;
   chat: Chat;
   isOpen: boolean;
+  branchedAt?: number;
   children: HistoryNode[];
 }
 
@@ -21,6 +26,13 @@ export interface TurnNode {
   row: 'turn';
   folder: FolderContext;
   turn: Turn;
+  isRewound?: boolean;
+}
+
+export interface RewindNode {
+  row: 'rewind';
+  folder: FolderContext;
+  branch: ChatBranch;
 }
 
 export interface HistoryFilter {
@@ -32,21 +44,51 @@ export interface HistoryFilter {
 const OPEN_CHATS = 3;
 
 /** Chats by their latest row. An operation sits in the chat of its turn, or between the chats if it has none. */
-export function historyNodes(folder: FolderContext, { matches, withArchived }: HistoryFilter): HistoryNode[] {
-  const { history } = folder;
-  const operations = operationsByTurn(history);
-  const rowsOf = (turn: number | undefined): HistoryNode[] =>
-    (operations.get(turn) ?? []).map((operation) => ({ row: 'operation', folder, operation }));
-  const chats = history.chats
+export function historyNodes(
+  folder: FolderContext,
+  branches: ChatBranch[],
+  { matches, withArchived }: HistoryFilter,
+): HistoryNode[] {
+  const operations = operationsByTurn(folder.history);
+  const rewinds = branches.filter((branch) => branch.rewound.length > 0);
+  const rewound = new Set(rewinds.flatMap((branch) => branch.rewound));
+  const rowsOf = (turn: number | undefined): HistoryNode[] => [
+    ...rewinds
+      .filter((branch) => branch.turn === turn)
+      .map((branch): HistoryNode => ({ row: 'rewind', folder, branch })),
+    ...(operations.get(turn) ?? [])
+      .filter(({ id }) => !rewinds.some((branch) => branch.operation === id))
+      .map((operation): HistoryNode => ({ row: 'operation', folder, operation })),
+  ];
+  const chats = chatsWithBranches(folder.history, branches)
     .filter((chat) => withArchived || !chat.archived)
     .map((chat): ChatNode => {
-      const turns = matches ? chat.turns.filter(matches) : chat.turns;
-      const rows = turns.flatMap((turn): HistoryNode[] => [{ row: 'turn', folder, turn }, ...rowsOf(turn.id)]);
-      return { row: 'chat', folder, chat, isOpen: false, children: newestFirst(rows) };
+      const branch = branches.find((candidate) => candidate.chat === chat.id);
+      const rows = [
+        ...(branch?.carried ?? []).filter(matches ?? Boolean).map((turn): HistoryNode => ({ row: 'carried', turn })),
+        ...chat.turns
+          .filter(matches ?? Boolean)
+          .flatMap((turn): HistoryNode[] => [
+            { row: 'turn', folder, turn, isRewound: rewound.has(turn.id) },
+            ...rowsOf(turn.id),
+          ]),
+      ];
+      const titled = { ...chat, title: branch?.title ?? chat.title };
+      return { row: 'chat', folder, chat: titled, isOpen: false, branchedAt: branch?.at, children: newestFirst(rows) };
     })
     .filter(({ children }) => children.length > 0);
   for (const chat of newestFirst(chats).slice(0, OPEN_CHATS)) chat.isOpen = true;
   return newestFirst([...chats, ...(matches ? [] : rowsOf(undefined))]);
+}
+
+/** A fork is listed at once, before it has a turn of its own. */
+function chatsWithBranches({ chats }: History, branches: ChatBranch[]): Chat[] {
+  const unstarted = branches.flatMap(({ kind, chat: id, title, carried: [first] }) =>
+    kind === 'fork' && id !== undefined && first && !chats.some((chat) => chat.id === id)
+      ? [{ id, agent: first.agent, title, archived: false, turns: [] }]
+      : [],
+  );
+  return [...chats, ...unstarted];
 }
 
 /** An undo or redo goes where the operation that it takes back went. */
@@ -68,7 +110,8 @@ function newestFirst<Node extends HistoryNode>(nodes: Node[]): Node[] {
 }
 
 function timeOf(node: HistoryNode | undefined): number {
-  if (node?.row === 'chat') return timeOf(node.children[0]);
-  if (node?.row === 'turn') return node.turn.startedAt;
+  if (node?.row === 'chat') return Math.max(timeOf(node.children[0]), node.branchedAt ?? 0);
+  if (node?.row === 'rewind') return node.branch.at;
+  if (node?.row === 'turn' || node?.row === 'carried') return node.turn.startedAt;
   return node?.row === 'operation' ? node.operation.at : 0;
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { turnsTouching, type Turn } from '../../checkpoints';
+import { readSettings, turnsTouching, type Turn } from '../../checkpoints';
 import type { AgentFacts } from '../agent-facts';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
@@ -12,6 +12,7 @@ import { joinParts } from '../text/labels';
 import { treeItem } from '../tree-item';
 import { historyItem, listOf } from './history-items';
 import { historyNodes, type HistoryNode } from './history-nodes';
+import { turnTooltip } from './turn-tooltip';
 
 export interface HistoryQuery {
   filter: 'all' | 'chat' | 'terminal';
@@ -27,6 +28,7 @@ const FILTER_NAMES = { all: undefined, chat: 'This chat', terminal: 'This termin
 export class HistoryView extends DisposableOwner implements vscode.TreeDataProvider<HistoryNode> {
   query: HistoryQuery = { filter: 'all', search: '', withArchived: false };
   private roots: HistoryNode[] = [];
+  private fingerprint = '';
   private readonly pages = new Map<string, number>();
   private readonly refresher = this.own(new Refresher(() => this.load()));
   private readonly changed = this.own(new vscode.EventEmitter<undefined>());
@@ -51,6 +53,11 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
 
   getTreeItem(node: HistoryNode): vscode.TreeItem {
     return treeItem(historyItem(node, this.agents));
+  }
+
+  resolveTreeItem(item: vscode.TreeItem, node: HistoryNode): vscode.TreeItem {
+    if (node.row === 'turn') item.tooltip = turnTooltip(node, this.agents);
+    return item;
   }
 
   getChildren(node?: HistoryNode): HistoryNode[] {
@@ -78,14 +85,29 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     for (const folder of this.folders.all) {
       const tests = [await this.filterTest(folder), await this.searchTest(folder)].filter((test) => !!test);
       const matches = tests.length > 0 ? (turn: Turn) => tests.every((test) => test(turn)) : undefined;
-      const children = historyNodes(folder, { matches, withArchived: withArchived || search !== '' });
+      const children = historyNodes(folder, this.agents.readBranches(folder.store, folder.history), {
+        matches,
+        withArchived: withArchived || search !== '',
+      });
       if (children.length > 0) lists.push({ row: 'folder', folder, children });
     }
-    this.roots = this.folders.all.length > 1 ? lists : (lists[0]?.children ?? []);
+    this.replaceRows(this.folders.all.length > 1 ? lists : (lists[0]?.children ?? []));
     this.tree.description = joinParts(FILTER_NAMES[filter], search && `“${search}”`);
-    setContext('historyFilter', filter);
+    setContext(
+      'hasPreviews',
+      this.folders.all.some(({ store }) => readSettings(store.data, store).settings.previewUrl),
+    );
     setContext('historyIsNarrowed', filter !== 'all' || search !== '');
     setContext('historyShowsArchived', withArchived);
+  }
+
+  /** A redraw closes a hover and can swallow a click, so equal rows are left as they are. */
+  private replaceRows(roots: HistoryNode[]): void {
+    const journals = this.folders.all.map(({ store, history }) => [store.id, history.state.lastAt]);
+    const fingerprint = JSON.stringify([new Date().toDateString(), journals, roots.map(outline)]);
+    if (fingerprint === this.fingerprint) return;
+    this.fingerprint = fingerprint;
+    this.roots = roots;
     this.changed.fire(undefined);
   }
 
@@ -114,4 +136,11 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     const ids = new Set(touching.map(({ id }) => id));
     return (turn) => ids.has(turn.id) || holdsSearch(turn.prompt);
   }
+}
+
+/** What can differ between two lists that were made from the same journals. */
+function outline(node: HistoryNode): unknown {
+  if ('children' in node) return [listOf(node), node.children.map(outline)];
+  if (node.row === 'rewind') return node.branch.at;
+  return 'turn' in node ? node.turn.id : node.row;
 }

@@ -9,6 +9,10 @@ export function scenario(title: string, play: (editor: InstalledEditor) => Promi
       await play(editor);
     } catch (error) {
       const name = title.replace(/\W+/g, '-').slice(0, 40);
+      // The notification that explains the failure has faded by now.
+      await Promise.allSettled(
+        editor.windows.map(({ page }) => page.locator('[id="status.notifications"]').click({ timeout: 2000 })),
+      );
       await Promise.allSettled(
         editor.windows.map(({ page }, index) => page.screenshot({ path: inCache('failures', `${name}-${index}.png`) })),
       );

@@ -1,0 +1,55 @@
+import { canFork, redoRewind as redo, rewindChat } from '../../agents';
+import type { Plan } from '../../checkpoints';
+import type { Editor } from '../../views/editor';
+import type { RewindNode } from '../../views/history/history-nodes';
+import { ask } from '../../views/messages';
+import { describePlan } from '../operations/confirm-plan';
+import { runOperation } from '../operations/run-operation';
+import type { Source } from '../subject';
+import { messageAt, openBranch, type Message } from './open-branch';
+
+export async function rewind(editor: Editor, source: Source): Promise<void> {
+  const message = messageAt(editor, source);
+  const { turn } = message;
+  const question = `Rewind the files${canFork(turn) ? ' and the conversation' : ''} to before turn ${turn.id}?`;
+  const confirm = async (plan: Plan): Promise<boolean> =>
+    (await ask(question, describePlan(plan, turn), 'Rewind')) !== undefined;
+  await rewindWithFiles(editor, message, { confirm });
+}
+
+/** Resolves to whether it was done. */
+export async function rewindWithFiles(
+  editor: Editor,
+  message: Message,
+  { prompt, confirm }: { prompt?: string; confirm?: (plan: Plan) => Promise<boolean> },
+): Promise<boolean> {
+  const { folder, turn } = message;
+  let isDone = false;
+  await runOperation(editor, {
+    folder,
+    request: { kind: 'restore', turn: turn.id },
+    confirm,
+    carryOut: async (apply) => {
+      const branch = await rewindChat(folder.store, turn.id, { prompt, apply });
+      openBranch(message, branch);
+      isDone = true;
+      return branch.outcome;
+    },
+  });
+  return isDone;
+}
+
+/** Brings back the files and the original conversation. */
+export async function redoRewind(editor: Editor, { folder, branch }: RewindNode): Promise<void> {
+  const message = { folder, turn: folder.history.turn(branch.turn) };
+  if (branch.operation === undefined) return openBranch(message, await redo(folder.store));
+  await runOperation(editor, {
+    folder,
+    request: { kind: 'undo' },
+    carryOut: async (apply) => {
+      const original = await redo(folder.store, apply);
+      openBranch(message, original);
+      return original.outcome;
+    },
+  });
+}

@@ -1,0 +1,93 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { scenario } from './support/scenario';
+import { eventually } from './support/workbench';
+
+/** Stands in for Claude Code, and notes how it was called. What the real one does with that is in test/real-agents. */
+const NOTING_AGENT = `#!${process.execPath}
+require('fs').appendFileSync(__dirname + '/calls', JSON.stringify(process.argv.slice(2)) + '\\n');
+if (process.stdin.isTTY) process.stdin.resume();
+`;
+
+describe('Conversations', () => {
+  scenario('are rewound, redone, resent, forked and exported', async (editor) => {
+    const { sandbox } = editor;
+    const transcript = [1, 2].map((n) =>
+      JSON.stringify({ type: 'user', promptId: `p${n}`, parentUuid: `before-${n}` }),
+    );
+    const agent = sandbox.project('agent', { claude: NOTING_AGENT, 'chat.jsonl': `${transcript.join('\n')}\n` });
+    chmodSync(agent.path('claude'), 0o755);
+    // The editor takes its PATH from a login shell.
+    sandbox.project('home', { '.bash_profile': `PATH="${agent.folder}:$PATH"\n` });
+    const lastCall = (): string[] => JSON.parse(agent.read('calls')?.trim().split('\n').at(-1) ?? '[]');
+    const project = sandbox.project('shop');
+    for (const n of [1, 2]) {
+      const fields = { prompt_id: `p${n}`, transcript_path: agent.path('chat.jsonl') };
+      project.hook('UserPromptSubmit', 'original', { prompt: `Step ${n}`, ...fields });
+      project.write({ 'a.txt': `${n}\n`, '.env': 'KEY=1\n' });
+      project.hook('Stop', 'original', fields);
+    }
+    const window = await editor.open(project);
+
+    await window.contextMenu(window.turn('Step 2'), 'Rewind to Here…');
+    await window.answer('Rewind');
+    await window.turn('Step 2').getByText('rewound').waitFor();
+    assert.equal(project.read('a.txt'), '1\n');
+    await eventually(() => assert.match(lastCall().join(' '), /^--resume=[0-9a-f-]{36}$/));
+    await window.act(window.turn('Checkpoint restored'), 'Redo');
+    await eventually(() => assert.deepEqual(lastCall(), ['--resume=original']));
+    assert.equal(project.read('a.txt'), '2\n');
+    await window.turn('Undo: Restore').waitFor();
+
+    await window.contextMenu(window.turn('Step 2'), 'Edit and Resend…');
+    await window.code('Step 2').click();
+    await window.page.keyboard.insertText(' $(touch ran)\n"again"');
+    await window.press('Control+Enter');
+    await window.dialog.getByText('Revert files to this message?').waitFor();
+    await window.answer('Keep Files');
+    await eventually(() => assert.equal(lastCall().at(-1), 'Step 2 $(touch ran)\n"again"'));
+    assert.deepEqual([project.read('a.txt'), project.read('ran')], ['2\n', undefined]);
+    await window.code('Step 2').waitFor({ state: 'hidden' });
+
+    await window.contextMenu(window.turn('Step 2'), 'Fork Chat');
+    await window.chat('Fork of Step 1').waitFor();
+    await window.history.getByText('carried over').waitFor();
+
+    await window.run('Turnback: Export Chat…');
+    await window.dialog.getByText(/look like secrets:\s*\.env/).waitFor();
+    await window.answer('Export');
+    await window.quickInput.getByRole('button', { name: 'OK' }).click();
+    await window.toast('Exported to').waitFor();
+    assert.ok(existsSync(join(sandbox.home, 'turnback-chat.zip')));
+  });
+
+  scenario("show a thumbnail of the folder's page on a turn's hover", async (editor) => {
+    const server = createServer((_, response) => response.end('<html><body style="background: teal"><h1>Shop</h1>'));
+    await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+    const project = editor.sandbox.project('shop');
+    const window = await editor.open({ folder: project.folder, settings: { 'workbench.hover.delay': 100 } });
+    await window.run('Turnback: Set Preview Address…');
+    await window.enter('Set Preview Address', `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+    await window.run('Turnback: Create Checkpoint…');
+    await window.enter('Create Checkpoint', 'Teal');
+    const stores = join(editor.sandbox.root, 'data', 'stores');
+    await eventually(() =>
+      assert.ok(existsSync(join(stores, readdirSync(stores)[0] ?? '', 'previews', '1-after.png'))),
+    );
+    server.close();
+
+    const thumbnail = window.page.locator('.monaco-hover img');
+    await eventually(async () => {
+      await window.page.mouse.move(800, 300);
+      await window.turn('Teal').hover();
+      await thumbnail.waitFor({ timeout: 3000 });
+    });
+    await eventually(async () => assert.equal(await thumbnail.evaluate((image) => image.naturalWidth), 1280));
+    await thumbnail.click();
+    await window.tab('1-after.png').waitFor();
+  });
+});
