@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const debug = process.argv.includes('--debug');
@@ -24,12 +25,32 @@ const shared = {
   mainFields: ['module', 'main'],
   minify: !debug,
   sourcemap: debug,
+  metafile: true,
   logLevel: 'warning',
 };
 
-await Promise.all([
+const bundles = await Promise.all([
   build({ ...shared, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', external: ['vscode'] }),
   build({ ...shared, entryPoints: ['src/commands/setup/uninstall.ts'], outfile: 'dist/uninstall.js' }),
   build({ ...shared, entryPoints: ['src/agents/hook/main.ts'], outfile: 'dist/hook.js' }),
   build({ ...shared, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } }),
 ]);
+
+const inputs = bundles.flatMap(({ metafile }) =>
+  Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)),
+);
+const libraries = new Set(inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
+writeFileSync(
+  'dist/NOTICES.txt',
+  [...libraries]
+    .sort()
+    .map(noticeOf)
+    .join(`\n${'-'.repeat(80)}\n\n`),
+);
+
+function noticeOf(directory) {
+  const { name, version, license } = JSON.parse(readFileSync(`${directory}/package.json`, 'utf8'));
+  const file = readdirSync(directory).find((candidate) => /^licen[cs]e/i.test(candidate));
+  const text = file ? readFileSync(`${directory}/${file}`, 'utf8').trim() : 'The package comes with no licence text.';
+  return `${name} ${version} (${license})\n\n${text}\n`;
+}

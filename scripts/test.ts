@@ -15,6 +15,7 @@ interface Suite {
 const SUITES: Suite[] = [
   { title: 'Engine and command line', script: 'test:node' },
   { title: 'Extension, inside the editor', script: 'test:editor' },
+  { title: 'Packages', script: 'test:packages' },
   { title: 'Installed package, by clicks and keys', script: 'test:ui', missing: missingFor(CODE_SERVER) },
   {
     title: 'Installed package, in the oldest supported editor',
