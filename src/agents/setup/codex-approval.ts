@@ -3,8 +3,8 @@ import { withCodexServer } from '../codex-server';
 import { isOurCommand } from './hook-command';
 
 export const APPROVAL_STEPS =
-  'Codex runs a hook only once you approve it. Start Codex anew, type /hooks, and trust each hook whose command ' +
-  'names .turnback-hook. Until then nothing is recorded. "turnback doctor" tells when it is done.';
+  'Codex runs a hook only once you approve it. Start Codex anew, choose "Review hooks" or type /hooks, and trust ' +
+  'those that name .turnback-hook. Until then nothing is recorded. "turnback doctor" tells when it is done.';
 
 /** Only asks: approving is for the person. Undefined if Codex could not be asked. */
 export async function awaitsApproval(data: DataDirectory): Promise<boolean | undefined> {
