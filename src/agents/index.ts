@@ -2,6 +2,7 @@ export type { Agent, AgentId } from './agent';
 export { agentName, AGENTS, findAgent } from './agent-table';
 export { afterCheckpoint } from './background';
 export { currentTerminal, ranInTerminal } from './caller';
+export { sweepChatMemories } from './hook/chat-memory';
 export { noticeToCopy } from './notice-to-copy';
 export type { Launch } from './programs';
 export {

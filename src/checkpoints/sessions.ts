@@ -2,7 +2,7 @@
 import { hasCode } from './errors';
 import { DamagedObject } from './git/object-format';
 import { requireWorkingGit } from './git/version';
-import { markDamaged, underSeal } from './record/mend';
+import { markDamaged, reseal } from './record/mend';
 import { hasIntent, recover } from './restore/intent';
 import { withLock } from './store/lock';
 import { Session, Writer } from './store/session';
@@ -18,12 +18,12 @@ export function withWriter<T>(
 ): Promise<T> {
   store.ensure();
   return withLock(store.file('lock'), waitMs, () =>
-    underSeal(store, () =>
-      using(new Writer(store), async (writer) => {
-        await recover(writer);
-        return work(writer);
-      }),
-    ),
+    using(new Writer(store), async (writer) => {
+      await recover(writer);
+      const result = await work(writer);
+      reseal(writer);
+      return result;
+    }),
   );
 }
 

@@ -4,6 +4,7 @@ import { ancestorsOf, foldName, isAtOrUnder, parentOf, relativeTo } from './path
 import { Checkpoint } from './record/checkpoint';
 import { Disk } from './record/disk';
 import type { Entry } from './record/entry';
+import { checkSeal } from './record/mend';
 import { touchTurn } from './store/activity';
 import { readRecent } from './store/journal';
 import type { Store } from './store/store';
@@ -25,6 +26,7 @@ export async function announceWrites(store: Store, chat: string, files: string[]
       // A file that changed before a late checkpoint has no true before state to save.
       if ((await before?.knows(path)) || before?.info.problems.some(([other, why]) => other === path && why === 'late'))
         continue;
+      checkSeal(writer);
       const { entry, unreadable } = await disk.file(path, writer.objects);
       if (!unreadable && disk.kindOf(path) !== 'folder') saved.set(path, entry);
     }

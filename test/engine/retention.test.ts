@@ -129,7 +129,9 @@ describe('forget', () => {
     await s.turn('echo 1 > f', 'kept');
     await s.turn('echo password > secret', 'private');
     const blob = s.sh('git hash-object secret; rm secret').trim();
+    for (const turn of [1, 2]) s.write(s.store.file(`previews/${turn}-after.png`), turn === 2 ? 'private' : '');
     await forget(s.store, { chat: 'private' });
+    assert.deepEqual(fs.readdirSync(s.store.file('previews')), ['1-after.png']);
     assert.equal(
       s.sh(
         `cd '${s.store.directory}'; grep -rl private . || true; git --git-dir=shadow cat-file -e ${blob} || echo gone`,

@@ -1,6 +1,6 @@
 // What one hook call leaves for the chat's next. Its size does not grow with the chat.
 import { storeById, type DataDirectory, type Store, type TurnOrigin } from '../../checkpoints';
-import { digest, readRecord, replaceFile } from '../../checkpoints/files';
+import { digest, namesIn, readRecord, remove, replaceFile, statOf } from '../../checkpoints/files';
 import { agentsFile } from '../activity';
 import type { AgentId } from '../agent';
 import type { AgentEvent } from '../event';
@@ -41,6 +41,7 @@ export interface TurnMemory {
 }
 
 const MOST_GENERATIONS = 8;
+const SILENT_CHAT_MS = 90 * 24 * 3600_000;
 
 export function chatKey(agent: AgentId, chat: string): string {
   return digest(`${agent}\0${chat}`);
@@ -53,6 +54,14 @@ export function readMemory(data: DataDirectory, agent: AgentId, chat: string): C
 
 export function writeMemory(data: DataDirectory, agent: AgentId, chat: string, memory: ChatMemory): void {
   replaceFile(memoryFile(data, agent, chat), JSON.stringify(memory));
+}
+
+/** A chat that comes back after this long finds its folder afresh. */
+export function sweepChatMemories(data: DataDirectory): void {
+  for (const name of namesIn(agentsFile(data, 'chats'))) {
+    const file = agentsFile(data, 'chats', name);
+    if (Date.now() - Number(statOf(file)?.mtimeMs ?? 0) > SILENT_CHAT_MS) remove(file);
+  }
 }
 
 export function storesOf(data: DataDirectory, memory: ChatMemory): Store[] {

@@ -1,7 +1,6 @@
 // A scan trusts that the files which it does not read are in the store already. This is what keeps that true.
 import fs from 'node:fs';
 import os from 'node:os';
-import path from 'node:path';
 import { TurnbackError } from '../errors';
 import { digest, isNearlyFull, readText, remove, replaceFile, statOf } from '../files';
 import { isSoundLoose } from '../git/loose-file';
@@ -29,22 +28,30 @@ export function markDamaged(store: Store, fault: DamagedObject['fault']): void {
   }
 }
 
-/** Runs a writer's work, and notices if anything else has touched the objects since the last writer left. */
-export async function underSeal<T>(store: Store, work: () => Promise<T>): Promise<T> {
-  const seal = readText(store.file(SEAL));
-  if (seal !== sealOf(store)) markDamaged(store, 'missing');
-  const result = await work();
+/** The seal that each writer found, if it looked. */
+const checkedSeals = new WeakMap<Writer, string | undefined>();
+
+/** Notices if anything but a writer has touched the objects. It must come before this writer adds any. */
+export function checkSeal(writer: Writer): void {
+  if (checkedSeals.has(writer)) return;
+  const seal = readText(writer.store.file(SEAL));
+  checkedSeals.set(writer, seal);
+  if (seal !== sealOf(writer.store)) markDamaged(writer.store, 'missing');
+}
+
+/** A writer that never looked leaves the seal as it was, which at worst costs the next one a check. */
+export function reseal(writer: Writer): void {
   try {
-    const now = sealOf(store);
-    if (now !== seal) replaceFile(store.file(SEAL), now);
+    const seal = checkedSeals.has(writer) ? sealOf(writer.store) : undefined;
+    if (seal !== undefined && seal !== checkedSeals.get(writer)) replaceFile(writer.store.file(SEAL), seal);
   } catch {
-    // The work is done, and a stale seal only costs a check.
+    // The work is done.
   }
-  return result;
 }
 
 /** Removes damaged objects and, if the last checkpoint needs one, makes the next scan read every file again. */
 export async function mendIfNeeded(writer: Writer): Promise<void> {
+  checkSeal(writer);
   const fault = readText(writer.store.file(DAMAGE));
   if (fault === undefined) return;
   if (fault !== 'missing' || !(await isLastScanWhole(writer))) {
@@ -73,7 +80,9 @@ export async function findCorruption(store: Store): Promise<boolean> {
 function sealOf(store: Store): string {
   const objects = storedObjects(store);
   const boot = readText('/proc/sys/kernel/random/boot_id') ?? Math.round((Date.now() / 1000 - os.uptime()) / 600);
-  const folders = [...fanOutFolders(objects), 'pack'].map((name) => statOf(path.join(objects, name))?.mtimeNs);
+  const folders = [...fanOutFolders(objects), 'pack'].map(
+    (name) => fs.statSync(`${objects}/${name}`, { throwIfNoEntry: false })?.mtimeMs,
+  );
   const packs = packsIn(objects).flatMap((pack) => [statOf(`${pack}.pack`)?.size, statOf(`${pack}.idx`)?.size]);
   return digest([boot, ...folders, ...packs].join());
 }

@@ -2,6 +2,7 @@ import { hasCode, TurnbackError } from '../errors';
 import { DamagedObject } from '../git/object-format';
 import type { ApplyOptions, OperationRequest, Outcome, Plan, PlanOptions } from '../model';
 import { some } from '../phrases';
+import { checkSeal } from '../record/mend';
 import { withReader, withWriter } from '../sessions';
 import { isAbandoned } from '../store/activity';
 import { readHistory, readRecent } from '../store/journal';
@@ -39,6 +40,7 @@ export async function applyOperation(
   await prepareOperation(store, options);
   return withWriter(store, async (writer) => {
     requireIdle(store);
+    checkSeal(writer);
     const history = readHistory(store);
     const worked = await makePlan(writer, history, request, options);
     const { plan, steps, turn, reverses } = worked;

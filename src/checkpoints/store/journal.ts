@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { flushToDisk, readRecord, remove, replaceFile } from '../files';
+import { flushToDisk, namesIn, readRecord, remove, replaceFile } from '../files';
 import type { Operation, Turn } from '../model';
 import { lastTouched } from './activity';
 import type { JournalEvent } from './events';
@@ -8,6 +8,8 @@ import { allLines, readLines, sizeOf, type Lines } from './journal-lines';
 import type { Store } from './store';
 
 const JOURNAL = 'journal.jsonl';
+/** Pictures, each named for its turn. */
+const PREVIEWS = 'previews';
 const RECENT = 'recent.json';
 const RECENT_ROWS = 20;
 
@@ -56,7 +58,7 @@ export class Journal {
     this.saveRecent();
   }
 
-  /** Drops turns and operations, prompts and all. Their numbers are never used again. */
+  /** Drops turns and operations, prompts and pictures too. Their numbers are never used again. */
   drop(turns: Set<number>, operations: Set<number>): void {
     const { lines } = readLines(this.store.file(JOURNAL), 0);
     const { state } = readHistory(this.store);
@@ -75,6 +77,8 @@ export class Journal {
       undone: remaining(state.undone),
       at: lastAt + 1,
     });
+    for (const name of namesIn(this.store.file(PREVIEWS)))
+      if (turns.has(parseInt(name))) remove(this.store.file(PREVIEWS, name));
     remove(this.store.file(RECENT));
     replaceFile(this.store.file(JOURNAL), kept.map((line) => `${JSON.stringify(line)}\n`).join(''), { durable: true });
     ({ history: this.recent, offset: this.offset } = replayRecent(this.store));

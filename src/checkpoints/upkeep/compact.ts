@@ -7,6 +7,7 @@ import type { Git } from '../git/git';
 import { looseObjects, packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
 import { isBorrowed, lenderFileOf } from '../record/borrow';
+import { mendIfNeeded } from '../record/mend';
 import { loadScanState } from '../record/scan-state';
 import { withReader, withWriter } from '../sessions';
 import { readHistory } from '../store/journal';
@@ -43,7 +44,7 @@ async function repack(store: Store, git: Git, staging: string): Promise<void> {
   const packed = await reachable(git, begun.roots);
   await pack(git, packed, staging);
 
-  await withWriter(store, async () => {
+  await withWriter(store, async (writer) => {
     const roots = neededRoots(store);
     const known = new Set(packed.map(idOf));
     const newRoots = roots.filter((root) => !known.has(root));
@@ -55,6 +56,8 @@ async function repack(store: Store, git: Git, staging: string): Promise<void> {
     }
     for (const oid of begun.loose) remove(loosePath(objects, oid));
     rewriteRefs(store, roots);
+    // Checked now, in the background, so that the next hook does not find the seal broken.
+    await mendIfNeeded(writer);
   });
 }
 

@@ -22,7 +22,11 @@ export const doctorVerb: Verb = {
   examples: ['doctor', 'doctor .env'],
   async run(call, _, [path]) {
     if (path !== undefined) return pathSection(call, path);
-    const sections = await Promise.all([setupSection(call), agentsSection(call), folderSection(call), storesSection(call)]);
+    const sections = [
+      ...(await Promise.all([setupSection(call), agentsSection(call)])),
+      folderSection(call),
+      storesSection(call),
+    ];
     return {
       json: Object.fromEntries(sections.flatMap((section) => Object.entries(section.json))),
       lines: sections.flatMap((section, i) => [...(i > 0 ? [''] : []), ...section.lines]),

@@ -1,3 +1,4 @@
+import { sweepChatMemories } from '../../agents';
 import { count, prune } from '../../checkpoints';
 import { bytesText, printable } from '../terminal';
 import type { Verb } from '../verb';
@@ -11,6 +12,7 @@ export const pruneVerb: Verb<{ ifDue?: boolean }> = {
   },
   async run({ data, styles }, { ifDue }) {
     const pruned = await prune(data, { ifDue });
+    sweepChatMemories(data);
     return {
       json: pruned,
       lines: [
