@@ -98,6 +98,16 @@ describe('settings', () => {
     assert.deepEqual([settings.maxFileMiB, settings.maxNewMB, problems.length], [50, 7, 1]);
   });
 
+  scenario('may have comments and trailing commas, which a change keeps', (s) => {
+    s.write('../data/config.json', '{\n  // Not on this machine.\n  "recording": false,\n}\n');
+    writeSetting(s.data, 'maxNewMB', 7);
+    const { settings, problems } = readSettings(s.data);
+    assert.deepEqual([settings.recording, settings.maxNewMB, problems], [false, 7, []]);
+    assert.match(s.read('../data/config.json'), /Not on this machine/);
+    s.write('../data/config.json', '{ "recording": false, "maxNewMB": NaN }');
+    assert.deepEqual([readSettings(s.data).settings.recording, readSettings(s.data).problems.length], [false, 1]);
+  });
+
   scenario('that do not parse are left alone, and do not stop recording', async (s) => {
     s.write('../data/config.json', '{ "maxNewMB": ');
     assert.throws(() => writeSetting(s.data, 'maxNewMB', 1), { code: 'bad-config' });

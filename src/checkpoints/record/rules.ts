@@ -235,12 +235,16 @@ export class Rules {
   }
 
   private withIgnoreFiles(directory: string, names: readonly string[]): Rules {
-    const found = IGNORE_FILES.filter((family) => names.includes(family)).flatMap((family) => {
-      const file = onDisk(directory, family);
-      const text = readText(file);
-      // Git does not follow a link here.
-      return !text || (family === '.gitignore' && statOf(file)?.isSymbolicLink()) ? [] : [{ family, text }];
-    });
+    const found = IGNORE_FILES.filter((family) => names.includes(family)).flatMap(
+      (family): { family: Family; text: string }[] => {
+        const file = onDisk(directory, family);
+        const text = readText(file);
+        if (!text) return [];
+        // Git follows no link here, and takes no lone CR for a line end.
+        if (family === '.gitignore') return statOf(file)?.isSymbolicLink() ? [] : [{ family, text }];
+        return [{ family, text: text.includes('\n') ? text : text.replaceAll('\r', '\n') }];
+      },
+    );
     if (found.length === 0) return this;
     return this.derive({ key: digest(JSON.stringify([this.place.key, this.place.fromTop, found])) }, () => {
       const layers = { ...this.layers };

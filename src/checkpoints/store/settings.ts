@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
 import { TurnbackError } from '../errors';
 import { isObject, readText, realPathOf, replaceFile } from '../files';
 import type { DataDirectory } from './data-directory';
@@ -27,8 +28,8 @@ export function readSettings(data: DataDirectory, store?: Store): { settings: Se
   const file = configFile(data);
   const values = new Map(Object.entries(SETTINGS).map(([name, setting]) => [name, setting.default as unknown]));
   const shared = parseConfig(file);
-  const problems = typeof shared === 'string' ? [`${shared} The default settings apply.`] : [];
-  const given = { ...(typeof shared === 'string' ? {} : shared), ...store?.record?.settings };
+  const problems = shared.problem ? [shared.problem] : [];
+  const given = { ...shared.values, ...store?.record?.settings };
   for (const [name, value] of Object.entries(given)) {
     const problem = problemWith(name, value);
     if (problem) problems.push(`${file}: ${problem}`);
@@ -40,16 +41,20 @@ export function readSettings(data: DataDirectory, store?: Store): { settings: Se
 /** Sets a value for every folder, or for `store` alone. Undefined takes it away. */
 export function writeSetting(data: DataDirectory, name: string, value: unknown, store?: Store): void {
   const file = configFile(data);
-  const current = store ? (store.record?.settings ?? {}) : parseConfig(file);
-  if (typeof current === 'string')
-    throw new TurnbackError('bad-config', `${current} Mend or delete it, then try again.`);
-  const problem = value === undefined ? !(name in current) && unknownName(name) : problemWith(name, value);
+  const shared = parseConfig(file);
+  if (!store && shared.problem)
+    throw new TurnbackError('bad-config', `${shared.problem} Mend or delete it, then try again.`);
+  const current = store ? (store.record?.settings ?? {}) : shared.values;
+  const problem = value === undefined ? !Object.hasOwn(current, name) && unknownName(name) : problemWith(name, value);
   if (problem) throw new TurnbackError('usage', problem);
   if (store && name === 'maxStorageGB') throw new TurnbackError('usage', `${name} holds for all folders together.`);
-  const settings = { ...current, [name]: value };
   data.ensure();
-  if (store) store.update({ settings });
-  else replaceFile(realPathOf(file), `${JSON.stringify(settings, null, 2)}\n`);
+  if (store) return store.update({ settings: { ...current, [name]: value } });
+  const text = shared.text.trim() === '' ? '{}\n' : shared.text;
+  replaceFile(
+    realPathOf(file),
+    applyEdits(text, modify(text, [name], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } })),
+  );
 }
 
 export function configFile(data: DataDirectory): string {
@@ -60,14 +65,19 @@ export function isSettingName(name: string): name is SettingName {
   return Object.hasOwn(SETTINGS, name);
 }
 
-/** The file's object, or a sentence on what is wrong with it. */
-function parseConfig(file: string): Record<string, unknown> | string {
-  try {
-    const parsed: unknown = JSON.parse(readText(file)?.trim() || '{}');
-    return isObject(parsed) ? parsed : `${file} does not hold a JSON object.`;
-  } catch (error) {
-    return `${file} is not valid JSON (${(error as Error).message.replace(/\s+/g, ' ')}).`;
-  }
+/** As editors take JSON, with comments and trailing commas. What can be read of a broken file still counts. */
+function parseConfig(file: string): { text: string; values: Record<string, unknown>; problem?: string } {
+  const text = readText(file) ?? '';
+  const errors: ParseError[] = [];
+  const parsed: unknown =
+    text === '' ? {} : (parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {});
+  const line = errors[0] && text.slice(0, errors[0].offset).split('\n').length;
+  const problem = line
+    ? `${file} is not valid JSON at line ${line}.`
+    : isObject(parsed)
+      ? undefined
+      : `${file} does not hold a JSON object.`;
+  return { text, values: isObject(parsed) ? parsed : {}, problem };
 }
 
 function unknownName(name: string): string | undefined {
