@@ -9,6 +9,9 @@ const LAST_AGREED = 'sharedSettings';
 
 /** Hooks read only `config.json`. This keeps that file and the Settings editor saying the same, both ways. */
 export class SharedSettings extends DisposableOwner {
+  /** Values on their way from the file to the editor. By the time one arrives, the file may hold a newer one. */
+  private readonly underway = new Set<string>();
+
   constructor(
     private readonly data: DataDirectory,
     private readonly memento: vscode.Memento,
@@ -19,8 +22,11 @@ export class SharedSettings extends DisposableOwner {
     for (const event of [watcher.onDidCreate, watcher.onDidChange]) this.own(event(() => this.reconcile(() => false)));
     this.own(
       vscode.workspace.onDidChangeConfiguration((event) => {
-        const wasEdited = (name: SettingName): boolean => event.affectsConfiguration(`turnback.${name}`);
-        if (SHARED.some(wasEdited)) this.reconcile(wasEdited);
+        const changed = SHARED.filter((name) => event.affectsConfiguration(`turnback.${name}`));
+        const edited = changed.filter(
+          (name) => !this.underway.delete(JSON.stringify([name, editorSettings().get(name)])),
+        );
+        if (changed.length > 0) this.reconcile((name) => edited.includes(name));
       }),
     );
     // Either side may have changed while the editor was closed.
@@ -44,6 +50,7 @@ export class SharedSettings extends DisposableOwner {
     for (const name of toFile) writeSetting(this.data, name, unlessDefault(name, editor.get(name)));
     // A broken file reads as the defaults, which nobody chose.
     if (problems.length > 0) return;
+    for (const name of toEditor) this.underway.add(JSON.stringify([name, settings[name]]));
     const { Global } = vscode.ConfigurationTarget;
     await Promise.all(toEditor.map(async (name) => editor.update(name, unlessDefault(name, settings[name]), Global)));
     await this.memento.update(LAST_AGREED, readSettings(this.data).settings);

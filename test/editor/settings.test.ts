@@ -15,4 +15,19 @@ describe('Settings', () => {
     project.turnback('config', 'pauseMinutes', '12');
     await eventually(() => assert.equal(settings().get('pauseMinutes'), 12));
   });
+
+  it('keep the later of two quick changes on the command line', async () => {
+    const pattern = new vscode.RelativePattern(vscode.Uri.file(process.env.TURNBACK_HOME ?? ''), 'config.json');
+    const watcher = vscode.workspace.createFileSystemWatcher(pattern);
+    let hasNoticed = false;
+    for (const on of [watcher.onDidChange, watcher.onDidCreate]) on(() => (hasNoticed = true));
+    await eventually(() => {
+      if (!hasNoticed) project.turnback('config', 'listingSeconds', '11');
+      assert.ok(hasNoticed);
+    });
+    watcher.dispose();
+    project.turnback('config', 'listingSeconds', '22');
+    await eventually(() => assert.equal(settings().get('listingSeconds'), 22));
+    assert.match(project.turnback('config', 'listingSeconds'), /\b22\b/);
+  });
 });
