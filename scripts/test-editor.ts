@@ -19,6 +19,7 @@ async function main(): Promise<void> {
     outfile: SUITE,
     bundle: true,
     platform: 'node',
+    mainFields: ['module', 'main'],
     external: ['vscode', 'mocha'],
     sourcemap: 'inline',
   });

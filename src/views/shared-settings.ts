@@ -4,7 +4,7 @@ import { DisposableOwner } from './disposable-owner';
 import { notify } from './messages';
 
 /** A preview address belongs to one folder, so it has no place among the user's settings. */
-const SHARED = (Object.keys(SETTINGS) as SettingName[]).filter((name) => name !== 'previewUrl');
+const SHARED: SettingName[] = (Object.keys(SETTINGS) as SettingName[]).filter((name) => name !== 'previewUrl');
 const LAST_AGREED = 'sharedSettings';
 
 /** Hooks read only `config.json`. This keeps that file and the Settings editor saying the same, both ways. */
