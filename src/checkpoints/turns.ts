@@ -99,7 +99,7 @@ export async function warmStore(store: Store): Promise<void> {
 }
 
 /** Takes one snapshot, as the after checkpoint of all these turns. If that fails, they are closed without one. */
-export async function closeTurns(writer: Writer, turns: Turn[], options: EndOptions): Promise<Snapshot> {
+async function closeTurns(writer: Writer, turns: Turn[], options: EndOptions): Promise<Snapshot> {
   const { store, journal } = writer;
   const { state = 'finished', late = false } = options;
   const close = (turn: Turn, ending: TurnEnding): void => {

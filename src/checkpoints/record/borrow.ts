@@ -105,6 +105,7 @@ async function withObjects(session: Session, repository: Repository, entries: In
   if (unlinked.length > 0) {
     // From another disk or an alternate. Git copies the compressed bytes as they are.
     const base = path.join(session.objects.directory, 'pack', 'pack');
+    fs.mkdirSync(path.dirname(base), { recursive: true });
     await lending.output(
       ['pack-objects', '--window=0', '--compression=1', '--progress', '--delta-base-offset', base],
       `${oids(unlinked).join('\n')}\n`,

@@ -4,6 +4,7 @@ import { DamagedObject, EMPTY_TREE } from '../git/object-format';
 import type { Head } from '../git/repository';
 import { FILE, TREE, type TreeEdit, type TreeItem } from '../git/trees';
 import type { CheckpointId } from '../model';
+import { paced } from '../pacer';
 import { byPath } from '../paths';
 import type { Session, Writer } from '../store/session';
 import { isLink, isUsual, sameEntry, type Entry } from './entry';
@@ -100,12 +101,12 @@ export class Checkpoint {
     const paths = new Set([...files, ...permissions.filter((row) => row.before)].map((row) => row.path));
     const changed: Difference[] = [];
     const lost: string[] = [];
-    for (const path of paths) {
+    await paced(paths, async (path) => {
       const before = await this.entry(path);
       const after = withImpliedPermissions(await later.entry(path), before);
       if (!after && !(await later.knows(path))) lost.push(path);
       else if (!sameEntry(before, after) && (before ?? (await this.knows(path)))) changed.push({ path, before, after });
-    }
+    });
     return { changed: changed.sort(byPath), lost };
   }
 

@@ -5,7 +5,7 @@ import { childOf, onDisk } from '../paths';
 
 /** ext2 to ext4, XFS, Btrfs, tmpfs, ZFS, F2FS and overlayfs, by their `statfs` types. */
 const LINUX_DISKS_WITH_TRUE_TIMES = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x2fc12fc1, 0xf2f52010, 0x794c7630];
-const QUIETLY = { throwIfNoEntry: false };
+const QUIETLY = { throwIfNoEntry: false } as const;
 
 export class DirectoryStamps {
   private readonly startedAt = Date.now();

@@ -3,7 +3,7 @@ import { childOf, decodePath, encodePath, nameOf, parentOf } from '../paths';
 import type { Problem } from './checkpoint';
 
 /** Why a file is recorded. `followed` ones would be left out, had the caller not asked for them. */
-export const KINDS = ['tracked', 'plain', 'included', 'followed'] as const;
+const KINDS = ['tracked', 'plain', 'included', 'followed'] as const;
 export type Kind = (typeof KINDS)[number];
 
 export type Omission = Problem | 'ignored';
