@@ -8,6 +8,8 @@ export interface EventSource {
   /** The subagent that the event comes from, or is about. */
   subagent?: string;
   cwd?: string;
+  /** Where the agent was started, if it tells. `cwd` follows its shell. */
+  startedIn?: string;
   promptId?: string;
   /** By the agent's clock. It orders the events of agents that give prompts no id. */
   sentAt?: number;
@@ -23,8 +25,8 @@ export type Happening =
   | { kind: 'after-tool' }
   /** Only shows that the agent is at work. */
   | { kind: 'activity' }
-  /** `subagents` lists those still running, where the agent tells. */
-  | { kind: 'stop'; subagents?: string[] }
+  /** `subagents` lists those still running, where the agent tells. `again`: another hook refused its last stop. */
+  | { kind: 'stop'; subagents?: string[]; again?: boolean }
   | { kind: 'interrupt' }
   /** The model call failed. The agent may try again. */
   | { kind: 'error' }

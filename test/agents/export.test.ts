@@ -34,6 +34,23 @@ describe('an export', () => {
     assert.ok(scene.read('../out/README.md').includes('`` # `one` <b> ``'));
   });
 
+  scenario("has patches that replay over another chat's files, and over edits to a left-out one", (scene) => {
+    scene.sh('echo .env > .gitignore; echo 0 > .env; cp -r . ../replay');
+    const [chat, other] = [new ClaudeChat(scene), new ClaudeChat(scene, 'other')];
+    chat.prompt();
+    other.turn('shared');
+    chat.write('.env', '1\n');
+    chat.stop();
+    scene.sh('echo person >> .env');
+    chat.turn('shared', 'changed\n');
+    chat.turn('.env', '2\n');
+    scene.json('export', '-o', '../chat.zip', '--yes');
+    scene.sh(
+      'unzip -q ../chat.zip -d ../out; cd ../replay; for patch in ../out/patches/*; do git apply "$patch"; done',
+    );
+    assert.deepEqual(scene.files('../replay'), scene.files());
+  });
+
   scenario("holds the long output that a running Copilot CLI's log names", (scene) => {
     const sessionId = 'a-chat-with-a-long-id';
     scene.env.TMPDIR = scene.path('../tmp');

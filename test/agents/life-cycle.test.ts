@@ -63,6 +63,96 @@ describe('the life cycle of a turn', () => {
     chat.write('b', '1');
     chat.stop();
     assert.deepEqual(outline(scene), ['finished 2']);
+    scene.write('by a tool with no hook', '1');
+    chat.send('Stop', { stop_hook_active: true });
+    assert.deepEqual(outline(scene), ['finished 3']);
+  });
+
+  scenario('is not held open by a subagent whose end overtakes its start', (scene) => {
+    const chat = new ClaudeChat(scene);
+    chat.prompt();
+    for (const event of ['SubagentStop', 'SubagentStart']) chat.send(event, { agent_id: 'worker' });
+    chat.send('Stop');
+    assert.deepEqual(outline(scene), ['finished 0']);
+  });
+
+  scenario('outlasts an API error or Esc while a subagent works on, and stays interrupted', async (scene) => {
+    const chat = new ClaudeChat(scene);
+    chat.prompt();
+    chat.send('SubagentStart', { agent_id: 'first' });
+    chat.send('StopFailure');
+    await scene.refuses('busy', () => scene.restore());
+    chat.write('a', '1', { agent_id: 'first' });
+    chat.send('SubagentStop', { agent_id: 'first' });
+    chat.prompt();
+    chat.stop([{ id: 'second', type: 'subagent', status: 'running' }]);
+    chat.prompt();
+    chat.send('SubagentStart', { agent_id: 'stopped by Esc' });
+    chat.send('Interrupt');
+    await scene.refuses('busy', () => scene.restore());
+    chat.write('b', '1', { agent_id: 'second' });
+    chat.send('SubagentStop', { agent_id: 'second' });
+    assert.deepEqual(outline(scene), ['interrupted 1', 'finished 0', 'interrupted 1']);
+  });
+
+  scenario('ends with its subagent when nothing else of the chat was seen', (scene) => {
+    const chat = new ClaudeChat(scene);
+    chat.write('a', '1', { agent_id: 'worker' });
+    chat.send('SubagentStop', { agent_id: 'worker' });
+    assert.deepEqual(outline(scene), ['finished 1']);
+  });
+
+  scenario('is not ended by the exit of the process that the chat was resumed from', (scene) => {
+    const chat = new ClaudeChat(scene);
+    chat.turn('a');
+    const exit = chat.event('SessionEnd');
+    chat.prompt();
+    hook(scene, ['claude'], exit);
+    scene.write('b', '1');
+    chat.stop();
+    assert.deepEqual(outline(scene), ['finished 1', 'finished 1']);
+  });
+
+  scenario('refuses an operation during a compaction that outlasts the last subagent', async (scene) => {
+    const chat = new ClaudeChat(scene);
+    chat.prompt();
+    chat.stop([{ id: 'worker', type: 'subagent', status: 'running' }]);
+    chat.send('PreCompact');
+    chat.send('SubagentStop', { agent_id: 'worker' });
+    await scene.refuses('busy', () => scene.restore());
+  });
+
+  scenario('is recorded where the agent was started, if it changed directory before its first event', (scene) => {
+    scene.sh('mkdir sub; echo 1 > file; init; git worktree add -q inner');
+    scene.env.CLAUDE_PROJECT_DIR = scene.project;
+    const chat = new ClaudeChat(scene);
+    chat.prompt('p', { cwd: scene.path('sub') });
+    scene.write('top', '1');
+    chat.stop();
+    new ClaudeChat(scene, 'in a worktree').prompt('p', { cwd: scene.path('inner') });
+    assert.deepEqual(
+      [outline(scene), outline(scene, storeAt(scene.data, scene.path('inner')))],
+      [['finished 1'], ['running 0']],
+    );
+  });
+
+  scenario("saves the file that Cursor's tool names from its own directory", async (scene) => {
+    scene.sh('mkdir sub; echo .env > .gitignore; echo mine > sub/.env');
+    const send = (event: string, fields = {}) =>
+      hook(scene, ['cursor', event], { conversation_id: 'c', workspace_roots: [scene.project], ...fields });
+    send('beforeSubmitPrompt');
+    send('preToolUse', { cwd: scene.path('sub'), tool_name: 'Write', tool_input: { file_path: '.env' } });
+    scene.write('sub/.env', 'theirs');
+    send('stop');
+    await scene.restore();
+    assert.equal(scene.read('sub/.env'), 'mine\n');
+  });
+
+  scenario('is ended by a hook whose -C folder is gone', (scene) => {
+    const chat = new ClaudeChat(scene);
+    chat.prompt();
+    const run = scene.run(['-C', 'gone', 'hook', 'claude'], { input: JSON.stringify(chat.event('Stop')) });
+    assert.deepEqual([run.status, run.stderr, outline(scene)], [0, '', ['finished 0']]);
   });
 
   scenario('refuses an operation during a compaction', async (scene) => {

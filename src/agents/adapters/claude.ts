@@ -33,8 +33,11 @@ export const claude: Agent = {
     offSwitch: { path: ['disableAllHooks'], value: true },
   },
   timeCaps: { 'session-end': 1.5 },
-  read: (payload, call) =>
-    isFromAnotherAgent(payload) ? undefined : readCommonEvent(payload, eventName(payload, call.event), TOOLS),
+  read(payload, call) {
+    if (isFromAnotherAgent(payload)) return undefined;
+    const event = readCommonEvent(payload, eventName(payload, call.event), TOOLS);
+    return event && { ...event, startedIn: call.env.CLAUDE_PROJECT_DIR };
+  },
   hears: ['prompt', 'machine-prompt', 'after-tool'],
   reply: commonReply,
   ownRewind: '/rewind',

@@ -37,7 +37,7 @@ export function commonHappening(payload: Payload, name: string | undefined, tool
     case 'PostToolUseFailure':
       return { kind: payload.flag('is_interrupt') && !payload.has('agent_id') ? 'interrupt' : 'activity' };
     case 'Stop':
-      return { kind: 'stop', subagents: runningSubagents(payload) };
+      return { kind: 'stop', subagents: runningSubagents(payload), again: payload.flag('stop_hook_active') };
     case 'StopFailure':
       return { kind: 'error' };
     case 'Interrupt':

@@ -58,7 +58,7 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
     case 'postToolUse':
       return { kind: 'after-tool' };
     case 'agentStop':
-      return { kind: 'stop' };
+      return { kind: 'stop', again: payload.flag('stop_hook_active') };
     case 'errorOccurred':
       return { kind: payload.text('errorContext') === 'tool_execution' ? 'activity' : 'error' };
     case 'subagentStart':

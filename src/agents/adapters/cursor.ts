@@ -32,14 +32,23 @@ export const cursor: Agent = {
     const what = happening(payload, eventName(payload, call.event));
     if (chat === undefined || what === undefined) return undefined;
     const root = payload.list('workspace_roots')[0]?.value;
-    // On Windows it writes a root as `/c:/project`.
-    const cwd = typeof root === 'string' ? root.replace(/^\/(?=[a-z]:)/i, '') : payload.text('cwd');
+    const toolCwd = nativePath(payload.text('cwd'));
+    const cwd = nativePath(root) ?? toolCwd;
+    if (what.kind === 'before-tool' && toolCwd !== undefined)
+      what.paths = what.paths.map((file) =>
+        path.isAbsolute(file) || file.startsWith('~') ? file : path.join(toolCwd, file),
+      );
     return { chat, cwd, promptId: payload.text('generation_id'), transcript: payload.text('transcript_path'), ...what };
   },
   hears: ['after-tool'],
   reply: ({ forModel }) => (forModel === undefined ? [] : [{ additional_context: forModel }]),
   ownRewind: 'editing the message in its chat',
 };
+
+/** On Windows it writes a folder as `/c:/project`. */
+function nativePath(folder: unknown): string | undefined {
+  return typeof folder === 'string' ? folder.replace(/^\/(?=[a-z]:)/i, '') : undefined;
+}
 
 function happening(payload: Payload, name: string | undefined): Happening | undefined {
   switch (name) {

@@ -49,7 +49,7 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
     case 'AfterTool':
       return { kind: 'after-tool' };
     case 'AfterAgent':
-      return { kind: 'stop' };
+      return { kind: 'stop', again: payload.flag('stop_hook_active') };
     case 'PreCompress':
       // The automatic one comes before every model call, whether or not anything is compressed.
       return payload.text('trigger') === 'manual'

@@ -2,6 +2,7 @@ import type { Writable } from 'node:stream';
 import { listChanges, writePatch, type Store, type Turn } from '../../checkpoints';
 import { streamPatch } from '../../checkpoints/compare/git-diff';
 import { Checkpoint } from '../../checkpoints/record/checkpoint';
+import { sameEntry, type Entry } from '../../checkpoints/record/entry';
 import { withReader } from '../../checkpoints/sessions';
 
 export interface Patch {
@@ -12,6 +13,9 @@ export interface Patch {
   write(output: Writable): Promise<void>;
 }
 
+/** What the patches so far leave in each file for which the latest checkpoint does not tell. */
+type Behind = Map<string, Entry | undefined>;
+
 /** One for each turn that changed something, and one for each gap in which something else did. */
 export async function patchesOf(store: Store, turns: Turn[]): Promise<Patch[]> {
   const patches: Patch[] = [];
@@ -19,10 +23,11 @@ export async function patchesOf(store: Store, turns: Turn[]): Promise<Patch[]> {
     const place = String(patches.length + 1).padStart(Math.max(4, String(2 * turns.length).length), '0');
     if (patch.paths.length > 0) patches.push({ name: `patches/${place}-${label}.patch`, ...patch });
   };
+  const behind: Behind = new Map();
   let reached: string | undefined;
   for (const turn of turns) {
-    if (reached !== undefined && reached !== turn.before)
-      add(`before-turn-${turn.id}`, await gap(store, reached, turn.before));
+    if (reached !== undefined && (reached !== turn.before || behind.size > 0))
+      add(`before-turn-${turn.id}`, await gap(store, reached, turn.before, behind));
     reached = turn.after ?? turn.before;
     if (turn.after === undefined && turn.state !== 'running') continue;
     // Exact, since what a turn committed is part of what the next one starts from.
@@ -30,17 +35,40 @@ export async function patchesOf(store: Store, turns: Turn[]): Promise<Patch[]> {
     const { files } = await listChanges(store, scope);
     const paths = files.flatMap(({ path, from }) => (from === undefined ? [path] : [from, path]));
     add(`turn-${turn.id}`, { turn: turn.id, paths, write: (output) => writePatch(store, scope, [], output) });
+    await noteSkipped(store, turn.before, reached, paths, behind);
   }
   return patches;
 }
 
-function gap(store: Store, from: string, to: string): Promise<Omit<Patch, 'name'>> {
+/** Brings the replay from one turn's end to the next one's start. */
+function gap(store: Store, from: string, to: string, behind: Behind): Promise<Omit<Patch, 'name'>> {
   return withReader(store, async (session) => {
-    const { changed } = await (await Checkpoint.load(session, from)).compare(await Checkpoint.load(session, to));
+    const [earlier, later] = [await Checkpoint.load(session, from), await Checkpoint.load(session, to)];
+    const { changed: all, lost } = await earlier.compare(later);
+    const changed = all.filter(({ path }) => !behind.has(path));
+    for (const path of lost) if (!behind.has(path)) behind.set(path, await earlier.entry(path));
+    for (const [path, before] of behind) {
+      if (!(await later.knows(path))) continue;
+      const after = await later.entry(path);
+      if (!sameEntry(before, after)) changed.push({ path, before, after });
+      behind.delete(path);
+    }
     return {
       paths: changed.map(({ path }) => path),
       write: (output) =>
         withReader(store, (reader) => streamPatch(reader, changed, false, (chunk) => output.write(chunk))),
     };
+  });
+}
+
+/** Notes the files that changed during a turn and are not in its patch, such as another chat's. */
+function noteSkipped(store: Store, from: string, to: string, patched: string[], behind: Behind): Promise<void> {
+  return withReader(store, async (session) => {
+    const earlier = await Checkpoint.load(session, from);
+    const { changed, lost } = await earlier.compare(await Checkpoint.load(session, to));
+    const inPatch = new Set(patched);
+    for (const path of [...changed.map((change) => change.path), ...lost]) {
+      if (!inPatch.has(path) && !behind.has(path)) behind.set(path, await earlier.entry(path));
+    }
   });
 }

@@ -15,8 +15,12 @@ export interface ChatMemory {
   earlierPrompts: string[];
   /** A prompt whose end came before it did. */
   endedEarly?: string;
+  /** A subagent whose end came before its start. */
+  subagentEndedEarly?: string;
   subagents: string[];
   endedSubagents: string[];
+  /** Subagents that the agent's last stop listed as running. Esc in a later turn does not end them. */
+  background?: string[];
   /** Operations up to this time are in the model's history. */
   heardUntil: number;
   /** What a forked chat's model has to know, until a turn has taken it in. */
@@ -28,6 +32,8 @@ export interface ChatMemory {
 export interface TurnMemory {
   /** `stopped`: the agent is done, and its subagents are not. */
   phase: 'working' | 'stopped' | 'finished' | 'failed' | 'interrupted';
+  /** How the agent's own work ended, if not normally. Its subagents may end later. */
+  cutShort?: 'failed' | 'interrupted';
   promptIds: string[];
   promptDigest: string;
   sentAt?: number;
@@ -82,7 +88,7 @@ export function inMainChat(data: DataDirectory, agent: AgentId, given: AgentEven
   }
   const subagent = given.subagent ?? (chat === given.chat ? undefined : given.chat);
   if (subagent === undefined) return [given, memory];
-  const source = { chat, subagent, cwd: given.cwd };
+  const source = { chat, subagent, cwd: given.cwd, startedIn: given.startedIn };
   switch (given.kind) {
     case 'before-tool':
       return [{ ...source, kind: given.kind, paths: given.paths }, memory];

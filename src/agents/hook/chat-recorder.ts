@@ -74,12 +74,16 @@ export class ChatRecorder {
 
   /** Reopens the chat's turn if it has ended, or else starts one with this prompt. */
   async keepOpen(prompt: string): Promise<void> {
-    const [home] = this.stores;
     const unrecorded = this.memory.turn?.unrecorded;
-    const justEnded = home && this.delivery.at - (this.memory.turn?.endedAt ?? 0) < REOPEN_MS;
     if (this.running()) this.touch();
     else if (unrecorded) await this.startAtHome(unrecorded.origin, unrecorded.beganAt, true);
-    else if (!justEnded || !(await this.attempt(home, () => resumeTurn(home, this.chat)))) await this.start(prompt);
+    else if (!(await this.reopen())) await this.start(prompt);
+  }
+
+  async reopen(): Promise<boolean> {
+    const [home] = this.stores;
+    if (!home || this.delivery.at - (this.memory.turn?.endedAt ?? 0) >= REOPEN_MS) return false;
+    return (await this.attempt(home, () => resumeTurn(home, this.chat))) !== undefined;
   }
 
   async announceWrites(): Promise<void> {

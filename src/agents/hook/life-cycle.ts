@@ -26,9 +26,14 @@ export async function advance(chat: ChatRecorder, event: AgentEvent): Promise<vo
       await goOn(chat, event);
       return chat.announceWrites();
     case 'subagent-start':
-      return isLeftOver(memory, event) ? undefined : goOn(chat, event);
+      if (event.subagent !== memory.subagentEndedEarly && !isLeftOver(memory, event)) return goOn(chat, event);
+      delete memory.subagentEndedEarly;
+      return;
     case 'subagent-stop':
+      if (![...memory.subagents, ...memory.endedSubagents].includes(event.subagent ?? ''))
+        memory.subagentEndedEarly = event.subagent;
       memory.subagents = memory.subagents.filter((id) => id !== event.subagent);
+      memory.background = memory.background?.filter((id) => id !== event.subagent);
       memory.endedSubagents = latest([...memory.endedSubagents, event.subagent ?? '']);
       return endIfAllDone(chat);
     case 'stop':
@@ -36,14 +41,15 @@ export async function advance(chat: ChatRecorder, event: AgentEvent): Promise<vo
     case 'interrupt':
     case 'error':
       if (isOfEarlierTurn(memory, event)) return;
-      chat.release();
-      return end(chat, event.kind === 'error' ? 'failed' : 'interrupted');
+      return onCutShort(chat, event.kind === 'error' ? 'failed' : 'interrupted');
     case 'session-end':
+      if (isOfEarlierTurn(memory, event)) return;
       chat.release();
-      return memory.turn?.phase === 'stopped' ? end(chat, 'finished') : end(chat, 'interrupted', { unseen: true });
+      delete memory.background;
+      return memory.turn?.phase === 'stopped' ? endStopped(chat) : end(chat, 'interrupted', { unseen: true });
     case 'compaction-start':
-      // Within a turn the folder is busy anyway, unless the agent never said that the turn was over.
-      return chat.running() ? chat.touch() : chat.hold(event.silentEnd);
+      // Within a turn the folder is busy anyway. One that only waits for subagents may end first.
+      return chat.running() && memory.turn?.phase === 'working' ? chat.touch() : chat.hold(event.silentEnd);
     case 'compaction-end':
       return chat.release();
     case 'after-tool':
@@ -69,7 +75,8 @@ async function onPrompt(chat: ChatRecorder, event: AgentEvent & { kind: 'prompt'
     return rememberPromptId(turn, event);
   }
 
-  if (turn?.phase === 'stopped') await end(chat, 'finished');
+  if (turn?.phase === 'stopped') await endStopped(chat);
+  if (!agentLives) delete memory.background;
   const earlier = [...memory.earlierPrompts, ...(turn?.promptIds ?? [])];
   memory.earlierPrompts = latest(earlier.filter((id) => id !== event.promptId));
   memory.turn = newTurn(event, event.prompt);
@@ -85,11 +92,32 @@ async function onStop(chat: ChatRecorder, event: AgentEvent & { kind: 'stop' }):
   const { turn } = memory;
   if (isOfEarlierTurn(memory, event)) return;
   chat.release();
+  // It may have gone on with tools that have no hook.
+  if (event.again && turn?.phase === 'finished' && (await chat.reopen())) turn.phase = 'working';
   if (!turn || (turn.phase !== 'working' && turn.phase !== 'stopped')) return;
-  memory.heardUntil = Math.max(memory.heardUntil, turn.toldUntil ?? 0);
-  delete memory.briefing;
-  if (event.subagents) memory.subagents = event.subagents.filter((id) => !memory.endedSubagents.includes(id));
+  if (!turn.cutShort) {
+    memory.heardUntil = Math.max(memory.heardUntil, turn.toldUntil ?? 0);
+    delete memory.briefing;
+  }
+  memory.background = event.subagents?.filter((id) => !memory.endedSubagents.includes(id));
+  memory.subagents = memory.background ?? memory.subagents;
   turn.phase = 'stopped';
+  await endIfAllDone(chat);
+}
+
+async function onCutShort(chat: ChatRecorder, how: 'failed' | 'interrupted'): Promise<void> {
+  const { memory } = chat;
+  const { turn, background = [] } = memory;
+  chat.release();
+  if (turn?.phase === 'working') {
+    turn.cutShort = how;
+    turn.phase = 'stopped';
+    // Esc ends the subagents that the agent waits for, with no event. A failed model call ends none.
+    memory.subagents = [...new Set([...background, ...(how === 'failed' ? memory.subagents : [])])];
+  } else if (!turn?.cutShort) {
+    delete memory.background;
+    return end(chat, how);
+  }
   await endIfAllDone(chat);
 }
 
@@ -97,9 +125,11 @@ async function onStop(chat: ChatRecorder, event: AgentEvent & { kind: 'stop' }):
 async function goOn(chat: ChatRecorder, event: AgentEvent): Promise<void> {
   const { memory } = chat;
   const { subagent } = event;
-  const turn = (memory.turn ??= newTurn(event, CONTINUED));
+  // If a subagent is all that was seen, the agent's own stop may be past.
+  const turn = (memory.turn ??= { ...newTurn(event, CONTINUED), phase: 'stopped' });
   if (subagent === undefined) {
-    if (event.kind !== 'subagent-start') turn.phase = 'working';
+    turn.phase = 'working';
+    delete turn.cutShort;
   } else {
     memory.subagents = [...new Set([...memory.subagents, subagent])];
     memory.endedSubagents = memory.endedSubagents.filter((id) => id !== subagent);
@@ -109,8 +139,12 @@ async function goOn(chat: ChatRecorder, event: AgentEvent): Promise<void> {
 }
 
 async function endIfAllDone(chat: ChatRecorder): Promise<void> {
-  if (chat.memory.turn?.phase === 'stopped' && chat.memory.subagents.length === 0) await end(chat, 'finished');
+  if (chat.memory.turn?.phase === 'stopped' && chat.memory.subagents.length === 0) await endStopped(chat);
   else chat.touch();
+}
+
+function endStopped(chat: ChatRecorder): Promise<void> {
+  return end(chat, chat.memory.turn?.cutShort ?? 'finished');
 }
 
 /** `unseen`: the turn was over some time before this event. */
@@ -129,7 +163,8 @@ async function end(
 function isLeftOver(memory: ChatMemory, event: AgentEvent): boolean {
   if (event.subagent !== undefined) return false;
   if (event.kind === 'subagent-start' || isOfEarlierTurn(memory, event)) return true;
-  return memory.turn?.phase === 'interrupted' && memory.turn.promptIds.includes(event.promptId ?? '');
+  const { turn } = memory;
+  return (turn?.cutShort ?? turn?.phase) === 'interrupted' && turn?.promptIds.includes(event.promptId ?? '') === true;
 }
 
 function isOfEarlierTurn({ turn, earlierPrompts }: ChatMemory, { promptId, sentAt }: AgentEvent): boolean {

@@ -10,6 +10,8 @@ import {
   type Store,
 } from '../../checkpoints';
 import { messageOf } from '../../checkpoints/errors';
+import { isLinkedWorktree } from '../../checkpoints/git/repository-location';
+import { relativeTo, upwardsFrom } from '../../checkpoints/paths';
 import { noteEvent, noteFailure } from '../activity';
 import { HOOK_TIMEOUT_SECONDS, type Agent, type Message } from '../agent';
 import { findAgent } from '../agent-table';
@@ -115,7 +117,8 @@ async function record(
   { home, mayOpenTurn, toldUntil, bundleDirectory }: Recording,
 ): Promise<string | undefined> {
   const at = Math.floor(Date.now() - process.uptime() * 1000);
-  const cwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
+  const toolCwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
+  const cwd = home ? toolCwd : startingDirectory(data, event, toolCwd);
   const timeout = agent.timeCaps?.[event.kind] ?? HOOK_TIMEOUT_SECONDS;
   const seconds = Math.min(
     readSettings(data, home ?? knownStoreFor(data, path.join(cwd, 'file'))).settings.hookWaitSeconds,
@@ -130,7 +133,7 @@ async function record(
     at,
     hook: identifyProcess(process.pid),
     deadline,
-    targets: targetsOf(data, event, cwd).map((file) => ({ path: file, stamp: stampOf(file) })),
+    targets: targetsOf(data, event, toolCwd).map((file) => ({ path: file, stamp: stampOf(file) })),
     toldUntil,
   });
   const outOfTime = new Promise<string | undefined>((resolve) => {
@@ -140,6 +143,14 @@ async function record(
     }, deadline - Date.now());
   });
   return Promise.race([deliver(data, ticket, bundleDirectory), outOfTime]);
+}
+
+/** A chat may be first seen after a `cd`, as when its agent is connected mid-way. */
+function startingDirectory(data: DataDirectory, { startedIn }: AgentEvent, cwd: string): string {
+  if (!startedIn || relativeTo(startedIn, data.userHome) !== undefined) return cwd;
+  const above = upwardsFrom(cwd);
+  const depth = above.indexOf(startedIn);
+  return depth === -1 ? cwd : (above.slice(0, depth).find(isLinkedWorktree) ?? startedIn);
 }
 
 function targetsOf(data: DataDirectory, event: AgentEvent, cwd: string): string[] {

@@ -11,7 +11,11 @@ export const hookVerb: Verb = {
   examples: ['hook claude < event.json', 'hook copilot agentStop < event.json'],
   raw: true,
   async run(call, _, args) {
-    process.chdir(call.directory);
+    try {
+      process.chdir(call.directory);
+    } catch {
+      // The turn may have removed the folder, and its end still has to be recorded.
+    }
     await hook(args);
     return undefined;
   },
