@@ -32,6 +32,17 @@ describe('connect and disconnect', () => {
     'nothing at all': '',
   };
 
+  scenario('finds an agent by a settings file that it did not make itself', (scene) => {
+    onlyPrograms(scene);
+    scene.write('../home/.gemini/settings.json', '{ "theme": "dark" }');
+    scene.json('connect', 'qwen');
+    const installed = scene.json('doctor').agents.filter((agent) => agent.installed);
+    assert.deepEqual(
+      installed.map((agent) => agent.id),
+      ['gemini'],
+    );
+  });
+
   for (const [name, text] of Object.entries(settings)) {
     scenario(`give back the same bytes of settings with ${name}`, async (scene) => {
       scene.write(GEMINI, text);

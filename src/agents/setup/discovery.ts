@@ -7,6 +7,7 @@ import { readText } from '../../checkpoints/files';
 import type { Agent, AgentId } from '../agent';
 import { agentById } from '../agent-table';
 import { findProgram, isProgram, runProgram } from '../programs';
+import { readConnection } from './connections';
 import { compareVersions, versionIn } from './versions';
 
 const EDITOR_HOMES = /^\.(vscode|cursor|windsurf|openvscode)(-[\w-]+)?$/;
@@ -16,7 +17,10 @@ export function isInstalled(data: DataDirectory, agent: Agent): boolean {
   if (findAgentCommand(data, agent.id) !== undefined || extensionFolders(data, agent).length > 0) return true;
   // The chat is part of VS Code, and its hooks are in Copilot CLI's folder, which therefore proves nothing.
   if (agent.id === 'vscode') return findProgram(data.env, ['code', 'code-insiders']) !== undefined;
-  return entriesOf(agent.home(data.env, data.userHome)).some((name) => name !== agent.config.file.split('/')[0]);
+  // What `connect` made proves nothing, but a settings file that was there before it does.
+  const { file } = agent.config;
+  const mayBeOurs = file.includes('/') || readConnection(data, agent.id)?.blank === null;
+  return entriesOf(agent.home(data.env, data.userHome)).some((name) => !mayBeOurs || name !== file.split('/')[0]);
 }
 
 export function findAgentCommand(data: DataDirectory, id: AgentId): string | undefined {
