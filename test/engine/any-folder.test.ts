@@ -3,12 +3,12 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { storeSize, warmStore } from '../../src/checkpoints';
-import { scenario } from '../support/scene';
+import { inScene, scenario } from '../support/scene';
 
 /** Enough tracked files for the first checkpoint to borrow git's objects. */
 const MANY = 'mkdir many; for i in $(seq 80); do seq $i 200 > many/$i; done';
 /** Git trusts a file only once the clock has moved on from it. */
-const SETTLE = 'sleep 0.02; git update-index -q --refresh || true; touch .git/index';
+const SETTLE = 'sleep 0.02; git update-index -q --refresh || true; touch -c .git/index ../.git/index';
 
 describe('what comes back is what was on disk', () => {
   const conversions = {
@@ -39,6 +39,34 @@ describe('what comes back is what was on disk', () => {
       assert.deepEqual(s.files('.git'), repository);
     });
   }
+
+  describe('when the first checkpoint starts from a large index', () => {
+    const LARGE = 'mkdir -p many/{a,a.b,a0}; for f in many/{a,a.b,a0}/{1..340}; do echo 0 > $f; done';
+    const traps = {
+      ...conversions,
+      'unusual bits': 'echo 0 > f; chmod 600 f; init',
+      'an executable bit that git ignores': 'git init -q; git config core.filemode false; echo 0 > f; chmod +x f; init',
+      'a folder that became a link': 'mkdir f; echo 0 > f/x; init; mv f ../moved; ln -s ../moved f',
+      'names beyond ASCII': `mkdir -p f/報告; echo 0 | tee f/報告/é $'f/caf\\xe9'; init`,
+      'a repository around the folder': `echo 'f filter=rot' > .gitattributes; echo secret > f; cd ..; echo /home > .gitignore; echo /data >> .gitignore; git config --global filter.rot.clean 'tr a-z n-za-m'; init; cd project`,
+    };
+
+    it('in spite of all that', async () => {
+      const check = (setup) =>
+        inScene(async (s) => {
+          s.sh(`${LARGE}; ${setup}; ${SETTLE}`);
+          // Only files whose second has passed are taken from the index.
+          await sleep(1100);
+          await s.comesBack('rm -r f many/a/1; echo 9 > many/a0/2; echo new > many/a.b/new');
+          s.sh('git --git-dir "$TURNBACK_HOME"/stores/*/shadow fsck');
+        });
+      const results = await Promise.allSettled(Object.values(traps).map(check));
+      const failures = Object.keys(traps).flatMap((name, i) =>
+        results[i].reason ? `${name}: ${results[i].reason}` : [],
+      );
+      assert.deepEqual(failures, []);
+    });
+  });
 
   const whereLfsIs =
     process.env.CI || spawnSync('git', ['lfs', 'version']).status === 0 ? scenario : (title) => it.skip(title);

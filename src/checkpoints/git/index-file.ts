@@ -14,63 +14,58 @@ const STAMP_BYTES = 40;
 const EXTENDED = 0x4000;
 /** Assume-unchanged, extended (skip-worktree or intent-to-add) and the merge stage. */
 const SPECIAL_FLAGS = 0xf000;
+/** A name of this length or more ends at a zero byte. */
+const LONG_NAME = 0xfff;
 
 export class IndexFile {
   private constructor(
-    private readonly bytes: Buffer,
-    private readonly oidBytes: number,
-    /** Byte keys, in order. */
-    private readonly keys: string[],
+    private readonly rows: Rows,
     private readonly offsets: number[],
+    /** Byte keys, in order. Each is decoded when it is first needed, since most scans need few. */
+    private readonly keys: (string | undefined)[],
   ) {}
 
   /** An index that knows only names. */
   static of(paths: string[]): IndexFile {
-    return new IndexFile(Buffer.alloc(0), 0, paths.map(toByteKey).sort(), []);
+    return new IndexFile(rowsIn(Buffer.alloc(0), 0), [], paths.map(toByteKey).sort());
   }
 
   /** Undefined for an index that is damaged, split in two files or of an unknown version. */
   static parse(bytes: Buffer, oidBytes = 20): IndexFile | undefined {
-    const text = bytes.toString('latin1');
-    if (!text.startsWith('DIRC') || bytes.length < 12 + oidBytes) return undefined;
-    const version = bytes.readUInt32BE(4);
-    if (version < 2 || version > 4) return undefined;
-    const keys: string[] = [];
+    const rows = rowsIn(bytes, oidBytes);
+    const last = bytes.length - oidBytes;
+    if (last < 12 || bytes.toString('latin1', 0, 4) !== 'DIRC') return undefined;
+    const [version, count] = [rows.view.getUint32(4), rows.view.getUint32(8)];
+    if (version < 2 || version > 4 || count > last / STAMP_BYTES) return undefined;
     const offsets: number[] = [];
+    const keys = new Array<string | undefined>(count);
     let at = 12;
-    let key = '';
-    for (let left = bytes.readUInt32BE(8); left > 0; left--) {
-      let name = at + STAMP_BYTES + oidBytes + 2;
-      if (name > bytes.length) return undefined;
-      if ((text.charCodeAt(name - 2) << 8) & EXTENDED) name += 2;
-      let shared = '';
-      if (version === 4) {
-        let dropped = text.charCodeAt(name) & 0x7f;
-        while (text.charCodeAt(name++) & 0x80) dropped = ((dropped + 1) << 7) | (text.charCodeAt(name) & 0x7f);
-        shared = key.slice(0, key.length - dropped);
-      }
-      const end = text.indexOf('\0', name);
-      if (end === -1) return undefined;
-      keys.push((key = shared + text.slice(name, end)));
+    for (let i = 0; i < count; i++) {
+      if (at + STAMP_BYTES + oidBytes + 4 > bytes.length) return undefined;
       offsets.push(at);
-      at = version === 4 ? end + 1 : at + ((end - at + 8) & ~7);
+      if (version === 4) [keys[i], at] = abbreviatedName(bytes, nameStart(rows, at), keys[i - 1] ?? '');
+      else {
+        const end = nameEnd(rows, at);
+        at = bytes[end] === 0 ? at + ((end - at + 8) & ~7) : Infinity;
+      }
     }
-    for (; at + 8 <= bytes.length - oidBytes; at += 8 + bytes.readUInt32BE(at + 4)) {
-      if (text.startsWith('link', at)) return undefined;
+    if (at > bytes.length) return undefined;
+    for (; at + 8 <= last; at += 8 + rows.view.getUint32(at + 4)) {
+      if (bytes.toString('latin1', at, at + 4) === 'link') return undefined;
     }
-    return new IndexFile(bytes, oidBytes, keys, offsets);
+    return new IndexFile(rows, offsets, keys);
   }
 
   /** Changes when a path joins or leaves. */
   pathsDigest(): string {
-    return digest(this.keys.join('\0'));
+    return digest(Array.from(this.keys, (_, i) => this.keyAt(i)).join('\0'));
   }
 
   /** The names directly inside a folder. That of a folder ends in a slash. */
   namesIn(folder: string): Set<string> {
     const prefix = folder === '' ? '' : `${toByteKey(folder)}/`;
     const names = new Set<string>();
-    for (let i = this.firstFrom(prefix), key; (key = this.keys[i])?.startsWith(prefix);) {
+    for (let i = this.firstFrom(prefix), key; (key = this.keyAt(i))?.startsWith(prefix);) {
       const slash = key.indexOf('/', prefix.length);
       names.add(fromByteKey(key.slice(prefix.length, slash === -1 ? undefined : slash + 1)));
       // "0" is the character after the slash.
@@ -83,38 +78,92 @@ export class IndexFile {
   plainEntry(path: string): IndexEntry | undefined {
     const key = toByteKey(path);
     const i = this.firstFrom(key);
-    return this.keys[i] === key ? this.entryAt(i, path) : undefined;
+    return this.keyAt(i) === key ? this.entryAt(i, path) : undefined;
   }
 
+  /** Those inside a folder, in git's order, with paths that start there. */
   plainEntries(folder = ''): IndexEntry[] {
-    const key = toByteKey(folder);
-    const [start, end] = folder === '' ? [0, this.keys.length] : [this.firstFrom(`${key}/`), this.firstFrom(`${key}0`)];
+    const prefix = folder === '' ? '' : `${toByteKey(folder)}/`;
     const entries = [];
-    for (let i = start; i < end; i++) {
-      const entry = this.entryAt(i, fromByteKey(this.keys[i] ?? ''));
+    for (let i = this.firstFrom(prefix), key; (key = this.keyAt(i))?.startsWith(prefix); i++) {
+      const entry = this.entryAt(i, fromByteKey(key.slice(prefix.length)));
       if (entry) entries.push(entry);
     }
     return entries;
   }
 
+  private keyAt(i: number): string | undefined {
+    const { rows, keys } = this;
+    const at = this.offsets[i];
+    if (at === undefined) return keys[i];
+    return (keys[i] ??= rows.bytes.toString('latin1', nameStart(rows, at), nameEnd(rows, at)));
+  }
+
   private entryAt(i: number, path: string): IndexEntry | undefined {
     const at = this.offsets[i];
-    if (at === undefined) return undefined;
-    const flags = at + STAMP_BYTES + this.oidBytes;
-    if (this.bytes.readUInt16BE(flags) & SPECIAL_FLAGS) return undefined;
-    const word = (n: number): number => this.bytes.readUInt32BE(at + 4 * n);
-    const stamp: Stamp = [word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7), word(8), word(9)];
-    return { path, oid: this.bytes.toString('hex', at + STAMP_BYTES, flags), stamp };
+    const { rows } = this;
+    if (at === undefined || flagsOf(rows, at) & SPECIAL_FLAGS) return undefined;
+    return new Row(path, rows, at);
   }
 
   private firstFrom(key: string): number {
     let [low, high] = [0, this.keys.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
-      if ((this.keys[middle] ?? '') < key) low = middle + 1;
+      if ((this.keyAt(middle) ?? '') < key) low = middle + 1;
       else high = middle;
     }
     return low;
+  }
+}
+
+interface Rows {
+  bytes: Buffer;
+  view: DataView;
+  oidBytes: number;
+}
+
+function rowsIn(bytes: Buffer, oidBytes: number): Rows {
+  return { bytes, oidBytes, view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length) };
+}
+
+function flagsOf({ view, oidBytes }: Rows, at: number): number {
+  return view.getUint16(at + STAMP_BYTES + oidBytes);
+}
+
+function nameStart(rows: Rows, at: number): number {
+  return at + STAMP_BYTES + rows.oidBytes + (flagsOf(rows, at) & EXTENDED ? 4 : 2);
+}
+
+function nameEnd(rows: Rows, at: number): number {
+  const length = flagsOf(rows, at) & LONG_NAME;
+  return length === LONG_NAME ? rows.bytes.indexOf(0, nameStart(rows, at)) : nameStart(rows, at) + length;
+}
+
+/** Version 4 says how much of the name before to drop, and what to add. */
+function abbreviatedName(bytes: Buffer, at: number, previous: string): [key: string, next: number] {
+  let dropped = (bytes[at] ?? 0) & 0x7f;
+  while ((bytes[at++] ?? 0) & 0x80) dropped = ((dropped + 1) << 7) | ((bytes[at] ?? 0) & 0x7f);
+  const end = bytes.indexOf(0, at);
+  if (end === -1) return ['', Infinity];
+  return [previous.slice(0, previous.length - dropped) + bytes.toString('latin1', at, end), end + 1];
+}
+
+/** Decoded at each use: holding every field of a large index costs more in garbage collection. */
+class Row implements IndexEntry {
+  constructor(
+    readonly path: string,
+    private readonly rows: Rows,
+    private readonly at: number,
+  ) {}
+
+  get oid(): string {
+    return this.rows.bytes.toString('hex', this.at + STAMP_BYTES, this.at + STAMP_BYTES + this.rows.oidBytes);
+  }
+
+  get stamp(): Stamp {
+    const word = (n: number): number => this.rows.view.getUint32(this.at + 4 * n);
+    return [word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7), word(8), word(9)];
   }
 }
 
@@ -128,9 +177,10 @@ export function serializeIndex(entries: IndexEntry[]): Buffer {
   view.setUint32(8, rows.length);
   let at = 12;
   for (const { key, entry } of rows) {
-    for (let n = 0; n < 10; n++) view.setUint32(at + 4 * n, n === 6 ? gitModeOf(entry.stamp) : (entry.stamp[n] ?? 0));
+    const { stamp } = entry;
+    for (let n = 0; n < 10; n++) view.setUint32(at + 4 * n, n === 6 ? gitModeOf(stamp) : (stamp[n] ?? 0));
     bytes.write(entry.oid, at + STAMP_BYTES, 'hex');
-    view.setUint16(at + STAMP_BYTES + 20, Math.min(key.length, 0xfff));
+    view.setUint16(at + STAMP_BYTES + 20, Math.min(key.length, LONG_NAME));
     bytes.write(key, at + STAMP_BYTES + 22, 'latin1');
     at += rowBytes(key);
   }

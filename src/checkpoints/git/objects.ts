@@ -1,5 +1,6 @@
 import type { Git } from './git';
 import { readLoose, streamLoose, writeLoose } from './loose-file';
+import { fanOutFolders, packsIn } from './object-directory';
 import { objectId, type GitObject, type ObjectType } from './object-format';
 import { ObjectReader } from './object-reader';
 import { writePack } from './pack-file';
@@ -14,6 +15,7 @@ export class Objects {
   private readonly reader: ObjectReader;
   private readonly waiting = new Map<string, GitObject>();
   private waitingBytes = 0;
+  private beganEmpty?: boolean;
 
   /** `git` must be able to read both the store's objects and `directory`, where new ones go. */
   constructor(
@@ -68,10 +70,15 @@ export class Objects {
     return this.waitingBytes > HELD_BYTES ? this.flush() : undefined;
   }
 
+  /** Without one the store holds little, and git is slow to say that an object is missing. */
+  hasPacks(): boolean {
+    return packsIn(this.stored).length + packsIn(this.directory).length > 0;
+  }
+
   async flush(): Promise<void> {
     const batch = [...this.waiting];
     let missing = batch;
-    if (batch.length > FEW_OBJECTS || this.waitingBytes > FEW_BYTES) {
+    if ((batch.length > FEW_OBJECTS || this.waitingBytes > FEW_BYTES) && !(this.beganEmpty ??= this.isEmpty())) {
       const sizes = await objectSizes(this.git, [...this.waiting.keys()]);
       missing = batch.filter(([, object], i) => sizes[i] !== object.bytes.length);
     }
@@ -82,6 +89,10 @@ export class Objects {
 
   close(): void {
     this.reader.close();
+  }
+
+  private isEmpty(): boolean {
+    return !this.hasPacks() && fanOutFolders(this.stored).length === 0;
   }
 }
 

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import crc32 from 'crc-32';
 import { replaceFile, statOf } from '../files';
@@ -10,18 +11,32 @@ import type { GitObject } from './object-format';
 
 const TYPE_CODES = { tree: 2, blob: 3 };
 const INDEX_MAGIC = 0xff744f63;
+/** From this size on, compressing takes much longer than handing the work to another thread. */
+const THREADED_BYTES = 32 << 10;
+
+const deflateOnThread = promisify(zlib.deflate);
 
 /** The objects must come to less than 2 GB, which needs no 64-bit offsets. */
 export async function writePack(objectsDirectory: string, objects: [string, GitObject][]): Promise<void> {
   const parts = [Buffer.from('PACK'), words([2, objects.length])];
   const rows: { oid: string; offset: number; crc: number }[] = [];
   let offset = 12;
-  await paced(objects, ([oid, object]) => {
-    const entry = Buffer.concat([entryHeader(object), deflate(object.bytes)]);
-    rows.push({ oid, offset, crc: crc32.buf(entry) >>> 0 });
-    parts.push(entry);
-    offset += entry.length;
-  });
+  const add = (oid: string, object: GitObject, deflated: Buffer): void => {
+    const header = entryHeader(object);
+    rows.push({ oid, offset, crc: crc32.buf(deflated, crc32.buf(header)) >>> 0 });
+    parts.push(header, deflated);
+    offset += header.length + deflated.length;
+  };
+  const isLarge = ([, { bytes }]: [string, GitObject]): boolean => bytes.length >= THREADED_BYTES;
+  await Promise.all([
+    ...objects
+      .filter(isLarge)
+      .map(async ([oid, object]) => add(oid, object, await deflateOnThread(object.bytes, optionsFor(object.bytes)))),
+    paced(
+      objects.filter((row) => !isLarge(row)),
+      ([oid, object]) => add(oid, object, deflate(object.bytes)),
+    ),
+  ]);
   const pack = withChecksum(parts);
   const checksum = pack.subarray(-20);
 
@@ -52,9 +67,13 @@ export async function hasTrueChecksum(file: string): Promise<boolean> {
   return hash.digest().equals(Buffer.concat(await fs.createReadStream(file, { start: size - 20 }).toArray()));
 }
 
-/** The fastest level: a prompt is waiting, and upkeep packs tighter later. */
 export function deflate(bytes: Buffer): Buffer {
-  return zlib.deflateSync(bytes, { level: 1, chunkSize: Math.max(64, bytes.length + 64) });
+  return zlib.deflateSync(bytes, optionsFor(bytes));
+}
+
+/** The fastest level: a prompt is waiting, and upkeep packs tighter later. */
+function optionsFor(bytes: Buffer): zlib.ZlibOptions {
+  return { level: 1, chunkSize: bytes.length + 64 };
 }
 
 function entryHeader({ type, bytes }: GitObject): Buffer {

@@ -17,7 +17,9 @@ export type Stamp = readonly [
 
 const BILLION = 1_000_000_000n;
 
-export function stampOf(stats: BigIntStats): Stamp {
+export function stampOf(
+  stats: Pick<BigIntStats, 'ctimeNs' | 'mtimeNs' | 'dev' | 'ino' | 'mode' | 'uid' | 'gid' | 'size'>,
+): Stamp {
   return [
     Number(stats.ctimeNs / BILLION),
     Number(stats.ctimeNs % BILLION),

@@ -1,3 +1,4 @@
+import { paced } from '../pacer';
 import { ancestorsOf, childOf, fromByteKey, nameOf, parentOf, toByteKey } from '../paths';
 import { EMPTY_TREE } from './object-format';
 import type { Objects } from './objects';
@@ -22,6 +23,12 @@ export interface TreeDifference {
 export type TreeEdit = readonly [path: string, item: TreeItem | undefined];
 
 type Items = ReadonlyMap<string, TreeItem>;
+
+/** `key` is the name as a byte key. */
+interface Row {
+  key: string;
+  item: TreeItem;
+}
 
 interface FolderEdits {
   files: [name: string, item: TreeItem | undefined][];
@@ -104,7 +111,36 @@ export class Trees {
     const rows = Array.from(items, ([name, item]) => {
       const key = toByteKey(name);
       return { key, order: item.mode === TREE ? `${key}/` : key, item };
-    }).sort((a, b) => (a.order < b.order ? -1 : 1));
+    });
+    return this.writeRows(rows.sort((a, b) => (a.order < b.order ? -1 : 1)));
+  }
+
+  /** A whole new tree, from files in the order of git's index, which is that of its trees too. */
+  async writeSorted<File extends { path: string }>(files: File[], itemOf: (file: File) => TreeItem): Promise<string> {
+    const open: { prefix: string; rows: Row[] }[] = [];
+    let current = { prefix: '', rows: [] as Row[] };
+    const close = (): void => {
+      const { prefix, rows } = current;
+      current = open.pop() ?? current;
+      current.rows.push({
+        key: prefix.slice(current.prefix.length, -1),
+        item: { mode: TREE, oid: this.writeRows(rows) },
+      });
+    };
+    await paced(files, (file) => {
+      const key = toByteKey(file.path);
+      while (!key.startsWith(current.prefix)) close();
+      for (let slash; (slash = key.indexOf('/', current.prefix.length)) !== -1;) {
+        open.push(current);
+        current = { prefix: key.slice(0, slash + 1), rows: [] };
+      }
+      current.rows.push({ key: key.slice(current.prefix.length), item: itemOf(file) });
+    });
+    while (open.length > 0) close();
+    return this.writeRows(current.rows);
+  }
+
+  private writeRows(rows: Row[]): string {
     const bytes = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.key.length + 28, 0));
     let at = 0;
     for (const { key, item } of rows) {

@@ -10,7 +10,7 @@ import type { Repository } from '../git/repository';
 import { alsoReading } from '../git/shadow';
 import { gitModeOf, sizeIn, type Stamp } from '../git/stamp';
 import { LINK } from '../git/trees';
-import { joinNul, splitNul } from '../paths';
+import { childOf, joinNul, splitNul } from '../paths';
 import type { Session } from '../store/session';
 
 /** The id of a file that need not be read, because its content is now in the store. */
@@ -23,34 +23,52 @@ const CONVERTING_ATTRIBUTES = ['filter', 'ident', 'working-tree-encoding'];
 const COMPARED = process.platform === 'win32' ? [2, 3, 9] : [0, 1, 2, 3, 9];
 const NO_LOAN: Loan = () => undefined;
 
-/** Borrows for these files, or for all in the folder that the repository tracks. */
 export async function borrow(
   session: Session,
   repository: Repository,
-  files?: { path: string; stamp: Stamp }[],
+  files: { path: string; stamp: Stamp }[],
 ): Promise<Loan> {
-  if (!repository.usesSha1 || (files && !isWorthwhile(files))) return NO_LOAN;
+  if (!repository.usesSha1 || !isWorthwhile(files)) return NO_LOAN;
   const { index, stamp: written } = await repository.index();
-  const entries = files
-    ? files.flatMap((file) => index.plainEntry(repository.toRepositoryPath(file.path)) ?? [])
-    : index.plainEntries(repository.folderPath);
+  const entries = files.flatMap(({ path }) => index.plainEntry(repository.toRepositoryPath(path)) ?? []);
   if (!written || !isWorthwhile(entries)) return NO_LOAN;
+  const isStored = await takeBlobs(session, repository, entries);
+  const usable = new Map(entries.filter((_, i) => isStored[i]).map((entry) => [entry.path, entry]));
+  return (file, stamp) => {
+    const entry = usable.get(repository.toRepositoryPath(file));
+    return entry && isUntouched(entry.stamp, stamp, written) ? entry.oid : undefined;
+  };
+}
+
+/** Brings blobs into the store, and says of each entry whether its blob is the bytes that git read. Paths start at `base`. */
+export async function takeBlobs(
+  session: Session,
+  repository: Repository,
+  entries: IndexEntry[],
+  base = '',
+): Promise<boolean[]> {
   try {
     linkPacks(repository.objectsDirectory, session.objects.directory);
     const [converted, stored] = await Promise.all([
-      convertedPaths(repository, entries),
-      withObjects(session, repository, entries),
+      convertedPaths(
+        repository,
+        entries.map((entry) => childOf(base, entry.path)),
+      ),
+      storeObjects(session, repository, entries),
     ]);
-    const usable = new Map<string, IndexEntry>();
-    for (const entry of stored) if (!converted.has(entry.path)) usable.set(entry.path, entry);
-    return (file, stamp) => {
-      const entry = usable.get(repository.toRepositoryPath(file));
-      return entry && isUntouched(entry, stamp, written) ? entry.oid : undefined;
-    };
+    return converted.size === 0
+      ? stored
+      : entries.map(({ path }, i) => stored[i] === true && !converted.has(childOf(base, path)));
   } catch (error) {
-    if (isGitFailure(error)) return NO_LOAN;
+    if (isGitFailure(error)) return [];
     throw error;
   }
+}
+
+/** Whether the file is as git read it, to the nanosecond. One from the index's own tick may have been written since. */
+export function isUntouched(indexed: Stamp, stamp: Stamp, index: Stamp): boolean {
+  for (const i of COMPARED) if (indexed[i] !== stamp[i]) return false;
+  return gitModeOf(stamp) !== LINK && (stamp[0] < index[2] || (stamp[0] === index[2] && stamp[1] < index[3]));
 }
 
 /** Lies beside a borrowed pack, and holds the path of the pack that it is a link to. */
@@ -70,17 +88,10 @@ function isWorthwhile(files: { stamp: Stamp }[]): boolean {
   );
 }
 
-/** Whether the file is as git read it, to the nanosecond. One from the index's own tick may have been written since. */
-function isUntouched(entry: IndexEntry, stamp: Stamp, index: Stamp): boolean {
-  for (const i of COMPARED) if (entry.stamp[i] !== stamp[i]) return false;
-  return gitModeOf(stamp) !== LINK && (stamp[0] < index[2] || (stamp[0] === index[2] && stamp[1] < index[3]));
-}
-
 /** Paths whose blobs a filter or an encoding may have made differ from the file. */
-async function convertedPaths(repository: Repository, entries: IndexEntry[]): Promise<Set<string>> {
-  const input = joinNul(entries.map((entry) => entry.path));
+async function convertedPaths(repository: Repository, paths: string[]): Promise<Set<string>> {
   const git = repository.git.with({ variables: { GIT_FLUSH: '0' } });
-  const output = await git.output(['check-attr', '--all', '-z', '--stdin'], input);
+  const output = await git.output(['check-attr', '--all', '-z', '--stdin'], joinNul(paths));
   const converted = new Set<string>();
   const fields = CONVERTING_ATTRIBUTES.some((attribute) => output.includes(`\0${attribute}\0`)) ? splitNul(output) : [];
   for (let i = 0; i < fields.length; i += 3) {
@@ -90,16 +101,16 @@ async function convertedPaths(repository: Repository, entries: IndexEntry[]): Pr
   return converted;
 }
 
-/** Brings the blobs into the store. One whose size is not the file's had its line ends converted, and is dropped. */
-async function withObjects(session: Session, repository: Repository, entries: IndexEntry[]): Promise<IndexEntry[]> {
+/** Whether each is now in the store. One whose size is not the file's had its line ends converted, and does not count. */
+async function storeObjects(session: Session, repository: Repository, entries: IndexEntry[]): Promise<boolean[]> {
   const oids = (some: IndexEntry[]): string[] => some.map((entry) => entry.oid);
-  const fitting = (some: IndexEntry[], sizes: (number | undefined)[]): IndexEntry[] =>
-    some.filter((entry, i) => sizes[i] === sizeIn(entry.stamp));
-  const sizes = await objectSizes(session.shadow, oids(entries));
+  const fits = (entry: IndexEntry, size?: number): boolean => size === sizeIn(entry.stamp);
+  const sizes = session.objects.hasPacks() ? await objectSizes(session.shadow, oids(entries)) : [];
   const elsewhere = entries.filter((_, i) => sizes[i] === undefined);
   const lending = alsoReading(session.shadow, repository.objectsDirectory);
-  const copies = fitting(elsewhere, await objectSizes(lending, oids(elsewhere)));
-  const unlinked = copies.filter(
+  const lentSizes = await objectSizes(lending, oids(elsewhere));
+  const copies = new Set(elsewhere.filter((entry, i) => fits(entry, lentSizes[i])));
+  const unlinked = [...copies].filter(
     ({ oid }) => !link(repository.objectsDirectory, session.objects.directory, `${oid.slice(0, 2)}/${oid.slice(2)}`),
   );
   if (unlinked.length > 0) {
@@ -111,7 +122,7 @@ async function withObjects(session: Session, repository: Repository, entries: In
       `${oids(unlinked).join('\n')}\n`,
     );
   }
-  return [...fitting(entries, sizes), ...copies];
+  return entries.map((entry, i) => fits(entry, sizes[i]) || copies.has(entry));
 }
 
 /** A hard link costs no space, and outlives both `git gc` and the repository itself. */
@@ -125,6 +136,8 @@ function linkPacks(from: string, to: string): void {
 }
 
 function link(from: string, to: string, name: string): boolean {
+  // An error costs many times as much as a look, and most objects are in packs.
+  if (!fs.existsSync(`${from}/${name}`)) return false;
   const target = path.join(to, name);
   try {
     if (!fs.existsSync(path.dirname(target))) fs.mkdirSync(path.dirname(target), { recursive: true });

@@ -58,7 +58,12 @@ export class Checkpoint {
   }
 
   static empty(session: Session): Checkpoint {
-    const trees = { files: EMPTY_TREE, permissions: EMPTY_TREE, leftOut: EMPTY_TREE };
+    return Checkpoint.of(session, EMPTY_TREE);
+  }
+
+  /** One that has a tree of files, and nothing else. */
+  static of(session: Session, files: string): Checkpoint {
+    const trees = { files, permissions: EMPTY_TREE, leftOut: EMPTY_TREE };
     return new Checkpoint(session, trees, { heads: [], problems: [], absent: [] });
   }
 

@@ -54,14 +54,12 @@ export class FilePass {
     return changed;
   }
 
-  /** `early` is a loan from the outermost repository that has been made already. */
-  async read(files: ListedFile[], repositories: Repository[], early?: Loan): Promise<void> {
+  async read(files: ListedFile[], repositories: Repository[]): Promise<void> {
     const { session } = this;
     const loans = new Map<Repository | undefined, Loan>();
     for (const repository of repositories) {
-      const own = (): ListedFile[] =>
-        files.filter(({ path, kind }) => kind === 'tracked' && ownerOf(repositories, path) === repository);
-      loans.set(repository, early && repository.root === '' ? early : await borrow(session, repository, own()));
+      const own = files.filter(({ path, kind }) => kind === 'tracked' && ownerOf(repositories, path) === repository);
+      loans.set(repository, await borrow(session, repository, own));
     }
     const readOne = async (file: ListedFile): Promise<void> => {
       try {

@@ -22,6 +22,8 @@ export interface SeenFile extends IndexEntry {
 export interface ScanState extends Walked {
   checkpoint?: CheckpointId;
   index?: { name: string; stamp: Stamp };
+  /** What a first scan took from the repository, and has yet to put in an index. */
+  seeded?: IndexEntry[];
   recent: Map<string, SeenFile>;
   /** Listed files that the checkpoint does not hold. They are tried again each time. */
   skipped: Map<string, Problem | 'gone'>;
@@ -112,7 +114,7 @@ export function saveScanState(writer: Writer, state: ScanState, dead: number): v
   const settled: SeenFile[] = [];
   const unsettled: SeenFile[] = [];
   state.recent.forEach((seen) => (isSettledForGit(seen.stamp, seen.lookedAt) ? settled : unsettled).push(seen));
-  const isDue = settled.length + dead > MANY_FILES;
+  const isDue = state.seeded !== undefined || settled.length + dead > MANY_FILES;
   const index = isDue ? rewriteIndex(store, state, settled) : state.index;
   const { checkpoint, tracked, listing, skipped } = state;
   const saved: Saved = {
@@ -137,13 +139,13 @@ export function saveScanState(writer: Writer, state: ScanState, dead: number): v
 
 function rewriteIndex(store: Store, state: ScanState, settled: SeenFile[]): ScanState['index'] {
   const { listing, skipped } = state;
-  const old = state.index && IndexFile.parse(fs.readFileSync(store.file('scan', state.index.name)));
+  const old = state.index && IndexFile.parse(fs.readFileSync(store.file('scan', state.index.name)))?.plainEntries();
   if (state.index && !old) throw new Error('The index of the store changed while it was in use.');
-  const stays = ({ path }: IndexEntry): boolean =>
-    !state.recent.has(path) && !skipped.has(path) && listing.kindOf(path) !== undefined;
+  const isCurrent = ({ path }: IndexEntry): boolean => !state.recent.has(path) && !skipped.has(path);
+  const listed = old?.filter(({ path }) => listing.kindOf(path) !== undefined) ?? state.seeded ?? [];
   // A new name each time, so that a reader never pairs one state with another's index.
   const name = `index-${uniqueName()}`;
-  replaceFile(store.file('scan', name), serializeIndex((old?.plainEntries().filter(stays) ?? []).concat(settled)));
+  replaceFile(store.file('scan', name), serializeIndex(listed.filter(isCurrent).concat(settled)));
   return { name, stamp: stampOf(fs.lstatSync(store.file('scan', name), { bigint: true })) };
 }
 

@@ -1,12 +1,12 @@
 import { sizeIn } from '../git/stamp';
 import { isAtOrUnder } from '../paths';
 import type { Session } from '../store/session';
-import { borrow, type Loan } from './borrow';
 import { heaviestFolders, OverLimit } from './budget';
 import { Checkpoint, type CheckpointInfo, type Problem } from './checkpoint';
 import { FilePass } from './file-pass';
 import type { Omission } from './listing';
 import type { ScanState } from './scan-state';
+import { seedFromIndex } from './seed';
 import { walk, type WalkOptions } from './walk';
 
 export interface ScanOptions extends WalkOptions {
@@ -26,31 +26,28 @@ export interface Scanned {
 
 /** Brings the checkpoint of an earlier scan up to date with the disk. */
 export async function scan(session: Session, earlier: ScanState, options: ScanOptions): Promise<Scanned> {
-  // A first scan needs every tracked file, so git can look them up while the folder is being listed.
-  const early = earlier.checkpoint ? undefined : borrowAll(session);
-  const settled = early?.catch(() => undefined);
+  // Git can look up the tracked files while the folder is being listed.
+  const start = earlier.checkpoint ? Promise.resolve(earlier) : seedFromIndex(session);
+  const settled = start.catch(() => undefined);
   try {
-    return await scanWith(session, earlier, options, early);
+    return await scanWith(session, earlier, options, start);
   } finally {
     await settled;
   }
 }
 
-async function borrowAll(session: Session): Promise<Loan | undefined> {
-  const repository = await session.repository('');
-  return repository && borrow(session, repository);
-}
-
+/** `start` says which files are recorded already. It is `earlier`, unless that is empty. */
 async function scanWith(
   session: Session,
   earlier: ScanState,
   options: ScanOptions,
-  early?: Promise<Loan | undefined>,
+  start: Promise<ScanState>,
 ): Promise<Scanned> {
-  const [{ listing, tracked, repositories }, stale, base] = await Promise.all([
+  const [{ listing, tracked, repositories }, stale, recorded, base] = await Promise.all([
     walk(session, earlier, options),
     options.stale,
-    earlier.checkpoint ? Checkpoint.load(session, earlier.checkpoint) : Checkpoint.empty(session),
+    start,
+    start.then(({ checkpoint }) => (checkpoint ? Checkpoint.load(session, checkpoint) : Checkpoint.empty(session))),
   ]);
   const heads = Promise.all(
     repositories.map(async (repository): Promise<CheckpointInfo['heads'][number]> => [
@@ -58,7 +55,7 @@ async function scanWith(
       await repository.head(),
     ]),
   );
-  const pass = new FilePass(session, earlier, listing);
+  const pass = new FilePass(session, recorded, listing);
   const [changed] = await Promise.all([pass.findChanged(stale), heads]);
 
   const added = changed.filter(
@@ -73,7 +70,7 @@ async function scanWith(
     session.settings,
     (folder) => earlier.listing.directories.has(folder) || listing.tracksIn(folder),
   );
-  if (heavier?.length) return scanWith(session, earlier, { ...options, heavy: [...options.heavy, ...heavier] }, early);
+  if (heavier?.length) return scanWith(session, earlier, { ...options, heavy: [...options.heavy, ...heavier] }, start);
   if (!heavier && !options.lenient)
     throw new OverLimit('The folder has more new files than one checkpoint may add (maxNewFiles, maxNewMB).');
   if (!heavier) for (const { path } of counted) pass.skip(path, 'over-budget');
@@ -81,7 +78,6 @@ async function scanWith(
   await pass.read(
     pass.skipped.size === 0 ? changed : changed.filter(({ path }) => !pass.skipped.has(path)),
     repositories,
-    await early,
   );
   const [before, after] = [omissionsOf(earlier), omissionsOf({ listing, skipped: pass.skipped })];
   const leftOut = [...new Set([...before.keys(), ...after.keys()])].filter(
@@ -96,7 +92,8 @@ async function scanWith(
     listing,
     tracked,
     checkpoint: checkpoint.id,
-    index: earlier.index,
+    index: recorded.index,
+    seeded: recorded.seeded,
     recent: pass.recent,
     skipped: pass.skipped,
   };
