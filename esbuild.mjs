@@ -23,6 +23,8 @@ const shared = {
   target: 'node18',
   // The CommonJS build of jsonc-parser loads its parts in a way that a bundler cannot follow.
   mainFields: ['module', 'main'],
+  // A real import() would start Node's module loader, which takes longer than what is put off.
+  supported: { 'dynamic-import': false },
   minify: !debug,
   sourcemap: debug,
   metafile: true,

@@ -40,7 +40,9 @@ export function kernel() {
 export function sample(files, { repository }) {
   return once(`${repository ? 'repository' : 'folder'}-${files}`, (target) => {
     const source = kernel();
-    for (const file of sourceFiles(source).slice(0, files)) fs.cpSync(path.join(source, file), path.join(target, file));
+    // These generated headers alone would pass the limit on new content.
+    const written = sourceFiles(source).filter((file) => !file.startsWith('drivers/gpu/drm/amd/'));
+    for (const file of written.slice(0, files)) fs.cpSync(path.join(source, file), path.join(target, file));
     if (repository) commitAll(target);
   });
 }

@@ -68,10 +68,12 @@ const CASES = {
 
   noRepository() {
     const folder = sample(20_000, { repository: false });
+    const turnback = new Turnback(folder);
     const times = race(SLOW_ROUNDS, {
-      Turnback: new Turnback(folder).prompt(FIRST),
+      Turnback: turnback.prompt(FIRST),
       [PLAIN]: new PlainShadow(folder).checkpoint(FIRST),
     });
+    assert.deepEqual(turnback.json('changes').notes, [], 'Something was left out.');
     report(
       'First checkpoint, 20,000 files with no repository',
       times,

@@ -1,7 +1,5 @@
 // Pictures of the folder's preview address, taken by an installed browser after a checkpoint.
 import fs from 'node:fs';
-import http from 'node:http';
-import https from 'node:https';
 import os from 'node:os';
 import path from 'node:path';
 import { messageOf, readSettings, type Store } from '../checkpoints';
@@ -102,11 +100,13 @@ async function takePicture(url: string, env: NodeJS.ProcessEnv): Promise<Buffer>
   }
 }
 
-function answers(url: string): Promise<boolean> {
+async function answers(url: string): Promise<boolean> {
+  // Loading these would slow the start of every command.
+  const { get } = url.startsWith('https:') ? await import('node:https') : await import('node:http');
   return new Promise((resolve) => {
     // Node before 20 tries only one of localhost's two addresses, unless told otherwise.
     const options = { timeout: 15_000, autoSelectFamily: true };
-    const request = (url.startsWith('https:') ? https : http).get(url, options, (response) => {
+    const request = get(url, options, (response) => {
       resolve(true);
       response.destroy();
     });

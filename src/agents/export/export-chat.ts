@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { finished, pipeline } from 'node:stream/promises';
-import { ZipFile } from 'yazl';
 import { messageOf, readHistory, TurnbackError, type Chat, type Store } from '../../checkpoints';
 import { remove, statOf, uniqueName } from '../../checkpoints/files';
 import { agentName } from '../agent-table';
@@ -107,6 +106,7 @@ function otherFiles(store: Store, plan: ExportPlan): AgentFile[] {
 }
 
 async function writeZip(files: AgentFile[], file: string): Promise<void> {
+  const { ZipFile } = await import('yazl');
   const zip = new ZipFile();
   for (const { name, source } of files) {
     if (typeof source !== 'string') zip.addBuffer(source, name);
