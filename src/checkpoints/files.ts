@@ -26,13 +26,27 @@ export function replaceFile(file: string, content: string | Buffer, { durable = 
   if (durable) flushToDisk(path.dirname(file));
 }
 
-/** Windows refuses to replace a file that a reader or a virus scanner has open, which seldom lasts. */
 export function renameOver(from: fs.PathLike, to: fs.PathLike, platform = process.platform): void {
+  if (platform !== 'win32') return fs.renameSync(from, to);
+  // Windows refuses to replace a read-only file.
+  const old = statOf(to);
+  const readOnly = old?.isFile() && !(old.mode & 0o200n) ? Number(old.mode) : undefined;
+  if (readOnly !== undefined) fs.chmodSync(to, readOnly | 0o200);
+  try {
+    renamePatiently(from, to);
+  } catch (error) {
+    if (readOnly !== undefined) fs.chmodSync(to, readOnly);
+    throw error;
+  }
+}
+
+/** Nor does it replace one that a reader or a virus scanner has open, which seldom lasts. */
+function renamePatiently(from: fs.PathLike, to: fs.PathLike): void {
   for (let pauseMs = 5; ; pauseMs *= 2) {
     try {
       return fs.renameSync(from, to);
     } catch (error) {
-      if (platform !== 'win32' || pauseMs > 700 || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
+      if (pauseMs > 700 || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs);
     }
   }

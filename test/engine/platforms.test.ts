@@ -1,5 +1,6 @@
 // Decisions that differ on macOS and Windows, as far as they can be tried on any system.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
@@ -7,6 +8,8 @@ import { renameOver } from '../../src/checkpoints/files';
 import { hasTickPassed } from '../../src/checkpoints/git/stamp';
 import { decodePath, encodePath, foldName, relativeTo } from '../../src/checkpoints/paths';
 import { usualPlace } from '../../src/checkpoints/store/data-directory';
+import { identifyProcess, isAlive } from '../../src/checkpoints/store/process-identity';
+import { isBeyondGit, modeOnDisk } from '../../src/checkpoints/windows';
 import { scenario } from '../support/scene';
 
 describe('other systems', () => {
@@ -58,6 +61,59 @@ describe('other systems', () => {
       fs.renameSync = rename;
     }
     assert.deepEqual(s.files(), { to: '644 new\n' });
+  });
+
+  scenario('on Windows, replace a read-only file, and leave it read-only if that fails', (s) => {
+    s.sh('echo new > from; echo old > to; chmod 444 to');
+    assert.throws(() => renameOver(s.path('missing'), s.path('to'), 'win32'), { code: 'ENOENT' });
+    assert.equal(s.files().to, '444 old\n');
+    const rename = fs.renameSync;
+    fs.renameSync = (from, to) => {
+      assert.ok(fs.statSync(to).mode & 0o200, 'Windows would refuse.');
+      rename(from, to);
+    };
+    try {
+      renameOver(s.path('from'), s.path('to'), 'win32');
+    } finally {
+      fs.renameSync = rename;
+    }
+    assert.deepEqual(s.files(), { to: '644 new\n' });
+  });
+
+  it('on Windows, have names that git cannot look at', () => {
+    const reserved = ['nul', 'src/AUX.c', 'com1/a', 'Lpt9 .tar.gz', 'notes.', 'folder /a'];
+    const ordinary = ['null', 'console.ts', 'a.nul', 'com10', '.env', 'a b/c', 'd/'.repeat(200) + 'long'];
+    assert.deepEqual(
+      [...reserved, ...ordinary].filter((name) => isBeyondGit(name, 'win32')),
+      reserved,
+    );
+    assert.deepEqual(
+      reserved.filter((name) => isBeyondGit(name, 'darwin')),
+      [],
+    );
+  });
+
+  it('on Windows, have no executable bit', () => {
+    const modes = [0o100644, 0o100755, 0o120000];
+    assert.deepEqual(
+      modes.map((mode) => modeOnDisk(mode, 'win32')),
+      [0o100644, 0o100644, 0o120000],
+    );
+    assert.deepEqual(
+      modes.map((mode) => modeOnDisk(mode, 'darwin')),
+      modes,
+    );
+  });
+
+  it('know a process by its id alone, and one of another machine not at all', () => {
+    const { machine } = identifyProcess(process.pid);
+    const ended = spawnSync(process.execPath, ['-e', '']).pid;
+    const processes = [
+      { pid: process.pid, machine },
+      { pid: ended, machine },
+      { pid: process.pid, machine: 'other' },
+    ];
+    assert.deepEqual(processes.map(isAlive), [true, false, undefined]);
   });
 
   it('may name a file with any bytes, which survive JSON', () => {

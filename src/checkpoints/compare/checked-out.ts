@@ -8,6 +8,7 @@ import { joinNul, onDisk } from '../paths';
 import { Disk } from '../record/disk';
 import { isLink, type Entry } from '../record/entry';
 import type { Session } from '../store/session';
+import { modeOnDisk } from '../windows';
 
 /** A blob of a commit, at its path in the repository. */
 export interface CommittedFile {
@@ -53,7 +54,10 @@ export async function checkedOut(
     const large = mayPoint ? LFS_POINTER.exec(readText(onDisk(target, file.path)) ?? '')?.[1] : undefined;
     if (large) found = await largeFiles.file(`${large.slice(0, 2)}/${large.slice(2, 4)}/${large}`, session.objects);
     if (found.entry)
-      entries.set(file.path, { oid: found.entry.oid, mode: isLink(file.item) ? found.entry.mode : file.item.mode });
+      entries.set(file.path, {
+        oid: found.entry.oid,
+        mode: isLink(file.item) ? found.entry.mode : modeOnDisk(file.item.mode),
+      });
   }
   return entries;
 }

@@ -10,6 +10,7 @@ import type { CheckpointId } from '../model';
 import { splitNul } from '../paths';
 import type { Session, Writer } from '../store/session';
 import type { Store } from '../store/store';
+import { isBeyondGit } from '../windows';
 import type { Problem } from './checkpoint';
 import { Listing, type DirectoryRecord } from './listing';
 import type { TrackedDigests, Walked } from './walk';
@@ -96,6 +97,11 @@ export function isUnchanged(seen: SeenFile, stamp: Stamp): boolean {
   return sameStamp(seen.stamp, stamp) && isSettled(seen.stamp, seen.lookedAt);
 }
 
+/** Whether git would notice any change to the file from now on. */
+export function canGitCheck({ path, stamp, lookedAt }: Omit<SeenFile, 'oid'>): boolean {
+  return isSettledForGit(stamp, lookedAt) && !isBeyondGit(path);
+}
+
 /** The indexed files whose stamps have changed, or undefined if git cannot say for every one. */
 export async function staleInIndex(session: Session, { index }: ScanState): Promise<string[] | undefined> {
   if (!index) return [];
@@ -113,7 +119,7 @@ export function saveScanState(writer: Writer, state: ScanState, dead: number): v
   const { store } = writer;
   const settled: SeenFile[] = [];
   const unsettled: SeenFile[] = [];
-  state.recent.forEach((seen) => (isSettledForGit(seen.stamp, seen.lookedAt) ? settled : unsettled).push(seen));
+  state.recent.forEach((seen) => (canGitCheck(seen) ? settled : unsettled).push(seen));
   const isDue = state.seeded !== undefined || settled.length + dead > MANY_FILES;
   const index = isDue ? rewriteIndex(store, state, settled) : state.index;
   const { checkpoint, tracked, listing, skipped } = state;

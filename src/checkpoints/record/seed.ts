@@ -1,7 +1,7 @@
 // A first scan starts from the repository's index, as if that were an earlier scan. Then it has to do no more for most
 // files than a later scan would: compare each directory's names.
 import type { IndexEntry } from '../git/index-file';
-import { gitModeOf, isSettledForGit, permissionsIn, type Stamp } from '../git/stamp';
+import { gitModeOf, permissionsIn, type Stamp } from '../git/stamp';
 import { paced } from '../pacer';
 import { nameOf, parentOf } from '../paths';
 import type { Session } from '../store/session';
@@ -9,7 +9,7 @@ import { isUntouched, takeBlobs } from './borrow';
 import { Checkpoint } from './checkpoint';
 import { isUsual } from './entry';
 import { Listing, packNames, type DirectoryRecord } from './listing';
-import { emptyScanState, type ScanState } from './scan-state';
+import { canGitCheck, emptyScanState, type ScanState } from './scan-state';
 import { stampsOnThread } from './stamps-on-thread';
 
 /** With fewer files, starting a thread takes longer than it saves. */
@@ -29,7 +29,8 @@ export async function seedFromIndex(session: Session): Promise<ScanState> {
   const seeded: IndexEntry[] = [];
   await paced(entries.entries(), ([i, entry]) => {
     const stamp = isStored[i] ? stampAt?.(i) : undefined;
-    if (stamp && isSettledForGit(stamp, lookedAt) && isAsIndexed(entry.stamp, stamp, written)) seeded.push(entry);
+    if (stamp && canGitCheck({ path: entry.path, stamp, lookedAt }) && isAsIndexed(entry.stamp, stamp, written))
+      seeded.push(entry);
   });
   if (seeded.length === 0) return emptyScanState();
 
