@@ -20,6 +20,8 @@ const importRules = Object.entries(MAY_IMPORT).map(([layer, allowed]) => {
     regex: other === 'vscode' ? '^vscode$' : `^(\\.\\./)+${other}(/|$)`,
     message: `src/${layer} may not import ${other}: see docs/architecture.md.`,
   }));
+  if (layer !== 'checkpoints')
+    patterns.push({ regex: '^(\\.\\./)+checkpoints/', message: 'Import the engine from its index.' });
   return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });
 

@@ -1,8 +1,7 @@
 // When each agent was last heard from, and what last went wrong, for `doctor`.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { DataDirectory } from '../checkpoints';
-import { readRecord, replaceFile, statOf } from '../checkpoints/files';
+import { readRecord, replaceFile, statOf, type DataDirectory } from '../checkpoints';
 import type { AgentId } from './agent';
 
 export interface HookFailure {

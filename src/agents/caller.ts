@@ -1,8 +1,7 @@
 // Which process, and which terminal, a hook was called from.
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { identifyProcess, type ProcessIdentity, type Turn } from '../checkpoints';
-import { readText } from '../checkpoints/files';
+import { identifyProcess, readText, type ProcessIdentity, type Turn } from '../checkpoints';
 import type { AgentId } from './agent';
 
 export interface Caller {

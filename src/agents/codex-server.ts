@@ -1,8 +1,7 @@
 // `codex app-server` speaks JSON-RPC, one message a line.
 import { createInterface } from 'node:readline';
 import { version } from '../../package.json';
-import type { DataDirectory } from '../checkpoints';
-import { TurnbackError } from '../checkpoints/errors';
+import { TurnbackError, type DataDirectory } from '../checkpoints';
 import { Payload } from './payload';
 import { withProgram } from './programs';
 import { requireAgentCommand } from './setup/discovery';

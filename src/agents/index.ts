@@ -20,7 +20,7 @@ export { disconnectExtensionAgents, removeHooksAndData, type Removal } from './s
 export { agentStatuses, type AgentStatus } from './setup/status';
 
 export { chatTitle, readBranches, type BranchRecord } from './conversations/branches';
-export { canFork, forkChat, redoRewind, resumeLaunch, rewindChat } from './conversations/branching';
+export { canFork, forkChat, redoRewind, rewindChat } from './conversations/branching';
 export type { Branch, RewindOptions } from './conversations/branching';
 export { exportChat, planExport, type ExportPlan } from './export/export-chat';
 export { previewNote, previewOf } from './previews';

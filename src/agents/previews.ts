@@ -2,8 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { messageOf, readSettings, type Store } from '../checkpoints';
-import { readBytes, readText, remove, replaceFile } from '../checkpoints/files';
+import { messageOf, readBytes, readSettings, readText, remove, replaceFile, type Store } from '../checkpoints';
 import { findProgram, runProgram } from './programs';
 
 export type Side = 'before' | 'after';

@@ -2,8 +2,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { TurnbackError } from '../checkpoints/errors';
-import { readText } from '../checkpoints/files';
+import { readText, TurnbackError } from '../checkpoints';
 
 export interface Launch {
   command: string;

@@ -23,6 +23,7 @@ export { explainPath, includePath, type Explanation } from './record/explain';
 export { recoverIfIdle } from './sessions';
 
 export { checkpointNotes, listChanges, listHunks, readVersion, turnsTouching, writePatch } from './compare/review';
+export { patchesOf, type Patch } from './compare/replay';
 export { applyOperation, planOperation, prepareOperation, requireNoConflict } from './restore/operate';
 export { restoreTo } from './restore/restore-to';
 
@@ -32,5 +33,21 @@ export { archiveChat, forget, planForget, type Forgettable, type Forgotten } fro
 export { prune, type Pruned } from './upkeep/prune';
 export { storeSize, type StoreSize } from './upkeep/size';
 export { gitVersion } from './upkeep/git-version';
-export { digest, readRecord, realPathOf, replaceFile } from './files';
-export { isAtOrUnder, nameOf, parentOf, relativeTo } from './paths';
+
+// Chores that the other layers share.
+export {
+  digest,
+  flushToDisk,
+  isObject,
+  namesIn,
+  readBytes,
+  readRecord,
+  readText,
+  realPathOf,
+  remove,
+  replaceFile,
+  statOf,
+  uniqueName,
+} from './files';
+export { isAtOrUnder, nameOf, parentOf, relativeTo, upwardsFrom } from './paths';
+export { isLinkedWorktree } from './git/repository-location';

@@ -2,10 +2,16 @@
 import { spawnSync } from 'node:child_process';
 import type { Command } from 'commander';
 import { rewindChat, type Branch, type Launch } from '../agents';
-import { planOperation, prepareOperation, requireNoConflict, TurnbackError } from '../checkpoints';
-import type { ApplyOptions, Plan, TurnRef } from '../checkpoints';
+import {
+  planOperation,
+  prepareOperation,
+  requireNoConflict,
+  TurnbackError,
+  type Plan,
+  type TurnRef,
+} from '../checkpoints';
 import type { Call } from './call';
-import { planReport, writing, type OperationOptions } from './operation';
+import { applyOptionsOf, planReport, writing, type OperationOptions } from './operation';
 import { printable } from './terminal';
 import type { Report } from './verb';
 
@@ -15,10 +21,6 @@ export interface OpenOptions {
 
 export function addOpenOption(command: Command): void {
   command.option('--no-open', 'print the command that opens the conversation, and do not run it');
-}
-
-export function applyOptionsOf({ overwrite, skipConflicts, endRunning }: OperationOptions): ApplyOptions {
-  return { conflicts: overwrite ? 'overwrite' : skipConflicts ? 'skip' : undefined, endRunning };
 }
 
 /** The restore that a rewind would make. Unless it is only to be shown, one that would be refused is refused here. */

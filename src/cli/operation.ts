@@ -8,8 +8,12 @@ import {
   prepareOperation,
   requireNoConflict,
   TurnbackError,
+  type ApplyOptions,
+  type OperationRequest,
+  type Outcome,
+  type Plan,
+  type PlannedFile,
 } from '../checkpoints';
-import type { ApplyOptions, OperationRequest, Outcome, Plan, PlannedFile } from '../checkpoints';
 import type { Call } from './call';
 import { noteLines } from './reports';
 import { columns, printable, progressLine } from './terminal';
@@ -34,19 +38,22 @@ export function addOperationOptions(command: Command, { asks }: { asks: boolean 
     .option('--end-running', 'first end any turn that still counts as running');
 }
 
+export function applyOptionsOf({ overwrite, skipConflicts, endRunning }: OperationOptions): ApplyOptions {
+  return { conflicts: overwrite ? 'overwrite' : skipConflicts ? 'skip' : undefined, endRunning };
+}
+
 export async function operate(call: Call, request: OperationRequest, options: OperationOptions): Promise<Report> {
   const { store } = call;
-  const conflicts = options.overwrite ? 'overwrite' : options.skipConflicts ? 'skip' : undefined;
+  const { conflicts, endRunning } = applyOptionsOf(options);
   if (options.dryRun) return planReport(call, await planOperation(store, request, { conflicts }), 'planned');
   try {
     let confirmed: Plan | undefined;
     if (!options.yes) {
-      if (!options.endRunning) await prepareOperation(store);
+      if (!endRunning) await prepareOperation(store);
       confirmed = await planOperation(store, request, { conflicts });
       if (!conflicts) requireNoConflict(confirmed);
       if (confirmed.files.length > 0) await confirmPlan(call, confirmed);
     }
-    const { endRunning } = options;
     return planReport(
       call,
       await writing((watch) => applyOperation(store, request, { conflicts, confirmed, endRunning, ...watch })),

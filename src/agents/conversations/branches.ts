@@ -1,7 +1,6 @@
 // Which chats were branched from which. The file holds no prompt, so forgetting a chat leaves nothing of it here.
 import fs from 'node:fs';
-import { headline, readHistory, storeById, type History, type Store, type Turn } from '../../checkpoints';
-import { readText } from '../../checkpoints/files';
+import { headline, readHistory, readText, storeById, type History, type Store, type Turn } from '../../checkpoints';
 import { Payload } from '../payload';
 
 /** One line of `branches.jsonl`. A `redo` takes back the latest rewind. */

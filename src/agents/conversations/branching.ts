@@ -8,6 +8,7 @@ import {
   planOperation,
   prepareOperation,
   readHistory,
+  remove,
   requireNoConflict,
   restoreTo,
   storeAt,
@@ -18,7 +19,6 @@ import {
   type Turn,
   type TurnRef,
 } from '../../checkpoints';
-import { remove } from '../../checkpoints/files';
 import type { Agent, AgentId } from '../agent';
 import { findAgent } from '../agent-table';
 import { readMemory, writeMemory } from '../hook/chat-memory';
@@ -128,7 +128,7 @@ export async function redoRewind(store: Store, apply: ApplyOptions = {}): Promis
 }
 
 /** Opens a turn's own chat as it stands. */
-export function resumeLaunch(store: Store, turn: Turn): Launch | undefined {
+function resumeLaunch(store: Store, turn: Turn): Launch | undefined {
   const { agent, forker } = forkerOf(turn) ?? {};
   const command = agent && findAgentCommand(store.data, agent.id);
   if (!forker || command === undefined) return undefined;

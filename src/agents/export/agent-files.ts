@@ -2,8 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { relativeTo, type Chat, type DataDirectory } from '../../checkpoints';
-import { readText } from '../../checkpoints/files';
+import { readText, relativeTo, type Chat, type DataDirectory } from '../../checkpoints';
 import { findAgent } from '../agent-table';
 import { runProgram } from '../programs';
 import { requireAgentCommand } from '../setup/discovery';

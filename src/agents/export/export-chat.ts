@@ -1,13 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { finished, pipeline } from 'node:stream/promises';
-import { messageOf, readHistory, TurnbackError, type Chat, type Store } from '../../checkpoints';
-import { remove, statOf, uniqueName } from '../../checkpoints/files';
+import {
+  messageOf,
+  patchesOf,
+  readHistory,
+  remove,
+  statOf,
+  TurnbackError,
+  uniqueName,
+  type Chat,
+  type Patch,
+  type Store,
+} from '../../checkpoints';
 import { agentName } from '../agent-table';
 import { chatTitle } from '../conversations/branches';
 import { previewOf } from '../previews';
 import { agentFilesOf, type AgentFile } from './agent-files';
-import { patchesOf, type Patch } from './patches';
 import { readmeOf } from './readme';
 import { looksSecret } from './secrets';
 

@@ -1,6 +1,16 @@
 // What one hook call leaves for the chat's next. Its size does not grow with the chat.
-import { storeById, type DataDirectory, type Store, type TurnOrigin } from '../../checkpoints';
-import { digest, namesIn, readRecord, remove, replaceFile, statOf } from '../../checkpoints/files';
+import {
+  digest,
+  namesIn,
+  readRecord,
+  remove,
+  replaceFile,
+  statOf,
+  storeById,
+  type DataDirectory,
+  type Store,
+  type TurnOrigin,
+} from '../../checkpoints';
 import { agentsFile } from '../activity';
 import type { AgentId } from '../agent';
 import type { AgentEvent } from '../event';

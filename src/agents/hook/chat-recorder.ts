@@ -3,24 +3,25 @@ import {
   announceWrites,
   endTurn,
   findStore,
+  hasCode,
   holdFolder,
+  isLinkedWorktree,
   knownStoreFor,
+  messageOf,
   readRecent,
+  realPathOf,
   recordFailure,
   releaseFolder,
   resumeTurn,
   startTurn,
   storeAt,
   touchTurn,
+  upwardsFrom,
   type DataDirectory,
   type Store,
   type Turn,
   type TurnOrigin,
 } from '../../checkpoints';
-import { hasCode, messageOf } from '../../checkpoints/errors';
-import { realPathOf } from '../../checkpoints/files';
-import { isLinkedWorktree } from '../../checkpoints/git/repository-location';
-import { upwardsFrom } from '../../checkpoints/paths';
 import type { AgentId } from '../agent';
 import { afterCheckpoint } from '../background';
 import { storesOf, type ChatMemory } from './chat-memory';

@@ -1,5 +1,4 @@
-import type { DataDirectory } from '../../checkpoints';
-import { messageOf } from '../../checkpoints/errors';
+import { messageOf, type DataDirectory } from '../../checkpoints';
 import { noteFailure } from '../activity';
 import { agentById } from '../agent-table';
 import { readMemory, writeMemory } from './chat-memory';

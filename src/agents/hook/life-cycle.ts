@@ -1,6 +1,5 @@
 // When a turn starts, goes on and ends, for every agent. `ChatRecorder` does what that takes in the stores.
-import { isAlive } from '../../checkpoints';
-import { digest } from '../../checkpoints/files';
+import { digest, isAlive } from '../../checkpoints';
 import { agentById } from '../agent-table';
 import type { AgentEvent } from '../event';
 import type { ChatMemory, TurnMemory } from './chat-memory';

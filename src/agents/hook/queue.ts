@@ -1,9 +1,18 @@
 // A chat's events take effect one at a time, in order. Each is on disk until it has, so one whose hook ran out of
 // time, or was killed, is finished by another process.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive, type DataDirectory, type ProcessIdentity } from '../../checkpoints';
-import { namesIn, readRecord, realPathOf, remove, replaceFile, statOf } from '../../checkpoints/files';
-import { withLock } from '../../checkpoints/store/lock';
+import {
+  isAlive,
+  namesIn,
+  readRecord,
+  realPathOf,
+  remove,
+  replaceFile,
+  statOf,
+  withLock,
+  type DataDirectory,
+  type ProcessIdentity,
+} from '../../checkpoints';
 import { agentsFile } from '../activity';
 import type { AgentId } from '../agent';
 import type { Caller } from '../caller';

@@ -3,15 +3,16 @@ import path from 'node:path';
 import {
   DataDirectory,
   identifyProcess,
+  isLinkedWorktree,
   knownStoreFor,
+  messageOf,
   readRecent,
   readSettings,
+  relativeTo,
   touchTurn,
+  upwardsFrom,
   type Store,
 } from '../../checkpoints';
-import { messageOf } from '../../checkpoints/errors';
-import { isLinkedWorktree } from '../../checkpoints/git/repository-location';
-import { relativeTo, upwardsFrom } from '../../checkpoints/paths';
 import { noteEvent, noteFailure } from '../activity';
 import { HOOK_TIMEOUT_SECONDS, type Agent, type Message } from '../agent';
 import { findAgent } from '../agent-table';

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
-import type { DataDirectory } from '../../checkpoints';
-import { remove } from '../../checkpoints/files';
+import { remove, type DataDirectory } from '../../checkpoints';
 import type { Agent, AgentId } from '../agent';
 import { agentById, AGENTS } from '../agent-table';
 import { connectedText, emptySettings, readAgentSettings, settingsPath, type AgentSettings } from './agent-settings';

@@ -1,6 +1,5 @@
 // What `connect` did for each agent, so that `disconnect` can take back just that.
-import type { DataDirectory } from '../../checkpoints';
-import { readRecord, remove, replaceFile } from '../../checkpoints/files';
+import { readRecord, remove, replaceFile, type DataDirectory } from '../../checkpoints';
 import { agentsFile } from '../activity';
 import type { AgentId } from '../agent';
 

@@ -1,7 +1,5 @@
 import fs from 'node:fs';
-import type { DataDirectory } from '../../checkpoints';
-import { readText, replaceFile } from '../../checkpoints/files';
-import { upwardsFrom } from '../../checkpoints/paths';
+import { readText, replaceFile, upwardsFrom, type DataDirectory } from '../../checkpoints';
 import { agentsFile } from '../activity';
 
 /** Defined in a container whose data directory is on no mount of its own. */

@@ -1,9 +1,7 @@
 // Finds agents: on PATH, where their installers put them, and inside editor extensions.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { DataDirectory } from '../../checkpoints';
-import { TurnbackError } from '../../checkpoints/errors';
-import { readText } from '../../checkpoints/files';
+import { readText, TurnbackError, type DataDirectory } from '../../checkpoints';
 import type { Agent, AgentId } from '../agent';
 import { agentById } from '../agent-table';
 import { findProgram, isProgram, runProgram } from '../programs';

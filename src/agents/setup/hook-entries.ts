@@ -1,5 +1,5 @@
 // Turnback's entries in the text of an agent's JSON settings.
-import { isObject } from '../../checkpoints/files';
+import { isObject } from '../../checkpoints';
 import { HOOK_TIMEOUT_SECONDS, type AgentId, type HookedEvent, type JsonHookConfig } from '../agent';
 import { hookCommand, isOurCommand } from './hook-command';
 import { append, nodeAt, removeAt, replace, valueAt, type JsonPath } from './json-edits';

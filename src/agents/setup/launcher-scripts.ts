@@ -1,6 +1,6 @@
 // The scripts between an agent and dist/hook.js. They use nothing but the shell, since PATH may hold anything.
 import path from 'node:path';
-import { relativeTo } from '../../checkpoints/paths';
+import { relativeTo } from '../../checkpoints';
 
 export const NO_NODE_FILE = 'no-node';
 export const NO_NODE =

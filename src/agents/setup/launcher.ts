@@ -2,9 +2,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { version } from '../../../package.json';
-import type { DataDirectory } from '../../checkpoints';
-import { TurnbackError } from '../../checkpoints/errors';
-import { readBytes, readRecord, readText, remove, replaceFile, statOf } from '../../checkpoints/files';
+import {
+  readBytes,
+  readRecord,
+  readText,
+  remove,
+  replaceFile,
+  statOf,
+  TurnbackError,
+  type DataDirectory,
+} from '../../checkpoints';
 import type { HookFailure } from '../activity';
 import { ENTRY_SCRIPT } from './hook-command';
 import { NO_NODE, NO_NODE_FILE, posixEntry, posixLauncher, windowsEntry, windowsLauncher } from './launcher-scripts';

@@ -1,8 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { DataDirectory } from '../../checkpoints';
-import { messageOf } from '../../checkpoints/errors';
-import { namesIn, remove } from '../../checkpoints/files';
+import { messageOf, namesIn, remove, type DataDirectory } from '../../checkpoints';
 import type { Agent } from '../agent';
 import { AGENTS } from '../agent-table';
 import { disconnectAgent, mayBeConnected } from './connect';

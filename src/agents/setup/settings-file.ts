@@ -3,8 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { hasCode, messageOf, TurnbackError } from '../../checkpoints/errors';
-import { flushToDisk, realPathOf, uniqueName } from '../../checkpoints/files';
+import { flushToDisk, hasCode, messageOf, realPathOf, TurnbackError, uniqueName } from '../../checkpoints';
 import { parseJson } from './json-edits';
 
 const BYTE_ORDER_MARK = '\uFEFF';

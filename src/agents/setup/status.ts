@@ -1,5 +1,4 @@
-import type { DataDirectory } from '../../checkpoints';
-import { messageOf } from '../../checkpoints/errors';
+import { messageOf, type DataDirectory } from '../../checkpoints';
 import { lastEventAt, lastFailure, type HookFailure } from '../activity';
 import type { Agent, AgentId } from '../agent';
 import { AGENTS } from '../agent-table';

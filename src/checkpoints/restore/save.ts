@@ -35,7 +35,7 @@ export async function saveAround(
 }
 
 /** Throws `damaged` unless each object can be read and matches its id. */
-export async function verify(objects: Objects, oids: string[]): Promise<void> {
+async function verify(objects: Objects, oids: string[]): Promise<void> {
   await inBatches(oids, (oid) => objects.stream(oid, () => undefined));
 }
 

@@ -1,8 +1,8 @@
 import { redoRewind } from '../../agents';
 import { TurnbackError } from '../../checkpoints';
 import { turnRefOf } from '../arguments';
-import { addOpenOption, applyOptionsOf, openBranch, planRewind, rewind, type OpenOptions } from '../conversation';
-import { addOperationOptions, confirmPlan, planReport, type OperationOptions } from '../operation';
+import { addOpenOption, openBranch, planRewind, rewind, type OpenOptions } from '../conversation';
+import { addOperationOptions, applyOptionsOf, confirmPlan, planReport, type OperationOptions } from '../operation';
 import type { Verb } from '../verb';
 
 export const rewindVerb: Verb<OperationOptions & OpenOptions & { redo?: boolean }> = {

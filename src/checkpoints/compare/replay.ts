@@ -1,9 +1,12 @@
+// A chat as a row of patches.
 import type { Writable } from 'node:stream';
-import { listChanges, writePatch, type Store, type Turn } from '../../checkpoints';
-import { streamPatch } from '../../checkpoints/compare/git-diff';
-import { Checkpoint } from '../../checkpoints/record/checkpoint';
-import { sameEntry, type Entry } from '../../checkpoints/record/entry';
-import { withReader } from '../../checkpoints/sessions';
+import type { Turn } from '../model';
+import { Checkpoint } from '../record/checkpoint';
+import { sameEntry, type Entry } from '../record/entry';
+import { withReader } from '../sessions';
+import type { Store } from '../store/store';
+import { streamPatch } from './git-diff';
+import { listChanges, writePatch } from './review';
 
 export interface Patch {
   /** In the order of their names, the patches replay the chat. */
