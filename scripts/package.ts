@@ -5,7 +5,7 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createVSIX } from '@vscode/vsce';
 import { name, version } from '../package.json';
-import { ROOT, VSIX } from './programs';
+import { EXTENSION_PAGE, ROOT, VSIX } from './programs';
 
 const TARBALL = join(ROOT, 'turnback.tgz');
 
@@ -18,7 +18,7 @@ async function main(): Promise<void> {
     packagePath: VSIX,
     dependencies: false,
     allowMissingRepository: true,
-    rewriteRelativeLinks: false,
+    readmePath: EXTENSION_PAGE,
   });
 
   execSync('npm pack --ignore-scripts --silent', { cwd: ROOT });

@@ -3,6 +3,8 @@ import { delimiter, join, resolve } from 'node:path';
 
 export const ROOT = resolve(__dirname, '..');
 export const VSIX = join(ROOT, 'turnback.vsix');
+/** What the editor shows of the extension. The README's links and pictures would lead nowhere there. */
+export const EXTENSION_PAGE = 'media/extension-page.md';
 
 /** The first of these programs that is installed. Each is a name on PATH or a full path. */
 export function findProgram(...candidates: string[]): string | undefined {

@@ -7,7 +7,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { listFiles, PackageManager } from '@vscode/vsce';
-import { ROOT } from '../../scripts/programs';
+import { EXTENSION_PAGE, ROOT } from '../../scripts/programs';
 
 const shell = (command, cwd, env = process.env) => execSync(command, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
 
@@ -46,10 +46,9 @@ describe('the packages', () => {
   });
 
   it('hold only bundles, media and notices', async () => {
-    const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
+    const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None, readmePath: EXTENSION_PAGE });
     assert.deepEqual(files.filter((file) => !/^(media\/|dist\/\w+\.js$)/.test(file)).sort(), [
       'LICENSE',
-      'README.md',
       'dist/NOTICES.txt',
       'package.json',
     ]);
