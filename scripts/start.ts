@@ -1,10 +1,13 @@
 // Shows Turnback on a sample project, with no agent and without touching the person's own data.
 import { spawn, spawnSync } from 'node:child_process';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { findDesktopEditor, separateProfile } from './editors/desktop';
 import { findProgram, ROOT } from './programs';
 import { makeSampleProject } from './sample-project';
 import { Sandbox } from './sandbox';
+
+const STARTUP_MS = 3000;
 
 const sandbox = new Sandbox();
 const project = makeSampleProject(sandbox);
@@ -22,10 +25,19 @@ function findLauncher(): string | undefined {
 
 function openInEditor(executable: string): void {
   const args = [project.folder, `--extensionDevelopmentPath=${ROOT}`, ...separateProfile(sandbox.root)];
-  const child = spawn(executable, args, { env: sandbox.env, detached: true, stdio: 'ignore' });
-  child.once('spawn', () => console.log('Opening VS Code. Choose Turnback in its activity bar.'));
-  child.once('error', showInTerminal);
-  child.unref();
+  // X11 looks for its key in the home folder, which is now the sample's.
+  const env = { XAUTHORITY: join(homedir(), '.Xauthority'), ...sandbox.env };
+  const child = spawn(executable, args, { env, detached: true, stdio: 'ignore' });
+  console.log('Opening VS Code. Choose Turnback in its activity bar.');
+  // An editor that cannot start ends at once, and a failure to spawn it closes the child too.
+  const watching = setTimeout(() => child.unref(), STARTUP_MS);
+  child.once('error', () => undefined);
+  child.once('close', (code) => {
+    clearTimeout(watching);
+    if (code === 0) return;
+    console.log(`${executable} did not start.`);
+    showInTerminal();
+  });
 }
 
 function showInTerminal(): void {

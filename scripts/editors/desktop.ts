@@ -23,5 +23,7 @@ export function separateProfile(directory: string): string[] {
     `--extensions-dir=${join(directory, 'extensions')}`,
     '--disable-workspace-trust',
     '--skip-welcome',
+    // A temporary home has no keychain, and macOS would ask about that.
+    '--use-inmemory-secretstorage',
   ];
 }
