@@ -1,11 +1,31 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { ROOT } from './programs';
 
 /** What a window system and Windows need. Nothing else is passed on, so no real agent or setting is in reach. */
-const INHERITED = ['PATH', 'DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'XDG_RUNTIME_DIR', 'SystemRoot', 'TEMP', 'TERM'];
+const INHERITED = [
+  'PATH',
+  'DISPLAY',
+  'WAYLAND_DISPLAY',
+  'XAUTHORITY',
+  'XDG_RUNTIME_DIR',
+  'SystemRoot',
+  'ComSpec',
+  'PATHEXT',
+  'TEMP',
+  'TERM',
+];
 
 /** File contents by path; `null` deletes the file. */
 export type Files = Record<string, string | Buffer | null>;
@@ -33,6 +53,12 @@ export class Sandbox {
 
   get hasData(): boolean {
     return existsSync(join(this.root, 'data'));
+  }
+
+  /** A path in the first store, for a sandbox that has only one. */
+  inStore(...parts: string[]): string {
+    const stores = join(this.root, 'data', 'stores');
+    return join(stores, readdirSync(stores)[0] ?? '', ...parts);
   }
 
   project(name: string, files: Files = {}): Project {

@@ -1,6 +1,6 @@
-import * as vscode from 'vscode';
 import type { Editor } from '../views/editor';
 import type { ChatNode } from '../views/history/history-nodes';
+import * as scopes from './choose-scope';
 import { exportChat } from './conversations/export-chat';
 import { fork, forkToFolder } from './conversations/fork';
 import { comparePreviews, openPreview, setPreviewAddress } from './conversations/previews';
@@ -8,12 +8,17 @@ import { editAndResend, sendPrompt } from './conversations/resend';
 import { redoRewind, rewind } from './conversations/rewind';
 import { setFolded, setLayout, toggleWrap } from './diffs/layout';
 import { keepHunk, markAllReviewed, markReviewed } from './diffs/mark';
-import { inTurn, stepChange, stepFile } from './diffs/navigate';
+import { queueStep, stepChange, stepFile } from './diffs/navigate';
 import { openAllChanges, openChange, openFile } from './diffs/open';
+import { savePatch } from './diffs/save-patch';
 import { deleteChat, setArchived } from './history/chats';
+import { deleteTurn } from './history/delete-turn';
 import { showFileHistory } from './history/file-history';
-import { recoverFolder } from './history/recover-folder';
+import { manageStorage } from './history/manage-storage';
+import { recoverFolder, restoreToFolder } from './history/recover-folder';
 import { searchHistory } from './history/search';
+import { adoptEarlierHistory, includeLeftOut, retryRecording } from './notes/note-actions';
+import { showNote } from './notes/show-note';
 import { copyNotice } from './operations/copy-notice';
 import { restore } from './operations/restore';
 import { revert } from './operations/revert';
@@ -21,11 +26,12 @@ import { revertAll } from './operations/revert-all';
 import { revertHunk } from './operations/revert-hunk';
 import { revertSelected } from './operations/revert-selected';
 import { redo, undo } from './operations/undo-redo';
-import * as scopes from './scopes/choose-scope';
-import { adoptEarlierHistory, includeLeftOut, retryRecording, showNote } from './scopes/show-note';
+import { checkCodexApproval, openCodex } from './setup/codex-approval';
 import { connect } from './setup/connect';
 import { disconnect } from './setup/disconnect';
 import { doctor } from './setup/doctor';
+import { explainFile, includeFile } from './setup/explain-file';
+import { openSettings } from './setup/open-settings';
 import { recordEnvFiles } from './setup/record-env-files';
 import { removeHooksAndData } from './setup/remove-hooks-and-data';
 import { switchRecording } from './setup/switch-recording';
@@ -58,11 +64,12 @@ export const COMMANDS: Record<string, Command> = {
   openChange,
   openAllChanges,
   openFile,
-  nextFile: (editor, source: Source) => inTurn(() => stepFile(editor, source, 1)),
-  previousFile: (editor, source: Source) => inTurn(() => stepFile(editor, source, -1)),
-  nextChange: (editor, source: Source) => inTurn(() => stepChange(editor, source, 1)),
-  previousChange: (editor, source: Source) => inTurn(() => stepChange(editor, source, -1)),
-  markReviewed: (editor, source: Source) => inTurn(() => markReviewed(editor, source)),
+  savePatch,
+  nextFile: (editor, source: Source) => queueStep(() => stepFile(editor, source, 1)),
+  previousFile: (editor, source: Source) => queueStep(() => stepFile(editor, source, -1)),
+  nextChange: (editor, source: Source) => queueStep(() => stepChange(editor, source, 1)),
+  previousChange: (editor, source: Source) => queueStep(() => stepChange(editor, source, -1)),
+  markReviewed: (editor, source: Source) => queueStep(() => markReviewed(editor, source)),
   markAllReviewed,
   keepHunk,
   showUnified: () => setLayout('unified'),
@@ -90,6 +97,7 @@ export const COMMANDS: Record<string, Command> = {
   archiveChat: (_, chat: ChatNode) => setArchived(chat, true),
   unarchiveChat: (_, chat: ChatNode) => setArchived(chat, false),
   deleteChat,
+  deleteTurn,
   searchHistory,
   filterByChat: ({ history }) => history.setQuery({ filter: 'chat' }),
   filterByTerminal: ({ history }) => history.setQuery({ filter: 'terminal' }),
@@ -99,6 +107,8 @@ export const COMMANDS: Record<string, Command> = {
   showOlder: ({ history }, list: string) => history.showOlder(list),
   showFileHistory,
   recoverFolder,
+  restoreToFolder,
+  manageStorage,
 
   rewind,
   redoRewind,
@@ -118,12 +128,15 @@ export const COMMANDS: Record<string, Command> = {
   connect,
   disconnect,
   doctor,
+  openCodex,
+  checkCodexApproval,
   removeHooksAndData,
   recordEnvFiles,
+  explainFile,
+  includeFile,
   turnRecordingOn: (editor, source: Source) => switchRecording(editor, source, true),
   turnRecordingOff: (editor, source: Source) => switchRecording(editor, source, false),
-  openSettings: ({ extension }) =>
-    vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${extension.extension.id}`),
+  openSettings,
   showLog: ({ log }) => log.show(),
 };
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { agentName } from '../agents';
 import { MANUAL, TurnbackError, type Operation, type Turn, type TurnRef } from '../checkpoints';
-import { joinParts, turnName, turnOutcome, turnTitle } from '../views/text/labels';
-import { oneLine, withoutIcons } from '../views/text/plain-text';
+import { joinParts, operationTitle, turnName, turnOutcome, turnTitle } from '../views/text/labels';
+import { withoutIcons } from '../views/text/plain-text';
 import { shortTime } from '../views/text/times';
 
 export interface TurnChoice extends vscode.QuickPickItem {
@@ -34,7 +34,7 @@ export function turnChoice(turn: Turn): TurnChoice {
 
 function operationChoice({ id, title, at }: Operation): TurnChoice {
   return {
-    label: withoutIcons(oneLine(title, 60)),
+    label: withoutIcons(operationTitle({ title })),
     description: joinParts(`Operation ${id}`, shortTime(at)),
     iconPath: new vscode.ThemeIcon('history'),
     ref: `op:${id}`,

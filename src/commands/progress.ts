@@ -32,7 +32,11 @@ export async function withCancellableProgress<T>(
         if (percent > reported) progress.report({ increment: percent - reported });
         reported = Math.max(reported, percent);
       };
-      token.onCancellationRequested(() => controller.abort());
+      token.onCancellationRequested(() => {
+        controller.abort();
+        // The click closes the notification, and putting the files back takes a moment.
+        void withSpinner('Cancelling', Promise.allSettled([work]));
+      });
       return Promise.allSettled([work]);
     });
   }, QUIET_MS);

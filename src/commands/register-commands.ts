@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import { messageOf, TurnbackError } from '../checkpoints';
+import { TurnbackError } from '../checkpoints';
 import type { Editor } from '../views/editor';
 import { command, notify } from '../views/messages';
+import { errorText } from '../views/text/engine-words';
 import { CALLED_BY_PROGRAMS, COMMANDS } from './command-table';
 
 export function registerCommands(editor: Editor): vscode.Disposable {
@@ -22,8 +23,9 @@ export function registerCommands(editor: Editor): vscode.Disposable {
 
 /** A failure is always shown, so that it is never taken for Cancel. */
 function report(error: unknown): void {
-  if (!(error instanceof TurnbackError) || !error.isRefusal)
-    notify('error', messageOf(error), { 'Show Log': command('showLog') });
-  else if (error.code === 'recording-off') notify('warning', error.message, { 'Turn On': command('turnRecordingOn') });
-  else notify(error.code === 'not-found' || error.code === 'cancelled' ? 'info' : 'warning', error.message);
+  const text = errorText(error);
+  if (!(error instanceof TurnbackError) || !error.isRefusal) notify('error', text, { 'Show Log': command('showLog') });
+  else if (error.code === 'recording-off') notify('warning', text, { 'Turn On': command('turnRecordingOn') });
+  else if (error.code === 'folder-removed') notify('warning', text, { 'Recover…': command('recoverFolder') });
+  else notify(error.code === 'not-found' || error.code === 'cancelled' ? 'info' : 'warning', text);
 }

@@ -43,7 +43,7 @@ export function selectionOf(editor: Editor, source: Source, ...more: (Source | S
   const sources = [source, ...others];
   const selections = sources.flatMap((each) => selectionsFrom(editor, each));
   const [first] = selections;
-  if (!first) throw new TurnbackError('not-found', 'Choose a file in Changes first.');
+  if (!first) throw new TurnbackError('not-found', 'Choose a file in Turn Changes first.');
   const paths = [...new Set(selections.flatMap((selection) => selection.paths))];
   return { folder: first.folder, scope: first.scope, paths };
 }
@@ -54,6 +54,16 @@ export async function fileOf(editor: Editor, source: Source): Promise<ComparedFi
   const file = changes.files.find(({ path }) => path === paths[0]);
   if (!file) throw new TurnbackError('not-found', `${paths[0] ?? 'The file'} is not among these changes.`);
   return { folder, scope, file };
+}
+
+/** Any file of a recorded folder, changed or not. */
+export function locationOf(editor: Editor, source: Source): { folder: FolderContext; path: string } {
+  const row = rowOf(source);
+  if (row?.row === 'file') return { folder: row.folder, path: row.file.path };
+  const uri = source instanceof vscode.Uri ? source : vscode.window.activeTextEditor?.document.uri;
+  const { folder, path } = (uri && (editor.diffs.positionOf(uri) ?? editor.folders.locate(uri))) ?? {};
+  if (!folder || path === undefined) throw new TurnbackError('not-found', 'Open a file of a recorded folder first.');
+  return { folder, path };
 }
 
 /** The folder in view; with several and none in view, the person's choice. */

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { AgentFacts } from './agent-facts';
 import { ChangesView } from './changes/changes-view';
+import { publishFolderKeys } from './context-keys';
 import { registerDecorations } from './decorations';
 import { DiffEditors } from './diff/diff-editors';
 import { HunkLenses } from './diff/hunk-lenses';
@@ -44,12 +45,12 @@ export class Editor extends DisposableOwner {
     // The first provider gets the status bar, where it would displace Git's branch.
     void git.settled.then(() => this.own(new ScopeSourceControl(this.review)));
     this.own(registerDecorations());
+    this.own(publishFolderKeys(this.folders));
     this.own(this.turns.onDidCheckpoint(toastAtTurnEnd));
   }
 
   async refresh(): Promise<void> {
-    this.folders.rescan();
-    for (const folder of this.folders.all) folder.reload();
+    this.folders.reload();
     await this.review.refresh();
   }
 }

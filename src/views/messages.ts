@@ -4,6 +4,9 @@ import { withoutLinks } from './text/plain-text';
 /** A notification's buttons, by label. */
 export type Actions = Record<string, () => unknown>;
 
+/** A notification with no button is cut off after one line, which holds about this much. */
+const ONE_LINE = 50;
+
 /** Every notification goes through here, so that no text in one becomes a link. It does not wait for an answer. */
 export function notify(level: 'info' | 'warning' | 'error', message: string, actions: Actions = {}): void {
   const show = {
@@ -11,7 +14,9 @@ export function notify(level: 'info' | 'warning' | 'error', message: string, act
     warning: vscode.window.showWarningMessage,
     error: vscode.window.showErrorMessage,
   }[level];
-  void show(withoutLinks(message), ...Object.keys(actions)).then((label) => label && actions[label]?.());
+  const labels = Object.keys(actions);
+  if (labels.length === 0 && message.length > ONE_LINE) labels.push('OK');
+  void show(withoutLinks(message), ...labels).then((label) => label && actions[label]?.());
 }
 
 /** A button that runs one of Turnback's commands, and so has that command's error handling. */
@@ -31,8 +36,4 @@ export async function ask<Answer extends string>(
 /** A passing word in the status bar, for a key press that had nothing to do. */
 export function hint(message: string): void {
   vscode.window.setStatusBarMessage(message, 3000);
-}
-
-export function setContext(key: string, value: unknown): void {
-  void vscode.commands.executeCommand('setContext', `turnback.${key}`, value);
 }

@@ -14,7 +14,8 @@ const ICONS = { added: 'diff-added', modified: 'diff-modified', deleted: 'diff-r
  */
 export class ScopeSourceControl extends DisposableOwner {
   private current?: { comparison: Comparison; control: vscode.SourceControl; group: vscode.SourceControlResourceGroup };
-  private paths = '';
+  /** By status and path. The editor sends again every state that is a new object. */
+  private states = new Map<string, vscode.SourceControlResourceState>();
 
   constructor(private readonly review: Review) {
     super();
@@ -36,14 +37,17 @@ export class ScopeSourceControl extends DisposableOwner {
     if (!hasSomethingToSay || !isSameComparison(shown, this.current?.comparison)) {
       this.current?.control.dispose();
       this.current = undefined;
+      this.states.clear();
     }
     if (!hasSomethingToSay) return;
     const files = shown.changes.files.filter((file) => !file.reverted);
-    const paths = files.map((file) => file.status + file.path).join('\0');
-    if (this.current && paths === this.paths) return;
-    this.paths = paths;
+    const keyOf = (file: FileChange): string => file.status + file.path;
+    if (files.length === this.states.size && files.every((file) => this.states.has(keyOf(file)))) return;
+    this.states = new Map(
+      files.map((file) => [keyOf(file), this.states.get(keyOf(file)) ?? resourceState(shown, file)]),
+    );
     this.current ??= create(shown);
-    this.current.group.resourceStates = files.map((file) => resourceState(shown, file));
+    this.current.group.resourceStates = [...this.states.values()];
     // Setting the provider again makes open editors ask it again.
     this.current.control.quickDiffProvider = gutterMarks(shown, files);
   }

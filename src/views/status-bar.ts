@@ -1,24 +1,29 @@
 import * as vscode from 'vscode';
+import type { Note } from '../checkpoints';
 import { DisposableOwner } from './disposable-owner';
 import type { Folders } from './folders/folders';
 import type { TurnEvents } from './folders/turn-events';
-import { setContext } from './messages';
-import { turnTitle } from './text/labels';
+import { noteText } from './text/engine-words';
+import { operationTitle, turnTitle } from './text/labels';
 
 interface Chip {
   icon: string;
   text: string;
   tooltip: string;
-  command?: string | vscode.Command;
+  command?: vscode.Command;
+  /** Tells apart two chips that read the same and act on different things. */
+  subject?: string;
   background?: 'errorBackground' | 'warningBackground';
 }
 
 const CHECKPOINTED_MS = 2500;
+const NOT_RECORDING: Note['kind'][] = ['recording-failed', 'recording-off', 'folder-removed'];
 
 /** Whether recording works, and Undo while there is one. */
 export class StatusBar extends DisposableOwner {
   private readonly recording = this.createItem('recording', 'Turnback Recording', 1);
   private readonly undo = this.createItem('undo', 'Turnback Undo', 0);
+  private readonly shown = new Map<vscode.StatusBarItem, string>();
   private checkpointedTimer?: NodeJS.Timeout;
 
   constructor(
@@ -33,38 +38,23 @@ export class StatusBar extends DisposableOwner {
   }
 
   private render(): void {
-    show(this.recording, this.recordingChip());
-    show(this.undo, this.undoChip());
-    const histories = this.folders.all.map(({ history }) => history);
-    setContext(
-      'canUndo',
-      histories.some((history) => history.undoable),
-    );
-    setContext(
-      'canRedo',
-      histories.some((history) => history.redoable),
-    );
-    setContext(
-      'hasTurns',
-      histories.some((history) => history.turns.length > 0),
-    );
-    setContext(
-      'isTurnRunning',
-      histories.some((history) => history.running.length > 0),
-    );
+    this.show(this.recording, this.recordingChip());
+    this.show(this.undo, this.undoChip());
   }
 
   private recordingChip(): Chip | undefined {
     const { all } = this.folders;
     for (const folder of all) {
-      const note = folder.status.notes.find(({ kind }) => kind === 'recording-failed' || kind === 'recording-off');
+      const note = folder.status.notes.find(({ kind }) => NOT_RECORDING.includes(kind));
       if (!note) continue;
       const command = { command: 'turnback.showNote', title: 'Show why', arguments: [{ row: 'note', folder, note }] };
-      const tooltip = `${folder.name}: ${note.message}`;
-      if (note.kind === 'recording-off') return { icon: 'circle-slash', text: 'Recording off', tooltip, command };
+      const why = { tooltip: `${folder.name}: ${noteText(note)}`, command, subject: folder.store.id };
+      if (note.kind === 'recording-off') return { icon: 'circle-slash', text: 'Recording off', ...why };
+      if (note.kind === 'folder-removed')
+        return { icon: 'warning', text: 'Folder removed', background: 'warningBackground', ...why };
       return folder.status.recording === 'paused'
-        ? { icon: 'debug-pause', text: 'Recording paused', tooltip, command, background: 'warningBackground' }
-        : { icon: 'error', text: 'Checkpoint failed', tooltip, command, background: 'errorBackground' };
+        ? { icon: 'debug-pause', text: 'Recording paused', background: 'warningBackground', ...why }
+        : { icon: 'error', text: 'Checkpoint failed', background: 'errorBackground', ...why };
     }
     const running = all.flatMap(({ history }) => history.running).at(-1);
     if (running) return { icon: 'record', text: `Recording turn ${running.id}`, tooltip: turnTitle(running) };
@@ -83,9 +73,24 @@ export class StatusBar extends DisposableOwner {
     return {
       icon: 'discard',
       text: `Undo ${operation.kind}`,
-      tooltip: `Undo "${operation.title}"`,
+      subject: `${latest.folder.store.id} ${operation.id}`,
+      tooltip: `Undo "${operationTitle(operation)}"`,
       command: { command: 'turnback.undo', title: 'Undo', arguments: [{ row: 'operation', ...latest }] },
     };
+  }
+
+  /** Setting a command anew makes a click that is on its way fail, so an equal chip is left as it is. */
+  private show(item: vscode.StatusBarItem, chip: Chip | undefined): void {
+    const state = JSON.stringify({ ...chip, command: undefined });
+    if (this.shown.get(item) === state) return;
+    this.shown.set(item, state);
+    if (!chip) return item.hide();
+    item.text = `$(${chip.icon}) ${chip.text}`;
+    item.tooltip = chip.tooltip;
+    item.command = chip.command ?? 'turnback.showChanges';
+    item.backgroundColor = chip.background && new vscode.ThemeColor(`statusBarItem.${chip.background}`);
+    item.accessibilityInformation = { label: `Turnback: ${chip.text}`, role: 'button' };
+    item.show();
   }
 
   private flashCheckpointed(): void {
@@ -102,14 +107,4 @@ export class StatusBar extends DisposableOwner {
     item.name = name;
     return item;
   }
-}
-
-function show(item: vscode.StatusBarItem, chip: Chip | undefined): void {
-  if (!chip) return item.hide();
-  item.text = `$(${chip.icon}) ${chip.text}`;
-  item.tooltip = chip.tooltip;
-  item.command = chip.command ?? 'turnback.showChanges';
-  item.backgroundColor = chip.background && new vscode.ThemeColor(`statusBarItem.${chip.background}`);
-  item.accessibilityInformation = { label: `Turnback: ${chip.text}`, role: 'button' };
-  item.show();
 }

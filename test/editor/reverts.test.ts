@@ -37,6 +37,18 @@ describe('Reverts', () => {
     assert.equal(project.read('hunks.txt'), 'mine\nb\nc\nd\ne\n');
   });
 
+  it('show on the hunks that they took back, and on no other', async () => {
+    await recordTurn({ 'ends.txt': 'a\nb\nc\nd\ne\nf\n' }, { 'ends.txt': 'b\nC\nd\nE\nf\n' });
+    const { modified } = await openDiff('ends.txt');
+    const [lens] = await lensesOf(modified);
+    assert.ok(lens);
+    await vscode.commands.executeCommand(lens.command, ...(lens.arguments ?? []));
+    project.write({ 'ends.txt': 'a\nb\nC\nd\nmine\nf\n' });
+    await turnback('refresh');
+    const words = (await lensesOf(modified)).map(({ title }) => title.split(' ')[1]);
+    assert.deepEqual(words, ['Reverted', 'Revert', 'Keep', 'Revert', 'Keep']);
+  });
+
   it('do nothing when no file is chosen', async () => {
     await recordTurn({}, { 'unchosen.txt': 'x' });
     await turnback('revert', vscode.Uri.file(project.folder));

@@ -28,6 +28,23 @@ describe('Turn commands', () => {
   });
 });
 
+describe('The multi-file diff', () => {
+  it('has a title for each chat, since that is all that tells its tabs apart', async () => {
+    const titles: (string | undefined)[] = [];
+    for (const chat of ['left', 'right']) {
+      await turnback('startTurn', { chat });
+      project.write({ [`${chat}.txt`]: 'x' });
+      await turnback('endTurn', { chat });
+      await turnback('showThisTurn');
+      await turnback('showThisChat');
+      await turnback('openAllChanges');
+      await vscode.commands.executeCommand('workbench.action.keepEditor');
+      titles.push(activeTab()?.label.replace(/ \(.*/, ''));
+    }
+    assert.deepEqual(titles, ['Turnback: This chat', 'Turnback: This chat #2']);
+  });
+});
+
 describe('Stepping', () => {
   it('goes through files in the order of the explorer, even when presses pile up', async () => {
     const turn = await recordTurn({}, { 'step/10.txt': 'x', 'step/9.txt': 'x', 'step/z/deep.txt': 'x' });

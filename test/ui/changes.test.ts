@@ -52,12 +52,18 @@ describe('Changes', () => {
     project.commit('By the agent');
     project.hook('Stop', 'first-chat');
     await window.change('Newer turn').waitFor();
+    await window.changes.getByText('turn 5 is newer').waitFor();
     assert.ok(await window.change('slow.txt').isVisible());
     await window.change('Newer turn').click();
-    await window.change('No files changed').waitFor();
+    await window.change('Show 1 committed file').waitFor();
     await window.change('Checkout moved').click();
-    await window.toast('checkout moved').getByRole('button', { name: 'Include Committed Changes' }).click();
+    assert.doesNotMatch(await window.toast('checkout moved').innerText(), /exact/);
+    await window.respond('checkout moved', 'Include Committed Changes');
     await window.change('committed.txt').waitFor();
+    await window.contextMenu(window.turn('Commit your work'), 'Restore Files to Before This Turn');
+    await window.answer('Include Committed Changes');
+    await window.answer('Restore 1 file');
+    await eventually(() => assert.equal(project.read('committed.txt'), undefined));
   });
 
   scenario('reverts selections, and settles conflicts', async (editor) => {
@@ -75,7 +81,7 @@ describe('Changes', () => {
     await window.contextMenu(window.change('b.txt'), 'Revert File');
     await window.change(/^b\.txt.*Reverted/).waitFor();
     assert.equal(contents(), 'old,old,new,mine');
-    await window.toast('Reverted 2 files').getByRole('button', { name: 'Undo' }).click();
+    await window.respond('Reverted 2 files', 'Undo');
     await window.act(window.change('Undone'), 'Redo');
     await window.act(window.change('Redone'), 'Undo');
     await window.change('Undone').waitFor();
@@ -102,7 +108,7 @@ describe('Changes', () => {
     await window.answer('Overwrite Anyway');
     await window.toast('Reverted d.txt').waitFor();
     assert.equal(contents(), 'old,old,old,old');
-    await window.toast('Reverted d.txt').getByRole('button', { name: 'Undo' }).click();
+    await window.respond('Reverted d.txt', 'Undo');
     await eventually(() => assert.equal(contents(), 'old,old,old,mine'));
   });
 

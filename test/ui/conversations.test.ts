@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -42,6 +42,8 @@ describe('Conversations', () => {
     await eventually(() => assert.deepEqual(lastCall(), ['--resume=original']));
     assert.equal(project.read('a.txt'), '2\n');
     await window.turn('Undo: Restore').waitFor();
+    await window.respond('Rewound to before turn 2', 'Redo');
+    await window.toast('has ended this redo').waitFor();
 
     await window.contextMenu(window.turn('Step 2'), 'Edit and Resend…');
     await window.code('Step 2').click();
@@ -56,6 +58,11 @@ describe('Conversations', () => {
     await window.contextMenu(window.turn('Step 2'), 'Fork Chat');
     await window.chat('Fork of Step 1').waitFor();
     await window.history.getByText('carried over').waitFor();
+
+    await window.contextMenu(window.turn('Step 2'), 'Fork into a New Folder…');
+    await window.enter('Fork into a New Folder', `${project.folder}-fork`);
+    await window.toast("The fork's files").waitFor();
+    assert.deepEqual([sandbox.project('shop-fork').read('a.txt'), project.read('a.txt')], ['1\n', '2\n']);
 
     await window.run('Turnback: Export Chat…');
     await window.dialog.getByText(/look like secrets:\s*\.env/).waitFor();
@@ -74,10 +81,8 @@ describe('Conversations', () => {
     await window.enter('Set Preview Address', `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
     await window.run('Turnback: Create Checkpoint…');
     await window.enter('Create Checkpoint', 'Teal');
-    const stores = join(editor.sandbox.root, 'data', 'stores');
-    await eventually(() =>
-      assert.ok(existsSync(join(stores, readdirSync(stores)[0] ?? '', 'previews', '1-after.png'))),
-    );
+    const picture = editor.sandbox.inStore('previews', '1-after.png');
+    await eventually(() => assert.ok(existsSync(picture)));
     server.close();
 
     const thumbnail = window.page.locator('.monaco-hover img');
@@ -89,5 +94,8 @@ describe('Conversations', () => {
     await eventually(async () => assert.equal(await thumbnail.evaluate((image) => image.naturalWidth), 1280));
     await thumbnail.click();
     await window.tab('1-after.png').waitFor();
+    copyFileSync(picture, picture.replace('1-after', '1-before'));
+    await window.contextMenu(window.turn('Teal'), 'Compare Previews');
+    await window.tab('Preview (Turn 1)').waitFor();
   });
 });

@@ -72,8 +72,9 @@ describe('Diffs', () => {
     await window.change('2 of 3 reviewed').waitFor();
   });
 
-  scenario('show images, notebooks and whitespace', async (editor) => {
+  scenario('show images, notebooks, whitespace, long lines and deleted files', async (editor) => {
     const image = readFileSync(join(ROOT, 'media/icon.png'));
+    const long = 'long '.repeat(60);
     const notebook = (source: string): string =>
       JSON.stringify({
         nbformat: 4,
@@ -81,9 +82,15 @@ describe('Diffs', () => {
         metadata: {},
         cells: [{ cell_type: 'code', id: 'a', metadata: {}, outputs: [], source }],
       });
-    const project = editor.sandbox.project('shop', { 'a.txt': 'x\n', 'b.png': image, 'c.ipynb': notebook('before') });
+    const project = editor.sandbox.project('shop', {
+      'a.txt': `x\n${long}`,
+      'b.png': image,
+      'd.txt': 'doomed\n',
+      'c.ipynb': notebook('before'),
+    });
     project.turn('Edit', {
-      'a.txt': '\tx\n',
+      'a.txt': `\tx\n${long}`,
+      'd.txt': null,
       'b.png': Buffer.concat([image, Buffer.from('more')]),
       'c.ipynb': notebook('afterwards'),
     });
@@ -92,6 +99,10 @@ describe('Diffs', () => {
     await window.change('a.txt').click();
     await window.lens('Only whitespace changed').click();
     await window.editor.locator('.char-insert, .line-insert').first().waitFor();
+    const pieces = window.editor.locator('.editor.modified .view-line', { hasText: 'long' });
+    assert.equal(await pieces.count(), 1);
+    await window.dropDown(window.editor.locator('.editor-actions'), 'Diff Layout', 'Toggle Word Wrap');
+    await pieces.nth(1).waitFor();
 
     await window.change(/b\.png.*Binary/).waitFor();
     await window.code('x').last().click();
@@ -105,7 +116,9 @@ describe('Diffs', () => {
     await window.press('j');
     await window.editor.locator('.notebook-text-diff-editor').getByText('afterwards').waitFor();
 
-    await window.change('3 files changed').click();
-    await window.toast('cannot show b.png').waitFor();
+    await window.change('4 files changed').click();
+    await window.respond('cannot show b.png', 'OK');
+    await window.editor.locator('.multiDiffEntry', { hasText: 'd.txt' }).locator('a', { hasText: 'Revert' }).click();
+    await eventually(() => assert.equal(project.read('d.txt'), 'doomed\n'));
   });
 });

@@ -29,6 +29,10 @@ describe('History', () => {
 
     await window.contextMenu(window.turn('Add a salad'), 'Compare with Now');
     await window.change('3 files changed').waitFor();
+    await window.run('Turnback: Save as Patch…');
+    await window.quickInput.getByRole('button', { name: 'OK' }).click();
+    await window.toast('Saved').waitFor();
+    assert.match(editor.sandbox.project('home').read('turnback.patch') ?? '', /^\+salad$/m);
     await window.contextMenu(window.turn('Add a salad'), 'Restore Files to Before This Turn');
     await window.dialog.getByText('mine.txt: will be deleted · has your edits').waitFor();
     assert.match(await window.dialog.innerText(), /branch main and is now on the branch other/);
@@ -61,6 +65,20 @@ describe('History', () => {
     await window.act(window.turn('Known good'), 'Restore Files');
     await window.answer('Restore 1 file');
     await eventually(() => assert.equal(project.read('mine.txt'), 'mine\n'));
+
+    await window.turn('Restore to checkpoint').waitFor();
+    await window.contextMenu(window.turn('Known good'), 'Restore into a New Folder…');
+    await window.enter('Restore into a New Folder', `${project.folder}-copy`);
+    await window.toast('Recovered').waitFor();
+    assert.equal(editor.sandbox.project('shop-copy').read('mine.txt'), 'mine\n');
+    await window.contextMenu(window.turn('Known good'), 'Delete from History…');
+    await window.answer('Delete');
+    await window.turn('Known good').waitFor({ state: 'hidden' });
+    await window.run('Turnback: Manage Storage…');
+    await window.choice(/shop.*1 turn/).click();
+    await window.answer('Delete History');
+    await window.history.getByText('will be listed here').waitFor();
+    assert.equal(project.read('mine.txt'), 'mine\n');
   });
 
   scenario('recovers a deleted folder from an empty window', async (editor) => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
 import { scenario } from './support/scenario';
 import { eventually } from './support/workbench';
 
@@ -11,6 +12,7 @@ describe('The main flow', () => {
     await window.changes.getByRole('button', { name: 'Connect Claude Code' }).click();
     await window.toast('Claude Code is connected').waitFor();
     assert.match(editor.sandbox.project('home').read('.claude/settings.json') ?? '', /UserPromptSubmit/);
+    await eventually(() => assert.ok(existsSync(editor.sandbox.inStore('scan')), 'the store is warmed'));
     assert.equal(await window.status('Recording').count(), 0, 'connecting alone is no proof of recording');
 
     project.turn('Stock the shelves', { 'a.txt': 'apricot\navocado\n', 'b.txt': null, 'c.txt': 'cheese\n' });

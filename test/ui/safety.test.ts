@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { withLock } from '../../src/checkpoints';
 import { scenario } from './support/scenario';
-import { eventually } from './support/workbench';
+import { eventually, PATIENCE_MS } from './support/workbench';
 
 describe('Safety', () => {
   scenario('saves unsaved editors into the undo, and waits for a running turn', async (editor) => {
@@ -57,7 +59,7 @@ describe('Safety', () => {
     await window.change(/secret\.txt.*Outside checkpoint/).waitFor();
 
     await window.change('Left out').click();
-    await window.toast('big.txt').getByRole('button', { name: 'Include…' }).click();
+    await window.respond('big.txt', 'Include…');
     await window.quickInput.getByRole('button', { name: 'OK' }).click();
     await window.toast('Added to .turnbackignore').waitFor();
     await window.run('Turnback: Record Ignored .env Files…');
@@ -65,11 +67,16 @@ describe('Safety', () => {
     await window.quickInput.getByRole('button', { name: 'OK' }).click();
     await eventually(() => assert.equal(project.read('.turnbackignore'), '!/big.txt\n!/.env\n'));
 
+    await window.listNotifications();
+    await window.openFile('.gitignore');
+    await window.run('Turnback: Check Whether This File Is Recorded');
+    await window.toast('.gitignore is recorded').waitFor();
+
     await window.run('Turnback: Turn Recording Off for This Folder');
     await window.status('Recording off').waitFor();
-    await window.change('Recording is off').waitFor();
+    assert.doesNotMatch(await window.change('Recording is off').innerText(), /turnback config/);
     await window.act(window.change('secret.txt'), 'Revert');
-    await window.toast('Nothing was done').getByRole('button', { name: 'Turn On' }).click();
+    await window.respond('Nothing was done', 'Turn On');
     await window.status('Recording off').waitFor({ state: 'hidden' });
 
     project.turnback('config', 'maxNewFiles', '1');
@@ -80,6 +87,60 @@ describe('Safety', () => {
     project.turnback('config', 'maxNewFiles', '100');
     await reason.getByRole('button', { name: 'Try Again' }).click();
     await window.toast('Recording works again').waitFor();
+  });
+
+  scenario('marks overlaps, cancels long work, and outlives a broken store and a removed folder', async (editor) => {
+    const { sandbox } = editor;
+    const project = sandbox.project('shop', { 'both.txt': 'old\n' });
+    project.hook('UserPromptSubmit', 'one', { prompt: 'First chat' });
+    project.hook('UserPromptSubmit', 'two', { prompt: 'Second chat' });
+    project.write({ 'both.txt': 'new\n' });
+    project.hook('Stop', 'one');
+    project.write(Object.fromEntries(Array.from({ length: 10 }, (_, index) => [`own${index}.txt`, 'x'])));
+    project.hook('Stop', 'two');
+    const window = await editor.open(project);
+
+    await window.change(/both\.txt.*Maybe another chat's/).waitFor();
+    await window.change('Overlaps another chat').click();
+    await window.respond('another chat ran too', 'Choose Files to Revert…');
+    await window.quickInput.getByText('10 Selected').waitFor();
+    await window.press('Escape');
+
+    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.answer('Show All Files');
+    await window.choice(/own9\.txt.*will be deleted/).waitFor();
+    await window.press('Escape');
+    // The restore is long for as long as another process holds the store.
+    await withLock(sandbox.inStore('lock'), PATIENCE_MS, async () => {
+      await window.answer('Restore 11 files');
+      await window.respond('Restore to before turn 2', 'Cancel');
+      await window.status('Cancelling').waitFor();
+    });
+    await window.toast('Cancelled. No file was changed').waitFor();
+    assert.deepEqual([project.read('both.txt'), project.read('own0.txt')], ['new\n', 'x']);
+
+    await window.listNotifications();
+    const shadow = sandbox.inStore('shadow');
+    renameSync(shadow, `${shadow}-aside`);
+    writeFileSync(shadow, '');
+    project.hook('UserPromptSubmit', 'one', { prompt: 'Not recorded' });
+    await window.status('Checkpoint failed').click();
+    await window.toast(/Recording failed.*shadow/).waitFor();
+    rmSync(shadow);
+    renameSync(`${shadow}-aside`, shadow);
+
+    project.turnback('start', '-m', 'Clean up');
+    rmSync(project.folder, { recursive: true });
+    project.turnback('end');
+    await window.status('Folder removed').click();
+    assert.doesNotMatch(await window.toast('The folder is gone').innerText(), /--to/);
+    await window.respond('The folder is gone', 'Recover…');
+    await window.choice('Clean up').click();
+    await window.enter('Recover a Deleted Folder', project.folder);
+    await window.change('Earlier history found').click();
+    await window.respond('Another folder was recorded', 'Adopt');
+    await window.turn('Second chat').waitFor();
+    assert.equal(project.read('both.txt'), 'new\n');
   });
 
   scenario('runs nothing in Restricted Mode, and says why', async (editor) => {

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { scenario } from './support/scenario';
 import { eventually } from './support/workbench';
 
@@ -46,7 +45,7 @@ describe('The window', () => {
     await window.run('Turnback: End Turn');
     await window.turn('Tidy by hand').getByText('1 file').waitFor();
     await window.act(window.change('tidy.txt'), 'Revert');
-    await window.toast('Reverted tidy.txt').getByRole('button', { name: 'Copy Notice for the Agent' }).click();
+    await window.respond('Reverted tidy.txt', 'Copy Notice for the Agent');
     await window.toast('Copied').waitFor();
     assert.match(await window.page.evaluate('navigator.clipboard.readText()'), /tidy\.txt/);
 
@@ -67,9 +66,13 @@ describe('The window', () => {
     const connect = async (agent: string): Promise<void> => {
       await window.run('Turnback: Check Agents');
       await window.choice(agent).click();
-      await window.toast(`${agent}:`).getByRole('button', { name: 'Connect' }).click();
+      assert.doesNotMatch(await window.toast(`${agent}:`).innerText(), /turnback connect/);
+      await window.respond(`${agent}:`, 'Connect');
       await window.toast(`${agent} is connected`).waitFor();
     };
+    await window.listNotifications();
+    await connect('Codex');
+    await window.toast('until you approve').getByRole('button', { name: 'Check Approval' }).waitFor();
     await connect('Gemini CLI');
     assert.match(home.read('.gemini/settings.json') ?? '', /hooks/);
     await window.run('Turnback: Disconnect Agents…');
@@ -88,12 +91,15 @@ describe('The window', () => {
     await window.toast('are removed').waitFor();
     assert.equal(home.read('.gemini/settings.json'), '{ "theme": "mine" }\n');
     assert.equal(editor.sandbox.hasData, false);
+
+    await window.run('Turnback: Open Settings');
+    await window.page.getByText('How long git may stay silent').waitFor();
   });
 
   scenario('scrolls a turn of 5,000 files and a history of 10,000 turns', async (editor) => {
     const project = editor.sandbox.project('shop');
     project.turn('Number 1', { 'first.txt': 'x\n' });
-    repeatFirstTurn(editor.sandbox.env.TURNBACK_HOME ?? '', 10_000);
+    repeatFirstTurn(editor.sandbox.inStore('journal.jsonl'), 10_000);
     const many = Array.from({ length: 5000 }, (_, index) => [`part${index % 50}/file${index}.txt`, `${index}\n`]);
     project.turn('Generate', Object.fromEntries(many));
     const window = await editor.open(project);
@@ -116,8 +122,7 @@ describe('The window', () => {
 });
 
 /** Recording each turn for real would take minutes, so the journal's lines are copied. */
-function repeatFirstTurn(data: string, total: number): void {
-  const journal = join(data, 'stores', readdirSync(join(data, 'stores'))[0] ?? '', 'journal.jsonl');
+function repeatFirstTurn(journal: string, total: number): void {
   const lines = readFileSync(journal, 'utf8').trim().split('\n');
   const copies = Array.from({ length: total - 1 }, (_, index) => index + 2).flatMap((turn) =>
     lines.map((text) => {

@@ -20,11 +20,17 @@ export function messageAt(editor: Editor, source: Source): Message {
 }
 
 /** The agent is the terminal's own program, so a prompt is an argument and never passes through a shell. */
-export function openBranch({ folder, turn }: Message, { launch, advice, prompt }: Branch): void {
+export function openBranch(
+  { folder, turn }: Message,
+  { launch, advice, prompt }: Branch,
+  role: 'Fork' | 'Rewound' | 'Original',
+): void {
   folder.reload();
   if (launch) {
     const { command: shellPath, args: shellArgs, cwd } = launch;
-    vscode.window.createTerminal({ name: agentName(turn.agent), shellPath, shellArgs, cwd, isTransient: true }).show();
+    vscode.window
+      .createTerminal({ name: `${role} · ${agentName(turn.agent)}`, shellPath, shellArgs, cwd, isTransient: true })
+      .show();
   } else if (advice) {
     notify('info', advice, { 'Copy Prompt': () => vscode.env.clipboard.writeText(prompt) });
   }

@@ -12,6 +12,7 @@ export async function setPreviewAddress(editor: Editor): Promise<void> {
     title: 'Set Preview Address',
     prompt: 'Turnback takes a picture of this page at each checkpoint. Leave it empty for none.',
     placeHolder: 'http://localhost:3000',
+    validateInput: (text) => (/^(https?:\/\/\S+)?$/.test(text.trim()) ? undefined : 'Begin with http:// or https://.'),
     value: readSettings(editor.data, folder.store).settings.previewUrl,
   });
   if (address !== undefined) writeSetting(editor.data, 'previewUrl', address.trim() || undefined, folder.store);

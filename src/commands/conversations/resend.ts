@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { rewindChat } from '../../agents';
 import { planOperation, TurnbackError } from '../../checkpoints';
+import { setContext } from '../../views/context-keys';
 import type { Editor } from '../../views/editor';
-import { ask, command, notify, setContext } from '../../views/messages';
+import { ask, command, notify } from '../../views/messages';
 import { describePlan } from '../operations/confirm-plan';
 import { withSpinner } from '../progress';
 import type { Source } from '../subject';
@@ -14,7 +15,8 @@ let draft: (Message & { document: vscode.TextDocument; watcher: vscode.Disposabl
 
 export async function editAndResend(editor: Editor, source: Source): Promise<void> {
   const message = messageAt(editor, source);
-  const document = await vscode.workspace.openTextDocument({ content: message.turn.prompt, language: 'plaintext' });
+  // Markdown wraps long lines, and plain text does not.
+  const document = await vscode.workspace.openTextDocument({ content: message.turn.prompt, language: 'markdown' });
   draft?.watcher.dispose();
   const watcher = vscode.window.onDidChangeActiveTextEditor((active) =>
     setContext('isEditingPrompt', active?.document === document),
@@ -50,6 +52,7 @@ async function send(editor: Editor, message: Message, prompt: string): Promise<b
   openBranch(
     message,
     await withSpinner('Rewinding the chat', rewindChat(folder.store, turn.id, { prompt, keepFiles: true })),
+    'Rewound',
   );
   return true;
 }

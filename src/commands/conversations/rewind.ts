@@ -1,5 +1,5 @@
-import { canFork, redoRewind as redo, rewindChat } from '../../agents';
-import type { Plan } from '../../checkpoints';
+import { canFork, readBranches, redoRewind as redo, rewindChat } from '../../agents';
+import { TurnbackError, type Plan } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import type { RewindNode } from '../../views/history/history-nodes';
 import { ask } from '../../views/messages';
@@ -31,7 +31,7 @@ export async function rewindWithFiles(
     confirm,
     carryOut: async (apply) => {
       const branch = await rewindChat(folder.store, turn.id, { prompt, apply });
-      openBranch(message, branch);
+      openBranch(message, branch, 'Rewound');
       isDone = true;
       return branch.outcome;
     },
@@ -41,14 +41,17 @@ export async function rewindWithFiles(
 
 /** Brings back the files and the original conversation. */
 export async function redoRewind(editor: Editor, { folder, branch }: RewindNode): Promise<void> {
+  // An old toast's button must not take back a newer step.
+  if (!readBranches(folder.store).some(({ at, canRedo }) => canRedo && at === branch.at))
+    throw new TurnbackError('not-found', 'Nothing was changed: a later prompt or operation has ended this redo.');
   const message = { folder, turn: folder.history.turn(branch.turn) };
-  if (branch.operation === undefined) return openBranch(message, await redo(folder.store));
+  if (branch.operation === undefined) return openBranch(message, await redo(folder.store), 'Original');
   await runOperation(editor, {
     folder,
     request: { kind: 'undo' },
     carryOut: async (apply) => {
       const original = await redo(folder.store, apply);
-      openBranch(message, original);
+      openBranch(message, original, 'Original');
       return original.outcome;
     },
   });

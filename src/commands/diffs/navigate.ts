@@ -18,7 +18,7 @@ export interface Place extends LoadedComparison {
 let lastStep: Promise<unknown> = Promise.resolve();
 
 /** A key can repeat faster than an editor opens, and each press must start from where the last one ended. */
-export function inTurn(step: () => Promise<void>): Promise<void> {
+export function queueStep(step: () => Promise<void>): Promise<void> {
   const result = lastStep.then(step);
   lastStep = Promise.allSettled([result]);
   return result;

@@ -1,20 +1,13 @@
-import * as vscode from 'vscode';
 import { isAtOrUnder, TurnbackError, turnsTouching, type Scope } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import { loadChanges } from '../../views/review/load-changes';
 import { pickTurn } from '../pick-turn';
 import { withSpinner } from '../progress';
-import { rowOf, type Source } from '../subject';
+import { locationOf, type Source } from '../subject';
 
 /** The turns that changed a file, or anything in a folder. */
 export async function showFileHistory(editor: Editor, source: Source): Promise<void> {
-  const row = rowOf(source);
-  const uri = source instanceof vscode.Uri ? source : vscode.window.activeTextEditor?.document.uri;
-  const { folder, path } =
-    (row?.row === 'file'
-      ? { folder: row.folder, path: row.file.path }
-      : uri && (editor.diffs.positionOf(uri) ?? editor.folders.locate(uri))) ?? {};
-  if (!folder || path === undefined) throw new TurnbackError('not-found', 'Open a file of a recorded folder first.');
+  const { folder, path } = locationOf(editor, source);
   const matches = (candidate: string | undefined): boolean => candidate !== undefined && isAtOrUnder(candidate, path);
   const turns = await withSpinner('Searching the history', turnsTouching(folder.store, matches));
   if (turns.length === 0) throw new TurnbackError('not-found', `No recorded turn changed ${path || folder.name}.`);

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { TurnbackError } from '../../checkpoints';
 import { STATUSES } from '../../views/decorations';
 import type { Editor } from '../../views/editor';
-import { revertVerb, savedByPerson } from '../../views/review/comparison';
+import { cautionsOf, revertVerb } from '../../views/review/comparison';
 import { joinParts, lineCounts } from '../../views/text/labels';
 import { withoutIcons } from '../../views/text/plain-text';
 import { comparisonOf, type Source } from '../subject';
@@ -11,13 +11,13 @@ import { runOperation } from './run-operation';
 export async function revertSelected(editor: Editor, source: Source): Promise<void> {
   const loaded = await editor.review.changesOf(comparisonOf(editor, source));
   const { folder, scope, changes } = loaded;
-  const saved = savedByPerson(loaded);
+  const cautions = cautionsOf(loaded);
   const choices = changes.files
     .filter((file) => !file.reverted)
     .map((file) => {
-      const cautions = joinParts(file.editedLater && 'Edited later', saved.has(file.path) && 'Saved by you');
-      const description = joinParts(STATUSES[file.status].name, lineCounts([file]), cautions);
-      return { label: withoutIcons(file.path), description, picked: cautions === '', path: file.path };
+      const caution = joinParts(file.editedLater && 'Edited later', cautions.get(file.path));
+      const description = joinParts(STATUSES[file.status].name, lineCounts([file]), caution);
+      return { label: withoutIcons(file.path), description, picked: caution === '', path: file.path };
     });
   if (choices.length === 0) throw new TurnbackError('not-found', 'No change is left to take back.');
   const chosen = await vscode.window.showQuickPick(choices, {

@@ -15,9 +15,11 @@ import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { ask, notify } from '../../views/messages';
 import { baseTurn } from '../../views/review/comparison';
+import { noteText } from '../../views/text/engine-words';
+import { operationTitle } from '../../views/text/labels';
 import { withCancellableProgress, withSpinner } from '../progress';
 import { askAboutConflicts } from './conflicts';
-import { confirmPlan } from './confirm-plan';
+import { confirmPlan, leavesCommittedChanges, type PlanAnswer } from './confirm-plan';
 import { reportOutcome } from './report-outcome';
 import { offerToSave, unsavedDocuments } from './unsaved-editors';
 
@@ -36,10 +38,10 @@ export async function runOperation(editor: Editor, call: OperationCall): Promise
   const { folder } = call;
   if (!(await becomeIdle(folder))) return;
   const options: PlanOptions = {};
-  let keepMine = false;
+  const wishes = new Set<PlanAnswer>();
   for (;;) {
     const asked = typeof call.request === 'function' ? await call.request() : call.request;
-    const request: OperationRequest = asked.kind === 'restore' ? { ...asked, keepMine } : asked;
+    const request = amended(asked, wishes);
     const plan = await withSpinner('Checking files', planOperation(folder.store, request, options));
 
     const unsaved = unsavedDocuments(folder, plan);
@@ -54,13 +56,12 @@ export async function runOperation(editor: Editor, call: OperationCall): Promise
       if (options.conflicts === 'overwrite' && !(await isUnchanged(folder, request, plan))) delete options.conflicts;
       continue;
     }
-    if (plan.files.length === 0 && !call.carryOut && request.kind !== 'undo' && request.kind !== 'redo')
-      return reportNothingToDo(plan);
+    if (isPointless(call, plan)) return reportNothingToDo(plan);
 
     const answer = await confirmation(call, request, plan);
     if (!answer) return;
-    if (answer === 'keep-mine') {
-      keepMine = true;
+    if (answer !== 'go') {
+      wishes.add(answer);
       delete options.conflicts;
     } else if (unsavedDocuments(folder, plan).length === 0) {
       return apply(editor, call, request, { ...options, confirmed: plan });
@@ -68,11 +69,23 @@ export async function runOperation(editor: Editor, call: OperationCall): Promise
   }
 }
 
+function amended(request: OperationRequest, wishes: Set<PlanAnswer>): OperationRequest {
+  const exact = wishes.has('include-committed') ? { exact: true } : {};
+  if (request.kind === 'restore') return { ...request, ...exact, keepMine: wishes.has('keep-mine') };
+  return request.kind === 'revert' ? { ...request, scope: { ...request.scope, ...exact } } : request;
+}
+
+/** An empty undo or redo still counts as a step, and a dialog can still offer the committed changes. */
+function isPointless({ carryOut, confirm }: OperationCall, plan: Plan): boolean {
+  if (plan.files.length > 0 || carryOut || plan.kind === 'undo' || plan.kind === 'redo') return false;
+  return confirm !== true || !leavesCommittedChanges(plan);
+}
+
 async function confirmation(
   { confirm, folder }: OperationCall,
   request: OperationRequest,
   plan: Plan,
-): ReturnType<typeof confirmPlan> {
+): Promise<PlanAnswer> {
   if (confirm === true) return confirmPlan(request, plan, turnOf(folder, request));
   return !confirm || (await confirm(plan)) ? 'go' : undefined;
 }
@@ -107,7 +120,7 @@ async function apply(
   request: OperationRequest,
   options: PlanOptions & { confirmed: Plan },
 ): Promise<void> {
-  const outcome = await withCancellableProgress(options.confirmed.title, (progress) =>
+  const outcome = await withCancellableProgress(operationTitle(options.confirmed), (progress) =>
     carryOut
       ? carryOut({ ...options, ...progress })
       : applyOperation(folder.store, request, { ...options, ...progress }),
@@ -120,8 +133,6 @@ async function apply(
 }
 
 function reportNothingToDo({ notes }: Plan): void {
-  const reasons = notes
-    .filter(({ kind }) => kind === 'skipped' || kind === 'checkout-moved')
-    .map((note) => note.message);
+  const reasons = notes.filter(({ kind }) => kind === 'skipped' || kind === 'checkout-moved').map(noteText);
   notify('info', `Nothing was changed. ${reasons.join(' ') || 'The files are already as they were.'}`);
 }

@@ -1,5 +1,6 @@
 import { TurnbackError, type OperationRequest } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
+import { operationTitle } from '../../views/text/labels';
 import { folderOf, rowOf, type Source } from '../subject';
 import { runOperation } from './run-operation';
 
@@ -20,7 +21,7 @@ async function takeBack(editor: Editor, source: Source, kind: 'undo' | 'redo'): 
     folder.reload();
     const next = kind === 'undo' ? folder.history.undoable : folder.history.redoable;
     if (row?.row !== 'operation' || row.operation.id === next?.id) return Promise.resolve({ kind });
-    const problem = `Nothing was changed: "${row.operation.title}" is no longer the latest step.`;
+    const problem = `Nothing was changed: "${operationTitle(row.operation)}" is no longer the latest step.`;
     throw new TurnbackError('not-found', `${problem} History can restore the files to before it.`);
   };
   await runOperation(editor, { folder, request });

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { TurnbackError, type Plan } from '../../checkpoints';
-import { realPathOf } from '../../checkpoints/files';
+import { realPathOf, TurnbackError, type Plan } from '../../checkpoints';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { ask } from '../../views/messages';
 import { boundedList } from '../../views/text/labels';

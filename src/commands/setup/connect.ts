@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
-import { AGENTS, agentStatuses, connectAgent, findAgentCommand, type AgentId, type Connection } from '../../agents';
+import { AGENTS, agentStatuses, connectAgent, type AgentId, type Connection } from '../../agents';
+import { APPROVAL_STEPS } from '../../agents/setup/codex-approval';
 import { hasCode, messageOf, TurnbackError } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import { notify, type Actions } from '../../views/messages';
 import { withoutIcons } from '../../views/text/plain-text';
 import { withSpinner } from '../progress';
+import { askForApproval } from './codex-approval';
 import { installationOf } from './installation';
 import { afterConnectionsChange } from './readiness';
 
@@ -25,20 +27,10 @@ export async function connect(editor: Editor, named?: unknown): Promise<void> {
   // The editor shows only three notifications at once, and would hide the step that matters.
   const names = new Intl.ListFormat('en').format(connections.map(({ name }) => name));
   const result = `${names} ${connections.length === 1 ? 'is' : 'are'} connected.`;
-  const codex = connections.find(({ id }) => id === 'codex');
-  notify(
-    'info',
-    [result, ...connections.flatMap(({ nextSteps }) => nextSteps)].join(' '),
-    codex && approvalAction(editor, codex),
-  );
+  const steps = connections.flatMap(({ nextSteps }) => nextSteps);
+  notify('info', [result, ...steps.filter((step) => step !== APPROVAL_STEPS)].join(' '));
+  if (steps.includes(APPROVAL_STEPS)) askForApproval(editor);
   afterConnectionsChange(editor);
-}
-
-/** Codex runs a hook only once the person has approved it in Codex itself. */
-export function approvalAction({ data, folders }: Editor, { id }: Pick<Connection, 'id'>): Actions {
-  const shellPath = id === 'codex' ? findAgentCommand(data, id) : undefined;
-  const open = (): void => vscode.window.createTerminal({ name: 'Codex', shellPath, cwd: folders.all[0]?.uri }).show();
-  return shellPath ? { 'Open Codex': open } : {};
 }
 
 export function openFileAction(file: string): Actions {

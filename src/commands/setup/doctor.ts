@@ -5,7 +5,8 @@ import { command, notify, type Actions } from '../../views/messages';
 import { joinParts } from '../../views/text/labels';
 import { withoutIcons } from '../../views/text/plain-text';
 import { timeAgo } from '../../views/text/times';
-import { approvalAction, openFileAction } from './connect';
+import { askForApproval, AWAITS_APPROVAL } from './codex-approval';
+import { openFileAction } from './connect';
 
 /** Each agent's state. Choosing one gives the whole story, and a button for the fix. */
 export async function doctor(editor: Editor): Promise<void> {
@@ -30,11 +31,22 @@ export async function doctor(editor: Editor): Promise<void> {
   });
   if (!choice) return;
   const { status } = choice;
-  notify('info', `${status.name}: ${choice.description}. ${advice(status)}`, fixes(editor, status));
+  if (status.state === 'awaiting-approval') askForApproval(editor);
+  else notify('info', `${status.name}: ${choice.description}. ${advice(status)}`.trim(), fixes(status));
 }
 
-function advice({ lastFailure, fix }: AgentStatus): string {
-  return [lastFailure && `Failed ${timeAgo(lastFailure.at)}: ${lastFailure.message}`, fix].filter(Boolean).join(' ');
+function advice(status: AgentStatus): string {
+  const { lastFailure } = status;
+  return [lastFailure && `Failed ${timeAgo(lastFailure.at)}: ${lastFailure.message}`, fixText(status)]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** The engine's fix names a verb of the command line where the editor has a button. */
+function fixText({ state, fix }: AgentStatus): string | undefined {
+  if (state === 'not-connected') return undefined;
+  if (state === 'awaiting-approval') return AWAITS_APPROVAL;
+  return state === 'needs-repair' ? fix?.replace(/^Run "[^"]*"/, 'Repair it') : fix;
 }
 
 function iconOf({ state, lastFailure }: AgentStatus): string {
@@ -42,15 +54,13 @@ function iconOf({ state, lastFailure }: AgentStatus): string {
   return state === 'connected' && !lastFailure ? 'pass' : 'warning';
 }
 
-function fixes(editor: Editor, status: AgentStatus): Actions {
+function fixes(status: AgentStatus): Actions {
   switch (status.state) {
     case 'not-installed':
     case 'not-connected':
       return { Connect: command('connect', status.id) };
     case 'needs-repair':
       return { Repair: command('connect', status.id) };
-    case 'awaiting-approval':
-      return approvalAction(editor, status);
     default:
       return openFileAction(status.configFile);
   }

@@ -1,8 +1,10 @@
+import * as vscode from 'vscode';
 import { isAnyAgentConnected, refreshLauncher, takeContainerNote } from '../../agents';
 import { closeAbandonedTurns, messageOf, recoverIfIdle, warmStore } from '../../checkpoints';
+import { setContext } from '../../views/context-keys';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
-import { command, notify, setContext } from '../../views/messages';
+import { command, notify } from '../../views/messages';
 import { offerCommandInTerminals } from '../../views/terminal-command';
 import { installationOf } from './installation';
 
@@ -24,7 +26,8 @@ export function afterConnectionsChange(editor: Editor): void {
   const isConnected = isAnyAgentConnected(editor.data);
   setContext('isConnected', isConnected);
   const note = isConnected ? takeContainerNote(editor.data) : undefined;
-  if (note) notify('warning', note);
+  const mount = /"source=[^"]*"/.exec(note ?? '')?.[0];
+  if (note) notify('warning', note, mount ? { 'Copy Mount': () => vscode.env.clipboard.writeText(mount) } : {});
   for (const folder of editor.folders.all) prepare(editor, folder);
 }
 

@@ -1,7 +1,8 @@
 import { removeHooksAndData as remove } from '../../agents';
 import { count, listStores } from '../../checkpoints';
+import { setContext } from '../../views/context-keys';
 import type { Editor } from '../../views/editor';
-import { ask, notify, setContext } from '../../views/messages';
+import { ask, notify } from '../../views/messages';
 import { whenPrepared } from './readiness';
 
 export async function removeHooksAndData({ data, folders }: Editor): Promise<void> {

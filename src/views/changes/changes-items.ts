@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
-import { count, nameOf, parentOf, type Note } from '../../checkpoints';
+import { count, nameOf, parentOf, type Changes, type Note } from '../../checkpoints';
 import { rowUri, STATUSES } from '../decorations';
 import { revertVerb, scopeKey, type LoadedComparison } from '../review/comparison';
-import { boundedList, joinParts, lineCounts, operationResult, turnTitle } from '../text/labels';
+import { noteText } from '../text/engine-words';
+import { boundedList, joinParts, lineCounts, operationResult, operationTitle, turnTitle } from '../text/labels';
 import { oneLine } from '../text/plain-text';
 import { shortTime } from '../text/times';
 import type { ItemFields } from '../tree-item';
@@ -40,7 +41,7 @@ export function changesItem(node: ChangesNode): ItemFields {
         id: `operation ${node.folder.store.id} ${node.operation.id}`,
         label: operationResult(node.operation),
         description: shortTime(node.operation.at),
-        tooltip: `${node.operation.title}\n\n${boundedList(node.operation.paths, 15, node.operation.files)}`,
+        tooltip: `${operationTitle(node.operation)}\n\n${boundedList(node.operation.paths, 15, node.operation.files)}`,
         iconPath: new vscode.ThemeIcon('history'),
         contextValue: `operation.${node.offers}`,
       };
@@ -56,14 +57,16 @@ export function changesItem(node: ChangesNode): ItemFields {
     case 'error':
       return {
         label: node.message,
+        tooltip: node.message,
         iconPath: problemIcon('error'),
         command: { command: 'turnback.showLog', title: 'Show the log' },
       };
   }
 }
 
-function summaryItem({ folder, scope, changes: { files } }: LoadedComparison): ItemFields {
-  if (files.length === 0) return { id: 'summary', label: 'No files changed', iconPath: new vscode.ThemeIcon('blank') };
+function summaryItem({ folder, scope, changes }: LoadedComparison): ItemFields {
+  const { files } = changes;
+  if (files.length === 0) return emptySummaryItem(changes);
   const reviewed = files.filter((file) => folder.marks.isReviewed(file)).length;
   const reverted = files.filter((file) => file.reverted).length;
   const label = `${count(files.length, 'file')} changed ${lineCounts(files)}`.trim();
@@ -83,12 +86,24 @@ function summaryItem({ folder, scope, changes: { files } }: LoadedComparison): I
   };
 }
 
+function emptySummaryItem({ notes }: Changes): ItemFields {
+  const committed = notes.reduce((sum, { hidden = 0 }) => sum + hidden, 0);
+  if (committed === 0) return { id: 'summary', label: 'No files changed', iconPath: new vscode.ThemeIcon('blank') };
+  return {
+    id: 'summary',
+    label: `Show ${count(committed, 'committed file')}`,
+    tooltip: 'All that changed went into commits, or came with them.',
+    iconPath: new vscode.ThemeIcon('git-commit', new vscode.ThemeColor('textLink.foreground')),
+    command: { command: 'turnback.includeCommitted', title: 'Include committed changes' },
+  };
+}
+
 function noteItem(node: NoteNode): ItemFields {
-  const { kind, message } = node.note;
-  const [label, icon] = NOTES[kind];
+  const message = noteText(node.note);
+  const [label, icon] = NOTES[node.note.kind];
   return {
     label,
-    description: oneLine(message.startsWith(label) ? message.slice(label.length).replace(/^:/, '') : message, 200),
+    description: oneLine(message.startsWith(label) ? message.slice(label.length).replace(/^[:,]/, '') : message, 200),
     tooltip: message,
     iconPath: problemIcon(icon),
     accessibilityInformation: { label: `${label}: ${message}` },
@@ -112,15 +127,7 @@ function directoryItem({ folder, scope, path, parent, files }: DirectoryNode): I
 function fileItem(node: FileNode): ItemFields {
   const { folder, scope, file, parent } = node;
   const isReviewed = folder.marks.isReviewed(file);
-  const badges = joinParts(
-    file.reverted ? 'Reverted' : file.editedLater && 'Edited later',
-    node.savedByPerson && 'Saved by you',
-    file.outside && 'Outside checkpoint',
-    file.binary && 'Binary',
-    file.modes && `Mode ${file.modes.join(' → ')}`,
-  );
-  const status = file.from ? `Renamed from ${file.from}` : STATUSES[file.status].name;
-  const lines = file.binary ? '' : `${count(file.added, 'line')} added, ${file.removed} removed`;
+  const { status, lines, badges } = factsOf(node);
   return {
     id: `file ${folder.store.id} ${scopeKey(scope)} ${file.path}`,
     label: nameOf(file.path),
@@ -130,7 +137,6 @@ function fileItem(node: FileNode): ItemFields {
       !parent && parentOf(file.path),
       file.from && `from ${file.from}`,
     ),
-    tooltip: [file.path, joinParts(status, lines), badges].filter(Boolean).join('\n'),
     resourceUri: rowUri(file.path, file.reverted ? 'reverted' : file.status),
     iconPath: vscode.ThemeIcon.File,
     checkboxState: {
@@ -143,6 +149,26 @@ function fileItem(node: FileNode): ItemFields {
       label: [file.path, status, lines, badges, isReviewed && 'reviewed'].filter(Boolean).join(', '),
     },
     command: { command: 'turnback.openChange', title: 'Open changes', arguments: [node] },
+  };
+}
+
+/** Made on hover, since every row of a long list is sent to the window at once. */
+export function fileTooltip(node: FileNode): string {
+  const { status, lines, badges } = factsOf(node);
+  return [node.file.path, joinParts(status, lines), badges].filter(Boolean).join('\n');
+}
+
+function factsOf({ file, caution }: FileNode): { status: string; lines: string; badges: string } {
+  return {
+    status: file.from ? `Renamed from ${file.from}` : STATUSES[file.status].name,
+    lines: file.binary ? '' : `${count(file.added, 'line')} added, ${file.removed} removed`,
+    badges: joinParts(
+      file.reverted ? 'Reverted' : file.editedLater && 'Edited later',
+      caution,
+      file.outside && 'Outside checkpoint',
+      file.binary && 'Binary',
+      file.modes && `Mode ${file.modes.join(' → ')}`,
+    ),
   };
 }
 

@@ -22,7 +22,7 @@ export interface NoteNode {
 export interface FileNode extends ComparedFile {
   row: 'file';
   parent?: DirectoryNode;
-  savedByPerson: boolean;
+  caution?: string;
 }
 
 export interface DirectoryNode extends Comparison {

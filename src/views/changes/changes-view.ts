@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import { count } from '../../checkpoints';
+import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
 import type { Folders } from '../folders/folders';
-import { setContext } from '../messages';
 import {
   baseTurn,
+  cautionsOf,
   isSameComparison,
   leftToReview,
   markFor,
-  savedByPerson,
   scopeName,
   type ComparedFile,
   type LoadedComparison,
@@ -17,16 +17,13 @@ import {
 import type { Review } from '../review/review';
 import { joinParts, turnTitle } from '../text/labels';
 import { treeItem } from '../tree-item';
-import { changesItem } from './changes-items';
-import { asTree, type ChangesNode, type FileNode } from './changes-nodes';
-
-type Layout = 'list' | 'tree';
+import { changesItem, fileTooltip } from './changes-items';
+import type { ChangesNode, FileNode } from './changes-nodes';
+import { ChangesRows, type Layout } from './changes-rows';
 
 export class ChangesView extends DisposableOwner implements vscode.TreeDataProvider<ChangesNode> {
-  private roots: ChangesNode[] = [];
-  private files: FileNode[] = [];
-  private fingerprint = '';
-  private readonly changed = this.own(new vscode.EventEmitter<undefined>());
+  private readonly rows = new ChangesRows();
+  private readonly changed = this.own(new vscode.EventEmitter<ChangesNode[] | undefined>());
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree: vscode.TreeView<ChangesNode>;
 
@@ -59,8 +56,13 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     return treeItem(changesItem(node));
   }
 
+  resolveTreeItem(item: vscode.TreeItem, node: ChangesNode): vscode.TreeItem {
+    if (node.row === 'file') item.tooltip = fileTooltip(node);
+    return item;
+  }
+
   getChildren(node?: ChangesNode): ChangesNode[] {
-    if (!node) return this.roots;
+    if (!node) return this.rows.roots;
     return node.row === 'directory' ? node.children : [];
   }
 
@@ -75,14 +77,16 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
 
   /** Selects the file's row, unless that would pull a hidden view into sight. */
   async select(target: ComparedFile, focus: boolean): Promise<void> {
-    const node = this.files.find(({ file }) => file.path === target.file.path);
+    const node = this.rows.files.find(({ file }) => file.path === target.file.path);
     if (node && this.tree.visible && isSameComparison(node, target)) await this.tree.reveal(node, { focus });
   }
 
   private render(): void {
     const { shown } = this.review;
     const layout = this.memento.get<Layout>('changesLayout', 'list');
-    this.replaceRows(this.rowsAboveFiles(), shown ? fileNodes(shown) : [], layout);
+    const redraw = this.rows.replace(this.rowsAboveFiles(), shown ? fileNodes(shown) : [], layout);
+    if (redraw === 'all') this.changed.fire(undefined);
+    else if (redraw.length > 0) this.changed.fire(redraw);
     const left = shown ? leftToReview(shown).length : 0;
     this.tree.badge = { value: left, tooltip: `${count(left, 'file')} to review` };
     this.tree.description = shown && this.describe(shown);
@@ -91,8 +95,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     setContext('layout', layout);
     setContext('scope', shown?.scope.kind);
     setContext('exact', shown?.scope.exact === true);
-    setContext('hasChanges', this.files.length > 0);
-    setContext('folderCount', this.folders.all.length);
+    setContext('hasChanges', this.rows.files.length > 0);
   }
 
   private rowsAboveFiles(): ChangesNode[] {
@@ -107,26 +110,17 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     ];
   }
 
-  /** A redraw closes a hover and can swallow a click, so equal rows are left as they are. */
-  private replaceRows(above: ChangesNode[], files: FileNode[], layout: Layout): void {
-    const rows = files.map(({ folder, file, savedByPerson }) => [file, savedByPerson, folder.marks.isReviewed(file)]);
-    const items = above.map((node) => ({ ...changesItem(node), command: undefined }));
-    const fingerprint = JSON.stringify([layout, files[0] && changesItem(files[0]).id, items, rows]);
-    if (fingerprint === this.fingerprint) return;
-    this.fingerprint = fingerprint;
-    this.files = files;
-    this.roots = [...above, ...(layout === 'tree' ? asTree(files) : files)];
-    this.changed.fire(undefined);
-  }
-
   private describe(shown: LoadedComparison): string {
     const { folder, scope } = shown;
+    const { newer } = this.review;
     const isRunning = scope.kind === 'turn' && baseTurn(shown)?.state === 'running';
     return joinParts(
       this.folders.all.length > 1 && folder.name,
       scopeName(scope),
       isRunning && 'running',
       scope.exact && 'with commits',
+      // Its row may have scrolled out of sight.
+      newer?.folder === folder && `turn ${newer.turn.id} is newer`,
     );
   }
 }
@@ -138,8 +132,8 @@ function promptOf(shown: LoadedComparison): string | undefined {
 
 function fileNodes(shown: LoadedComparison): FileNode[] {
   const { folder, scope } = shown;
-  const saved = savedByPerson(shown);
-  return shown.changes.files.map((file) => ({ row: 'file', folder, scope, file, savedByPerson: saved.has(file.path) }));
+  const cautions = cautionsOf(shown);
+  return shown.changes.files.map((file) => ({ row: 'file', folder, scope, file, caution: cautions.get(file.path) }));
 }
 
 function noteNodes(folder: FolderContext, shown?: LoadedComparison): ChangesNode[] {

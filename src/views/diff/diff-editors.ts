@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { nameOf, some } from '../../checkpoints';
+import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { Folders } from '../folders/folders';
-import { notify, setContext } from '../messages';
+import { notify } from '../messages';
 import {
   isSameComparison,
   scopeName,
@@ -55,19 +56,19 @@ export class DiffEditors extends DisposableOwner {
   }
 
   hasOpen(comparison: Comparison): boolean {
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    return tabs.some((tab) => isSameComparison(this.positionOfTab(tab), comparison));
+    return allTabs().some((tab) => isSameComparison(this.positionOfTab(tab), comparison));
   }
 
   async openFile(target: ComparedFile, options: { preserveFocus?: boolean; line?: number } = {}): Promise<void> {
     const { folder, scope, file } = target;
     const renamed = file.from && nameOf(file.from) !== nameOf(file.path) ? `${nameOf(file.from)} → ` : '';
-    const title = `${renamed}${nameOf(file.path)} (${scopeName(scope)})`;
+    const name = `${renamed}${nameOf(file.path)} (${scopeName(scope)})`;
+    const title =
+      file.binary || /\.svg$/i.test(file.path) ? this.claimTitle(name, { folder, scope, path: file.path }) : name;
     const [before, after] = [versionUri(target, 'before', file.path), versionUri(target, 'after', file.path)];
     const { preserveFocus, line } = options;
     const selection = line === undefined ? undefined : new vscode.Range(line, 0, line, 0);
     const show: vscode.TextDocumentShowOptions = { preview: true, preserveFocus, selection };
-    this.byTitle.set(title, { folder, scope, path: file.path });
     // An image or a notebook cannot be compared with nothing.
     const isOneSided = (file.binary || file.path.endsWith('.ipynb')) && ['added', 'deleted'].includes(file.status);
     if (isOneSided)
@@ -82,21 +83,32 @@ export class DiffEditors extends DisposableOwner {
     const { folder, scope, changes } = loaded;
     const binaries = changes.files.filter((file) => file.binary).map((file) => file.path);
     const texts = changes.files.filter((file) => !file.binary);
-    const resources = texts
-      .slice(0, MULTI_FILE_LIMIT)
-      .map(({ path, status }) => [
-        folder.fileUri(path),
-        status === 'added' ? undefined : versionUri(loaded, 'before', path),
-        status === 'deleted' ? undefined : versionUri(loaded, 'after', path),
-      ]);
-    const title = `Turnback: ${scopeName(scope)}`;
-    this.byTitle.set(title, { folder, scope, isMultiFile: true });
+    const resources = texts.slice(0, MULTI_FILE_LIMIT).map(({ path, status }) => [
+      folder.fileUri(path),
+      status === 'added' ? undefined : versionUri(loaded, 'before', path),
+      // Even for a deleted file, whose empty side carries its Revert and Keep.
+      versionUri(loaded, 'after', path),
+    ]);
+    const title = this.claimTitle(`Turnback: ${scopeName(scope)}`, { folder, scope, isMultiFile: true });
     if (resources.length > 0) await vscode.commands.executeCommand('vscode.changes', title, resources);
     const omissions = [
       texts.length > resources.length && `Only the first ${resources.length} of ${texts.length} text files are shown.`,
       binaries.length > 0 && `The multi-file diff cannot show ${some(binaries)}.`,
     ].filter(Boolean);
-    if (omissions.length > 0) notify('info', `${omissions.join(' ')} Each file opens on its own from Changes.`);
+    if (omissions.length > 0) notify('info', `${omissions.join(' ')} Each file opens on its own from Turn Changes.`);
+  }
+
+  /** Two chats, or two folders' turns, can have one name, and a tab's buttons must act on what that tab shows. */
+  private claimTitle(name: string, position: DiffPosition): string {
+    const open = new Set(allTabs().map((tab) => this.positionOfTab(tab)));
+    for (let copy = 1; ; copy++) {
+      const title = copy === 1 ? name : `${name} #${copy}`;
+      const holder = this.byTitle.get(title);
+      if (isSameComparison(holder, position) && holder?.path === position.path) return title;
+      if (holder && open.has(holder)) continue;
+      this.byTitle.set(title, position);
+      return title;
+    }
   }
 
   private laterSideEditor(comparison: Comparison, path: string): vscode.TextEditor | undefined {
@@ -120,4 +132,8 @@ export class DiffEditors extends DisposableOwner {
     setContext('diffScope', active?.scope.kind);
     setContext('diffIsMultiFile', active?.isMultiFile === true);
   }
+}
+
+function allTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 }

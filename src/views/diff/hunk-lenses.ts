@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { planOperation } from '../../checkpoints';
+import type { FileChange } from '../../checkpoints';
 import { DisposableOwner } from '../disposable-owner';
 import { revertVerb, type ComparedFile } from '../review/comparison';
 import type { Review } from '../review/review';
 import type { DiffEditors } from './diff-editors';
-import { readFileDiff, type FileDiff, type KeyedHunk } from './hunks';
+import { readHunkStates, type HunkStates } from './hunk-states';
+import type { FileDiff, KeyedHunk } from './hunks';
 import { parseVersionUri, VERSION_SCHEME } from './version-uri';
 
 /** The argument of the commands on a hunk. */
@@ -12,11 +13,10 @@ export interface HunkTarget extends ComparedFile {
   key: string;
 }
 
-/** Finding out whether a hunk is already reverted takes a plan for each. */
-const MOST_HUNKS_TO_CHECK = 20;
-
 /** Revert and Keep above each hunk. */
 export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvider {
+  /** Each load of a list makes new objects, so a reading lasts until the disk changes, and a mark costs none. */
+  private readonly readings = new WeakMap<FileChange, Promise<HunkStates>>();
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChangeCodeLenses = this.changed.event;
 
@@ -29,23 +29,23 @@ export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvid
     this.own(review.onDidChange(() => this.changed.fire()));
   }
 
-  async provideCodeLenses(document: vscode.TextDocument, token: vscode.CancellationToken): Promise<vscode.CodeLens[]> {
+  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const position = this.diffs.positionOf(document.uri);
     if (!position || parseVersionUri(document.uri)?.side !== 'after') return [];
     const { folder, scope, changes } = await this.review.changesOf(position);
     const file = changes.files.find(({ path }) => path === position.path);
     if (!file) return [];
     const target = { folder, scope, file };
-    const { hunks, invisibleChange } = await readFileDiff(target);
-    const lenses = invisibleChange ? [lensAt(0, explain(invisibleChange))] : [];
-    for (const hunk of hunks) {
-      if (token.isCancellationRequested) return [];
-      const mayBeReverted = file.editedLater && hunks.length <= MOST_HUNKS_TO_CHECK;
-      const reverted = file.reverted || (mayBeReverted && (await isReverted(target, hunk)));
-      const commands = reverted ? [{ title: '$(history) Reverted', command: '' }] : actions(target, hunk);
-      lenses.push(...commands.map((command) => lensAt(hunk.line, command)));
-    }
-    return lenses;
+    const reading = this.readings.get(file) ?? readHunkStates(target, changes.live);
+    this.readings.set(file, reading);
+    const { hunks, invisibleChange, reverted } = await reading;
+    return [
+      ...(invisibleChange ? [lensAt(0, explain(invisibleChange))] : []),
+      ...hunks.flatMap((hunk) => {
+        const commands = reverted.has(hunk) ? [{ title: '$(history) Reverted', command: '' }] : actions(target, hunk);
+        return commands.map((command) => lensAt(hunk.line, command));
+      }),
+    ];
   }
 }
 
@@ -64,13 +64,6 @@ function explain({ message, isWhitespace }: NonNullable<FileDiff['invisibleChang
   return isHidden
     ? { title: `$(whitespace) ${message}: show it`, command: 'toggle.diff.ignoreTrimWhitespace' }
     : { title: `$(info) ${message}`, command: '' };
-}
-
-async function isReverted({ folder, scope, file }: ComparedFile, hunk: KeyedHunk): Promise<boolean> {
-  const request = { kind: 'revert' as const, scope, paths: [file.path], hunk: hunk.number };
-  // The click on Revert reports whatever stops this plan.
-  const plan = await planOperation(folder.store, request).catch(() => undefined);
-  return plan?.files.length === 0;
 }
 
 function lensAt(line: number, command: vscode.Command): vscode.CodeLens {

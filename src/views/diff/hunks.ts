@@ -1,5 +1,5 @@
 import { digest, listHunks, readVersion, type Hunk } from '../../checkpoints';
-import type { ComparedFile } from '../review/comparison';
+import { baseTurn, type ComparedFile } from '../review/comparison';
 
 export interface KeyedHunk extends Hunk {
   /** As the engine counts it, from 1. */
@@ -8,6 +8,8 @@ export interface KeyedHunk extends Hunk {
   key: string;
   /** Where it shows in the later side. Lines deleted from a file's end would start past its last. */
   line: number;
+  /** Its lines in the later side, with one more above and below, or a NUL for the file's edge. */
+  excerpt: string;
 }
 
 export interface FileDiff {
@@ -19,17 +21,19 @@ export interface FileDiff {
 export async function readFileDiff(target: ComparedFile): Promise<FileDiff> {
   const { folder, scope, file } = target;
   if (file.binary || file.wholeFile) return { hunks: [] };
+  // A side that stands for the disk may have moved on since the list was made.
+  const isSettled = scope.kind === 'turn' && baseTurn(target)?.after !== undefined;
+  const ids = { before: file.beforeId, after: isSettled ? file.afterId : undefined };
   // Latin-1 keeps every byte, whatever the file's real encoding.
   const read = async (side: 'before' | 'after'): Promise<string> =>
-    (await readVersion(folder.store, scope, side, file.path, side === 'before' ? file.beforeId : undefined))?.toString(
-      'latin1',
-    ) ?? '';
+    (await readVersion(folder.store, scope, side, file.path, ids[side]))?.toString('latin1') ?? '';
   const [before, after, hunks] = await Promise.all([
     read('before'),
     read('after'),
     listHunks(folder.store, scope, file.path),
   ]);
   const lines = after.split('\n');
+  const edged = withEdges(after).split('\n');
   const keyOf = ({ beforeStart, beforeLines, afterStart, afterLines }: Hunk): string =>
     digest(
       JSON.stringify([
@@ -46,17 +50,23 @@ export async function readFileDiff(target: ComparedFile): Promise<FileDiff> {
       number: index + 1,
       key: keyOf(hunk),
       line: Math.min(hunk.afterStart, lines.length - 1),
+      excerpt: edged.slice(hunk.afterStart, hunk.afterStart + hunk.afterLines + 2).join('\n'),
     })),
     invisibleChange: describeInvisibleChange(target, before, after),
   };
 }
 
+export function withEdges(text: string): string {
+  return `\0\n${text}\n\0`;
+}
+
 function describeInvisibleChange({ file }: ComparedFile, before: string, after: string): FileDiff['invisibleChange'] {
   const areEqualWithout = (pattern: RegExp): boolean => before.replace(pattern, '') === after.replace(pattern, '');
+  if (file.status === 'deleted') return { message: 'The file was deleted' };
   if (before === after) {
     if (file.from) return { message: 'Renamed, with the same content' };
     if (file.modes) return { message: `Only the permissions changed: ${file.modes.join(' → ')}` };
-    return before === '' ? { message: `An empty file was ${file.status}` } : undefined;
+    return before === '' ? { message: 'An empty file was added' } : undefined;
   }
   if (areEqualWithout(/\r/g))
     return { message: `Only line endings changed, to ${after.includes('\r') ? 'CRLF' : 'LF'}` };

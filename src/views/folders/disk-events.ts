@@ -40,7 +40,8 @@ export class DiskEvents extends DisposableOwner {
     if (/\/\.git(\/|$)/.test(uri.path)) return;
     for (const folder of this.folders.all) {
       const path = folder.pathOf(uri);
-      if (path === '') folder.reload();
+      // Another folder may have taken its place.
+      if (path === '') this.folders.reload();
       else if (path !== undefined) this.changed.fire({ folder, path });
     }
   }

@@ -17,6 +17,8 @@ import { ReviewMarks } from './review-marks';
 export class FolderContext extends DisposableOwner {
   history = new History();
   status: FolderStatus = { recording: 'on', removed: false, notes: [] };
+  /** Kept, since each file event asks and the answer takes a pass over the history. */
+  isTurnRunning = false;
   readonly marks: ReviewMarks;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
@@ -40,6 +42,7 @@ export class FolderContext extends DisposableOwner {
   reload(): void {
     try {
       this.history = readHistory(this.store);
+      this.isTurnRunning = this.history.running.length > 0;
       this.status = folderStatus(this.store);
     } catch (error) {
       const message = messageOf(error);

@@ -56,6 +56,11 @@ export class Folders extends DisposableOwner {
     return this.all.find((folder) => folder.store.id === id);
   }
 
+  reload(): void {
+    this.rescan();
+    for (const folder of this.all) folder.reload();
+  }
+
   rescan(): void {
     const before = this.all;
     this.problems = [];

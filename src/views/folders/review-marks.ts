@@ -22,8 +22,13 @@ interface MarksRecord {
 const FILE = 'review.json';
 const KEPT_ENTRIES = 20_000;
 
+/** Each redraw asks for every file's key several times. */
+const fileKeys = new WeakMap<FileChange, string>();
+
 export function fileKey(file: FileChange): string {
-  return digest(JSON.stringify([file.path, file.beforeId, file.afterId]));
+  const key = fileKeys.get(file) ?? digest(JSON.stringify([file.path, file.beforeId, file.afterId]));
+  fileKeys.set(file, key);
+  return key;
 }
 
 /** What the person has reviewed. It lives in the store, so that all windows agree. */

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { count, MANUAL, nameOf, some, type Operation, type Turn } from '../../checkpoints';
 import type { AgentFacts } from '../agent-facts';
 import { rowUri } from '../decorations';
-import { boundedList, isEmptyTurn, joinParts, turnOutcome, turnTitle } from '../text/labels';
+import { boundedList, isEmptyTurn, joinParts, operationTitle, turnOutcome, turnTitle } from '../text/labels';
 import { oneLine } from '../text/plain-text';
 import { fullTime, shortTime } from '../text/times';
 import type { ItemFields } from '../tree-item';
@@ -10,6 +10,7 @@ import type { ChatNode, HistoryNode, TurnNode } from './history-nodes';
 import { turnFacts } from './turn-tooltip';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const PROMPT_WIDTH = 40;
 
 export function historyItem(node: HistoryNode, agents: AgentFacts): ItemFields {
   switch (node.row) {
@@ -32,7 +33,7 @@ export function historyItem(node: HistoryNode, agents: AgentFacts): ItemFields {
       };
     case 'carried':
       return {
-        label: turnTitle(node.turn, 24),
+        label: turnTitle(node.turn, PROMPT_WIDTH),
         description: 'carried over',
         tooltip: turnTitle(node.turn, 500),
         iconPath: new vscode.ThemeIcon('repo-forked'),
@@ -86,11 +87,11 @@ function turnItem(node: TurnNode, agents: AgentFacts): ItemFields {
   const facts = joinParts(isRewound && 'Rewound', turnFacts(turn, agents));
   return {
     id: `turn ${folder.store.id} ${turn.id}`,
-    // A row cuts its description first, so the prompt must leave room for it.
-    label: `${turn.id}. ${turnTitle(turn, 24)}`,
-    description: joinParts(isRewound && 'rewound', turnOutcome(turn), shortTime(turn.startedAt)),
+    label: `${turn.id}. ${turnTitle(turn, PROMPT_WIDTH)}`,
+    description: joinParts(isRewound && 'rewound', shortTime(turn.startedAt), turnOutcome(turn)),
     iconPath: turnIcon(turn),
-    resourceUri: isEmpty || isRewound ? rowUri(String(turn.id), 'dim') : undefined,
+    // A narrow row loses its description, but never its badge.
+    resourceUri: rowUri(String(turn.id), isRewound ? 'rewound' : isEmpty ? 'dim' : turn.files),
     contextValue: isEmpty ? 'turn.empty' : turn.kind,
     accessibilityInformation: { label: `${turnTitle(turn)}, ${facts}` },
     command: isEmpty ? undefined : { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },
@@ -108,10 +109,12 @@ function turnIcon(turn: Turn): vscode.ThemeIcon {
     : new vscode.ThemeIcon('git-commit');
 }
 
-function operationItem({ kind, title, at, paths, files }: Operation): ItemFields {
+function operationItem(operation: Operation): ItemFields {
+  const { kind, at, paths, files } = operation;
+  const title = operationTitle(operation);
   const names = files > paths.length ? count(files, 'file') : some(paths.map(nameOf));
   return {
-    label: oneLine(title),
+    label: title,
     description: joinParts(names, shortTime(at)),
     tooltip: `${title} · ${fullTime(at)}\n\n${boundedList(paths, 15, files)}`,
     iconPath: new vscode.ThemeIcon({ revert: 'discard', restore: 'history', undo: 'reply', redo: 'redo' }[kind]),

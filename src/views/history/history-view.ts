@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { readSettings, turnsTouching, type Turn } from '../../checkpoints';
+import { turnsTouching, type Turn } from '../../checkpoints';
 import type { AgentFacts } from '../agent-facts';
+import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
 import type { Folders } from '../folders/folders';
-import { setContext } from '../messages';
 import { Refresher } from '../refresher';
 import { baseTurn } from '../review/comparison';
 import type { Review } from '../review/review';
@@ -93,10 +93,6 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     }
     this.replaceRows(this.folders.all.length > 1 ? lists : (lists[0]?.children ?? []));
     this.tree.description = joinParts(FILTER_NAMES[filter], search && `“${search}”`);
-    setContext(
-      'hasPreviews',
-      this.folders.all.some(({ store }) => readSettings(store.data, store).settings.previewUrl),
-    );
     setContext('historyIsNarrowed', filter !== 'all' || search !== '');
     setContext('historyShowsArchived', withArchived);
   }

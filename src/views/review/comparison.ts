@@ -1,4 +1,4 @@
-import type { Changes, FileChange, Scope, Turn } from '../../checkpoints';
+import type { Changes, FileChange, Note, Scope, Turn } from '../../checkpoints';
 import type { FolderContext } from '../folders/folder-context';
 import { fileKey, type Mark } from '../folders/review-marks';
 
@@ -15,6 +15,12 @@ export interface LoadedComparison extends Comparison {
 export interface ComparedFile extends Comparison {
   file: FileChange;
 }
+
+const DOUBTS: Partial<Record<Note['kind'], string>> = {
+  overlap: "Maybe another chat's",
+  interrupted: 'Maybe yours',
+  late: 'Maybe yours',
+};
 
 /** The same text for the same scope, whatever the order of its fields. */
 export function scopeKey(scope: Scope): string {
@@ -53,10 +59,15 @@ export function revertVerb(scope: Scope): 'Revert' | 'Discard' {
   return scope.kind === 'uncommitted' ? 'Discard' : 'Revert';
 }
 
-/** Paths that the person saved in the editor while one of the comparison's turns ran. */
-export function savedByPerson(comparison: Comparison): Set<string> {
-  const base = baseTurn(comparison)?.id ?? Infinity;
-  return comparison.folder.marks.savedDuring((id) => (comparison.scope.kind === 'turn' ? id === base : id >= base));
+/** Why a file's change may not be the scope's own work alone, by path. */
+export function cautionsOf(loaded: LoadedComparison): Map<string, string> {
+  const base = baseTurn(loaded)?.id ?? Infinity;
+  const saved = loaded.folder.marks.savedDuring((id) => (loaded.scope.kind === 'turn' ? id === base : id >= base));
+  const doubted = loaded.changes.notes.flatMap(({ kind, paths }) => {
+    const doubt = DOUBTS[kind];
+    return doubt ? paths.map((path) => [path, doubt] as const) : [];
+  });
+  return new Map([...doubted, ...[...saved].map((path) => [path, 'Saved by you'] as const)]);
 }
 
 export function markFor(comparison: Comparison, file: FileChange, key = fileKey(file)): Mark {

@@ -1,5 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import { listChanges, type FileChange } from '../../checkpoints';
-import type { FolderContext } from '../folders/folder-context';
+import { fileKey } from '../folders/review-marks';
 import type { Comparison, LoadedComparison } from './comparison';
 
 const NAMES = new Intl.Collator(undefined, { numeric: true });
@@ -7,19 +8,12 @@ const NAMES = new Intl.Collator(undefined, { numeric: true });
 /** Files come in the explorer's order, so that the list, the tree and the J and K keys all agree. */
 export async function loadChanges({ folder, scope }: Comparison): Promise<LoadedComparison> {
   const changes = await listChanges(folder.store, scope);
-  return { folder, scope, changes: { ...changes, files: inExplorerOrder(changes.files) } };
-}
-
-/** Clears the marks of what each new restore rewound, whether it was made here or on the command line. */
-export async function clearRewoundMarks({ store, history, marks }: FolderContext): Promise<void> {
-  const restores = history.operations.filter(({ id, kind }) => kind === 'restore' && id > marks.clearedUpTo);
-  for (const { id, turn = 0, files, paths } of restores) {
-    const all =
-      files > paths.length
-        ? (await listChanges(store, { kind: 'turn', turn: `op:${id}` })).files.map((file) => file.path)
-        : paths;
-    marks.clearRewound(id, turn, new Set(all));
-  }
+  const files = inExplorerOrder(changes.files);
+  // For thousands of files, sorting, hashing and drawing in one go would hold up other extensions.
+  await setImmediate();
+  files.forEach(fileKey);
+  await setImmediate();
+  return { folder, scope, changes: { ...changes, files } };
 }
 
 function inExplorerOrder(files: FileChange[]): FileChange[] {

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import { isAtOrUnder, messageOf } from '../../checkpoints';
+import { parentOf, type FileChange } from '../../checkpoints';
 import { DisposableOwner } from '../disposable-owner';
 import type { DiskEvent, DiskEvents } from '../folders/disk-events';
 import type { Folders } from '../folders/folders';
 import { Refresher } from '../refresher';
+import { errorText } from '../text/engine-words';
 import {
   baseTurn,
   isSameComparison,
@@ -12,8 +13,9 @@ import {
   type Comparison,
   type LoadedComparison,
 } from './comparison';
-import { clearRewoundMarks, loadChanges } from './load-changes';
+import { loadChanges } from './load-changes';
 import { findNewestTurn, type NewestTurn } from './newest-turn';
+import { clearRewoundMarks } from './rewound-marks';
 
 /** What Changes shows. It follows the newest turn, but stays put while the person is reviewing. */
 export class Review extends DisposableOwner {
@@ -23,6 +25,8 @@ export class Review extends DisposableOwner {
   newest?: NewestTurn;
   private wanted?: Comparison;
   private wasChosen = false;
+  /** The shown files and the folders above them, since an operation on many files brings an event for each. */
+  private shownPaths = new Set<string>();
   private readonly refresher = this.own(new Refresher(() => this.load()));
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
@@ -86,6 +90,7 @@ export class Review extends DisposableOwner {
     // The person chose something else meanwhile, and its load comes next.
     if (wanted !== this.wanted) return;
     Object.assign(this, { shown, error });
+    this.shownPaths = withFoldersAbove(shown?.changes.files ?? []);
     this.changed.fire();
   }
 
@@ -98,14 +103,20 @@ export class Review extends DisposableOwner {
   }
 
   private dependsOn({ folder, path }: DiskEvent): boolean {
-    if (folder.history.running.length > 0) return true;
+    if (folder.isTurnRunning) return true;
     if (folder !== this.shown?.folder) return false;
-    const { live, files } = this.shown.changes;
-    return live || path === undefined || files.some((file) => isAtOrUnder(file.path, path) || file.from === path);
+    return this.shown.changes.live || path === undefined || this.shownPaths.has(path);
   }
 
   private warn(error: unknown): string {
     this.log.warn('The changes could not be read.', error);
-    return messageOf(error);
+    return errorText(error);
   }
+}
+
+function withFoldersAbove(files: FileChange[]): Set<string> {
+  const paths = new Set(files.flatMap(({ path, from }) => [path, from ?? path]));
+  // A set's loop also visits what is added during it.
+  for (const path of paths) paths.add(parentOf(path));
+  return paths;
 }

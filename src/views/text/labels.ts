@@ -1,4 +1,5 @@
 import { count, type FileChange, type Operation, type Turn } from '../../checkpoints';
+import { withOperationNames } from './engine-words';
 import { oneLine } from './plain-text';
 
 export function turnTitle(turn: Turn, width?: number): string {
@@ -22,11 +23,18 @@ export function isEmptyTurn(turn: Turn): boolean {
   return turn.kind === 'turn' && turn.before === turn.after;
 }
 
+/** Of an operation, or of its plan. */
+export function operationTitle({ title }: Pick<Operation, 'title'>): string {
+  return oneLine(withOperationNames(title), 200);
+}
+
 /** Such as "Restored 3 files". */
 export function operationResult({ kind, files, paths, title }: Operation): string {
-  if (kind === 'undo' || kind === 'redo') return oneLine(title.replace(/^(Un|Re)do: /, '$1done: '));
+  if (kind === 'undo' || kind === 'redo') return operationTitle({ title }).replace(/^(Un|Re)do: /, '$1done: ');
   const what = files === 1 && paths[0] ? oneLine(paths[0]) : count(files, 'file');
-  if (kind === 'revert') return `${title.startsWith('Discard') ? 'Discarded changes in' : 'Reverted'} ${what}`;
+  const verb = title.startsWith('Discard') ? 'Discarded' : 'Reverted';
+  if (/^\w+ hunk \d+ of /.test(title)) return `${verb} a hunk of ${what}`;
+  if (kind === 'revert') return `${verb} ${verb === 'Discarded' ? 'changes in ' : ''}${what}`;
   return `Restored ${what}`;
 }
 

@@ -10,9 +10,7 @@ export function scenario(title: string, play: (editor: InstalledEditor) => Promi
     } catch (error) {
       const name = title.replace(/\W+/g, '-').slice(0, 40);
       // The notification that explains the failure has faded by now.
-      await Promise.allSettled(
-        editor.windows.map(({ page }) => page.locator('[id="status.notifications"]').click({ timeout: 2000 })),
-      );
+      await Promise.allSettled(editor.windows.map((window) => window.listNotifications(2000)));
       await Promise.allSettled(
         editor.windows.map(({ page }, index) => page.screenshot({ path: inCache('failures', `${name}-${index}.png`) })),
       );

@@ -57,7 +57,7 @@ export class Workbench {
   }
 
   toast(text: string | RegExp): Locator {
-    return this.page.locator('.notification-toast', { hasText: text }).last();
+    return this.page.locator('.notification-list-item:visible', { hasText: text }).last();
   }
 
   status(text: string): Locator {
@@ -74,6 +74,17 @@ export class Workbench {
       .filter({ has: this.page.locator('a[aria-label^="Turnback"]') })
       .click();
     await this.changes.waitFor();
+  }
+
+  /** The editor shows at most three toasts in 800 ms, which quick clicks can outrun. Its list shows them all. */
+  async listNotifications(timeout = PATIENCE_MS): Promise<void> {
+    const list = this.page.locator('.notifications-center.visible');
+    if (!(await list.isVisible())) await this.page.locator('[id="status.notifications"]').click({ timeout });
+    await list.waitFor({ timeout });
+  }
+
+  async respond(toast: string, button: string): Promise<void> {
+    await this.toast(toast).getByRole('button', { name: button, exact: true }).click();
   }
 
   async press(...keys: string[]): Promise<void> {

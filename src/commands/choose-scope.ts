@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { TurnbackError } from '../../checkpoints';
-import type { Editor } from '../../views/editor';
-import { baseTurn, type Comparison } from '../../views/review/comparison';
-import { findNewestTurn } from '../../views/review/newest-turn';
-import { pickTurn } from '../pick-turn';
-import { comparisonOf, folderOf, pickFolder, rowOf, type Source } from '../subject';
+import { TurnbackError } from '../checkpoints';
+import type { Editor } from '../views/editor';
+import { baseTurn, type Comparison } from '../views/review/comparison';
+import { findNewestTurn } from '../views/review/newest-turn';
+import { pickTurn } from './pick-turn';
+import { comparisonOf, folderOf, pickFolder, rowOf, type Source } from './subject';
 
 export async function showChanges(): Promise<void> {
   await vscode.commands.executeCommand('turnback.changes.focus');

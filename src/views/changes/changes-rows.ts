@@ -1,0 +1,44 @@
+import { fileKey } from '../folders/review-marks';
+import { changesItem } from './changes-items';
+import { asTree, type ChangesNode, type FileNode } from './changes-nodes';
+
+export type Layout = 'list' | 'tree';
+
+/** Beyond this, redrawing the whole list is quicker. */
+const MOST_SINGLE_REDRAWS = 50;
+
+/** The rows on screen. A redraw closes a hover, can swallow a click and is slow in a long list, so it is kept small. */
+export class ChangesRows {
+  roots: ChangesNode[] = [];
+  files: FileNode[] = [];
+  private all: ChangesNode[] = [];
+  private outline = '';
+  private states: string[] = [];
+
+  /** Gives the rows to redraw. */
+  replace(above: ChangesNode[], files: FileNode[], layout: Layout): ChangesNode[] | 'all' {
+    const all = [...above, ...files];
+    const ids = [...above, ...files.slice(0, 1)].map((node) => changesItem(node).id ?? node.row);
+    const outline = JSON.stringify([layout, ids, files.map(({ file }) => file.path)]);
+    const states = all.map(stateOf);
+    const changed = this.all.filter((_, index) => states[index] !== this.states[index]);
+    this.states = states;
+    if (outline === this.outline && changed.length <= MOST_SINGLE_REDRAWS) {
+      // The editor knows a row by its object.
+      this.all.forEach((node, index) => Object.assign(node, all[index]));
+      return changed;
+    }
+    this.outline = outline;
+    this.all = all;
+    this.files = files;
+    this.roots = [...above, ...(layout === 'tree' ? asTree(files) : files)];
+    return 'all';
+  }
+}
+
+function stateOf(node: ChangesNode): string {
+  if (node.row !== 'file') return JSON.stringify({ ...changesItem(node), command: undefined });
+  const { folder, file, caution } = node;
+  const { from, editedLater, reverted, outside, modes } = file;
+  return [fileKey(file), from, editedLater, reverted, outside, modes, caution, folder.marks.isReviewed(file)].join();
+}

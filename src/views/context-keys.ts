@@ -1,0 +1,25 @@
+// What the manifest's `when` clauses ask about.
+import * as vscode from 'vscode';
+import { readSettings } from '../checkpoints';
+import type { Folders } from './folders/folders';
+
+export function setContext(key: string, value: unknown): void {
+  void vscode.commands.executeCommand('setContext', `turnback.${key}`, value);
+}
+
+export function publishFolderKeys(folders: Folders): vscode.Disposable {
+  const publish = (): void => {
+    const { all } = folders;
+    const keys = {
+      folderCount: all.length,
+      hasTurns: all.some(({ history }) => history.turns.length > 0),
+      isTurnRunning: all.some((folder) => folder.isTurnRunning),
+      canUndo: all.some(({ history }) => history.undoable),
+      canRedo: all.some(({ history }) => history.redoable),
+      hasPreviews: all.some(({ store }) => readSettings(store.data, store).settings.previewUrl),
+    };
+    for (const [key, value] of Object.entries(keys)) setContext(key, value);
+  };
+  publish();
+  return folders.onDidChange(publish);
+}
