@@ -4,6 +4,9 @@ import type { FileChange } from '../checkpoints';
 /** Rows have a scheme of their own, so that they get a file's icon but not Git's or the linter's decorations. */
 const ROW_SCHEME = 'turnback-row';
 
+/** A badge holds two characters. */
+export const LARGEST_BADGE = 99;
+
 type RowState = FileChange['status'] | 'reverted' | 'rewound' | 'dim';
 
 export const STATUSES = {
@@ -26,8 +29,7 @@ export function registerDecorations(): vscode.Disposable {
     provideFileDecoration(uri) {
       if (uri.scheme !== ROW_SCHEME) return undefined;
       const files = Number(uri.query);
-      // A badge holds two characters.
-      if (files > 0) return new vscode.FileDecoration(files < 100 ? uri.query : '++');
+      if (files > 0) return new vscode.FileDecoration(files <= LARGEST_BADGE ? uri.query : '++');
       if (!Object.hasOwn(STATUSES, uri.query)) return undefined;
       const { badge, color } = STATUSES[uri.query as RowState];
       return new vscode.FileDecoration(badge, undefined, new vscode.ThemeColor(color));

@@ -38,12 +38,13 @@ describe('The window', () => {
   scenario('records by hand and in its terminal, and connects, checks and removes hooks', async (editor) => {
     const project = editor.sandbox.project('shop');
     const window = await editor.open(project);
+    const ended = window.history.locator('[aria-label$="1 file"]');
     await window.run('Turnback: Start Turn…');
     await window.enter('Start a Turn', 'Tidy by hand');
     await window.status('Recording turn 1').waitFor();
     project.write({ 'tidy.txt': 'x\n' });
     await window.run('Turnback: End Turn');
-    await window.turn('Tidy by hand').getByText('1 file').waitFor();
+    await window.turn('Tidy by hand').and(ended).waitFor();
     await window.act(window.change('tidy.txt'), 'Revert');
     await window.respond('Reverted tidy.txt', 'Copy Notice for the Agent');
     await window.toast('Copied').waitFor();
@@ -52,7 +53,7 @@ describe('The window', () => {
     await window.run('Terminal: Create New Terminal');
     await window.page.locator('.terminal-wrapper.active .xterm.focus').waitFor();
     await window.page.keyboard.type('turnback run -m "From the terminal" -- touch made.txt\n');
-    await window.turn('From the terminal').getByText('1 file').waitFor();
+    await window.turn('From the terminal').and(ended).waitFor();
     await window.dropDown(window.history, 'Filter', 'This Terminal');
     await window.turn('Tidy by hand').waitFor({ state: 'hidden' });
     assert.ok(await window.turn('From the terminal').isVisible());

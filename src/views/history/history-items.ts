@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { count, MANUAL, nameOf, some, type Operation, type Turn } from '../../checkpoints';
 import type { AgentFacts } from '../agent-facts';
-import { rowUri } from '../decorations';
+import { LARGEST_BADGE, rowUri } from '../decorations';
 import { boundedList, isEmptyTurn, joinParts, operationTitle, turnOutcome, turnTitle } from '../text/labels';
 import { oneLine } from '../text/plain-text';
 import { fullTime, shortTime } from '../text/times';
@@ -10,7 +10,7 @@ import type { ChatNode, HistoryNode, TurnNode } from './history-nodes';
 import { turnFacts } from './turn-tooltip';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-const PROMPT_WIDTH = 40;
+const PROMPT_WIDTH = 34;
 
 export function historyItem(node: HistoryNode, agents: AgentFacts): ItemFields {
   switch (node.row) {
@@ -84,11 +84,12 @@ function chatItem(node: ChatNode, agents: AgentFacts): ItemFields {
 function turnItem(node: TurnNode, agents: AgentFacts): ItemFields {
   const { folder, turn, isRewound } = node;
   const isEmpty = isEmptyTurn(turn);
+  const outcome = turnOutcome(turn, { withCount: turn.files > LARGEST_BADGE });
   const facts = joinParts(isRewound && 'Rewound', turnFacts(turn, agents));
   return {
     id: `turn ${folder.store.id} ${turn.id}`,
     label: `${turn.id}. ${turnTitle(turn, PROMPT_WIDTH)}`,
-    description: joinParts(isRewound && 'rewound', shortTime(turn.startedAt), turnOutcome(turn)),
+    description: joinParts(isRewound && 'rewound', shortTime(turn.startedAt), outcome),
     iconPath: turnIcon(turn),
     // A narrow row loses its description, but never its badge.
     resourceUri: rowUri(String(turn.id), isRewound ? 'rewound' : isEmpty ? 'dim' : turn.files),

@@ -11,11 +11,11 @@ export function turnName(turn: Turn): string {
   return `${turn.kind === 'checkpoint' ? 'Checkpoint' : 'Turn'} ${turn.id}`;
 }
 
-export function turnOutcome(turn: Turn): string {
+export function turnOutcome(turn: Turn, { withCount = true } = {}): string {
   if (turn.kind === 'checkpoint') return 'checkpoint';
   if (turn.state === 'running') return 'running';
   if (turn.failure) return 'not recorded';
-  const files = turn.files === 0 ? 'no changes' : count(turn.files, 'file');
+  const files = turn.files === 0 ? 'no changes' : withCount && count(turn.files, 'file');
   return joinParts(files, turn.checkoutMoved && 'checkout moved', turn.state === 'interrupted' && 'interrupted');
 }
 
