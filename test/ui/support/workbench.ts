@@ -101,14 +101,18 @@ export class Workbench {
       await this.press('F1');
       await this.quickInput.locator('input[type=text]').fill(`>${title}`, { timeout: 2000 });
       await row.first().waitFor({ timeout: 2000 });
+      // An editor that is still opening takes the focus, which closes the palette.
+      await row.first().click({ timeout: 10_000 });
     });
-    await row.first().click();
   }
 
-  async enter(placeholderOrTitle: string, text: string): Promise<void> {
-    await this.quickInput.getByText(placeholderOrTitle).first().waitFor();
+  async enter(title: string, text: string): Promise<void> {
+    const heading = this.quickInput.locator('.quick-input-title', { hasText: title });
+    await heading.waitFor();
     await this.quickInput.locator('input[type=text]').fill(text);
     await this.press('Enter');
+    // The box closes only once the extension has checked the text, and a key before then would cancel it.
+    await heading.waitFor({ state: 'hidden' });
   }
 
   async answer(button: string): Promise<void> {
