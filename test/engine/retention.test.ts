@@ -32,6 +32,17 @@ describe('retention', () => {
     assert.deepEqual(s.files(), {});
   });
 
+  scenario('compresses what a large checkpoint had no time to', async (s) => {
+    s.sh('seq 5500000 | split -b 200000');
+    await s.turn('rm xaa');
+    const before = storeSize(s.store).ownBytes;
+    s.sh('touch -d yesterday ../data/last-upkeep');
+    const { ownBytes } = await prune(s.data, { ifDue: true });
+    assert.deepEqual([before > 32e6, ownBytes < 16e6, fsck(s)], [true, true, '']);
+    await s.restore(1);
+    s.sh('seq 5500000 | cmp - <(cat x*)');
+  });
+
   scenario('drops the oldest turns until the stores fit, and frees their space', async (s) => {
     for (let i = 0; i < 8; i++) await s.turn(NOISE);
     await fifty(s);

@@ -5,6 +5,7 @@ import { objectId, type GitObject, type ObjectType } from './object-format';
 import { ObjectReader } from './object-reader';
 import { writePack } from './pack-file';
 
+/** More than this is written out, and with no compression, which would take most of the checkpoint's time. */
 const HELD_BYTES = 32 << 20;
 /** Below these, writing an object a second time is cheaper than asking git whether it has it. */
 const FEW_OBJECTS = 100;
@@ -82,7 +83,8 @@ export class Objects {
       const sizes = await objectSizes(this.git, [...this.waiting.keys()]);
       missing = batch.filter(([, object], i) => sizes[i] !== object.bytes.length);
     }
-    if (missing.length > FEW_OBJECTS) await writePack(this.directory, missing);
+    if (missing.length > FEW_OBJECTS)
+      await writePack(this.directory, missing, { compressed: this.waitingBytes <= HELD_BYTES });
     else for (const [oid, object] of missing) writeLoose(this.directory, oid, object);
     for (const [oid, object] of batch) if (this.waiting.delete(oid)) this.waitingBytes -= object.bytes.length;
   }

@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import crc32 from 'crc-32';
 import { replaceFile, statOf } from '../files';
@@ -11,32 +10,23 @@ import type { GitObject } from './object-format';
 
 const TYPE_CODES = { tree: 2, blob: 3 };
 const INDEX_MAGIC = 0xff744f63;
-/** From this size on, compressing takes much longer than handing the work to another thread. */
-const THREADED_BYTES = 32 << 10;
-
-const deflateOnThread = promisify(zlib.deflate);
+const UNCOMPRESSED = 'pack-raw-';
 
 /** The objects must come to less than 2 GB, which needs no 64-bit offsets. */
-export async function writePack(objectsDirectory: string, objects: [string, GitObject][]): Promise<void> {
+export async function writePack(
+  objectsDirectory: string,
+  objects: [string, GitObject][],
+  { compressed }: { compressed: boolean },
+): Promise<void> {
   const parts = [Buffer.from('PACK'), words([2, objects.length])];
   const rows: { oid: string; offset: number; crc: number }[] = [];
   let offset = 12;
-  const add = (oid: string, object: GitObject, deflated: Buffer): void => {
-    const header = entryHeader(object);
-    rows.push({ oid, offset, crc: crc32.buf(deflated, crc32.buf(header)) >>> 0 });
-    parts.push(header, deflated);
-    offset += header.length + deflated.length;
-  };
-  const isLarge = ([, { bytes }]: [string, GitObject]): boolean => bytes.length >= THREADED_BYTES;
-  await Promise.all([
-    ...objects
-      .filter(isLarge)
-      .map(async ([oid, object]) => add(oid, object, await deflateOnThread(object.bytes, optionsFor(object.bytes)))),
-    paced(
-      objects.filter((row) => !isLarge(row)),
-      ([oid, object]) => add(oid, object, deflate(object.bytes)),
-    ),
-  ]);
+  await paced(objects, ([oid, object]) => {
+    const [header, body] = [entryHeader(object), deflate(object.bytes, compressed ? 1 : 0)];
+    rows.push({ oid, offset, crc: crc32.buf(body, crc32.buf(header)) >>> 0 });
+    parts.push(header, body);
+    offset += header.length + body.length;
+  });
   const pack = withChecksum(parts);
   const checksum = pack.subarray(-20);
 
@@ -52,10 +42,15 @@ export async function writePack(objectsDirectory: string, objects: [string, GitO
     checksum,
   ]);
 
-  const base = path.join(objectsDirectory, 'pack', `pack-${checksum.toString('hex')}`);
+  const base = path.join(objectsDirectory, 'pack', (compressed ? 'pack-' : UNCOMPRESSED) + checksum.toString('hex'));
   // Git finds a pack by its index, so that comes last.
   replaceFile(`${base}.pack`, pack);
   replaceFile(`${base}.idx`, index);
+}
+
+/** Such a pack waits for upkeep to compress it. */
+export function isUncompressed(pack: string): boolean {
+  return path.basename(pack).startsWith(UNCOMPRESSED);
 }
 
 /** Whether a pack or its index still ends in the hash of all before it. */
@@ -67,13 +62,9 @@ export async function hasTrueChecksum(file: string): Promise<boolean> {
   return hash.digest().equals(Buffer.concat(await fs.createReadStream(file, { start: size - 20 }).toArray()));
 }
 
-export function deflate(bytes: Buffer): Buffer {
-  return zlib.deflateSync(bytes, optionsFor(bytes));
-}
-
-/** The fastest level: a prompt is waiting, and upkeep packs tighter later. */
-function optionsFor(bytes: Buffer): zlib.ZlibOptions {
-  return { level: 1, chunkSize: bytes.length + 64 };
+/** Level 1 is the fastest that compresses, and a prompt is waiting. */
+export function deflate(bytes: Buffer, level: 0 | 1 = 1): Buffer {
+  return zlib.deflateSync(bytes, { level, chunkSize: bytes.length + 64 });
 }
 
 function entryHeader({ type, bytes }: GitObject): Buffer {

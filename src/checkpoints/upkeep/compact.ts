@@ -6,6 +6,7 @@ import { clientOf } from '../git/client';
 import type { Git } from '../git/git';
 import { looseObjects, packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
+import { isUncompressed } from '../git/pack-file';
 import { isBorrowed, lenderFileOf } from '../record/borrow';
 import { mendIfNeeded } from '../record/mend';
 import { loadScanState } from '../record/scan-state';
@@ -42,7 +43,7 @@ async function repack(store: Store, git: Git, staging: string): Promise<void> {
     return { roots: neededRoots(store), loose: looseObjects(objects), packs };
   });
   const packed = await reachable(git, begun.roots);
-  await pack(git, packed, staging);
+  await pack(git, packed, staging, begun.packs.some(isUncompressed) ? ['--no-reuse-object'] : []);
 
   await withWriter(store, async (writer) => {
     const roots = neededRoots(store);
@@ -77,7 +78,7 @@ function idOf(row: string): string {
   return row.slice(0, 40);
 }
 
-async function pack(git: Git, rows: string[], directory: string): Promise<void> {
+async function pack(git: Git, rows: string[], directory: string, options: string[] = []): Promise<void> {
   if (rows.length === 0) return;
   const args = [
     'pack-objects',
@@ -87,6 +88,7 @@ async function pack(git: Git, rows: string[], directory: string): Promise<void> 
     '--delta-base-offset',
     '--threads=1',
     '--window-memory=64m',
+    ...options,
   ];
   const input = Buffer.from(`${rows.join('\n')}\n`, 'latin1');
   const name = await git

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { messageOf } from '../errors';
 import { namesIn, remove, statOf } from '../files';
 import { fanOutFolders, looseObjects, packsIn } from '../git/object-directory';
+import { isUncompressed } from '../git/pack-file';
 import { isBorrowed, lenderFileOf } from '../record/borrow';
 import { findCorruption, mendIfNeeded } from '../record/mend';
 import { withWriter } from '../sessions';
@@ -161,7 +162,7 @@ function isUntidy(store: Store): boolean {
   const own = packs.filter((pack) => !isBorrowed(pack));
   return (
     own.length > 20 ||
-    own.some((pack) => statOf(lenderFileOf(pack))) ||
+    own.some((pack) => isUncompressed(pack) || statOf(lenderFileOf(pack))) ||
     looseObjects(storedObjects(store)).length > 2000
   );
 }
