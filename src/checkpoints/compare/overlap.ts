@@ -1,4 +1,5 @@
 import type { Note, Turn } from '../model';
+import { paced } from '../pacer';
 import { headline, some } from '../phrases';
 import { Checkpoint } from '../record/checkpoint';
 import { sameEntry } from '../record/entry';
@@ -32,18 +33,18 @@ export async function separateFromOtherChats(
     const everMine = new Set(turn.writes.map(({ path }) => path));
     const opening = other.startedAt > turn.startedAt ? await Checkpoint.load(session, other.before) : undefined;
     const closing = other.after && endOf(other) < endOf(turn) ? await Checkpoint.load(session, other.after) : after;
-    for (const change of changes) {
+    await paced(changes, async (change) => {
       const { path } = change;
       const atOpening = opening && (await opening.knows(path)) ? await opening.entry(path) : change.before;
       const atClosing = (await closing.knows(path)) ? await closing.entry(path) : change.after;
-      if (sameEntry(atOpening, atClosing) || (mine.has(path) && !theirs.has(path))) continue;
+      if (sameEntry(atOpening, atClosing) || (mine.has(path) && !theirs.has(path))) return;
       const onlyThen = sameEntry(atOpening, change.before) && sameEntry(atClosing, change.after);
       if (theirs.has(path) && !everMine.has(path) && onlyThen) verdicts.set(change, 'theirs');
       else if (!verdicts.has(change)) {
         verdicts.set(change, 'unclear');
         rivals.add(other);
       }
-    }
+    });
   }
   const kept = changes.filter((change) => verdicts.get(change) !== 'theirs');
   const paths = kept.filter((change) => verdicts.has(change)).map((change) => change.path);

@@ -119,9 +119,9 @@ export class Checkpoint {
   async amend(files: ReadonlyMap<string, Entry | undefined>): Promise<Checkpoint> {
     if (files.size === 0) return this;
     const absent = this.info.absent.filter((path) => !files.has(path));
-    for (const [path, entry] of files) {
+    await paced(files, async ([path, entry]) => {
       if (!entry && (await this.session.trees.nearestFile(this.trees.leftOut, path))) absent.push(path);
-    }
+    });
     return this.edit({ files, info: { absent, problems: this.info.problems.filter(([path]) => !files.has(path)) } });
   }
 

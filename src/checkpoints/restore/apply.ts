@@ -104,11 +104,13 @@ async function stillToDo({ lenient }: Writing, disk: Disk, steps: Step[]): Promi
     else if (unreadable || !sameEntry(entry, step.to)) changed.push(step.path);
   });
   const deleted = new Set(pending.filter((step) => !step.to).map((step) => step.path));
-  const hasRoom = (step: Step): boolean =>
-    step.from !== undefined || disk.obstaclesTo(step.path).every((path) => deleted.has(path));
-  changed.push(...pending.filter((step) => !hasRoom(step)).map((step) => step.path));
+  const withRoom: Pending[] = [];
+  await paced(pending, (step) => {
+    if (step.from ?? disk.obstaclesTo(step.path).every((path) => deleted.has(path))) withRoom.push(step);
+    else changed.push(step.path);
+  });
   if (changed.length > 0 && !lenient) throw changedMeanwhile(changed);
-  return pending.filter(hasRoom);
+  return withRoom;
 }
 
 /** The last look before a file is replaced. */

@@ -1,5 +1,6 @@
 import { DamagedObject } from '../git/object-format';
 import type { CheckpointId, Turn } from '../model';
+import { paced } from '../pacer';
 import { Checkpoint } from '../record/checkpoint';
 import { sameEntry } from '../record/entry';
 import type { History } from '../store/history';
@@ -39,13 +40,13 @@ export async function markOtherAuthors(
         for (const { path } of (await last.checkpoint.compare(checkpoint)).changed) mark(byPath.get(path), last.at);
       last = { checkpoint, at };
     }
-    for (const step of steps) {
+    await paced(steps, async (step) => {
       if (
         !last ||
         ((await last.checkpoint.knows(step.path)) && !sameEntry(await last.checkpoint.entry(step.path), step.from))
       )
         mark(step, last?.at ?? since);
-    }
+    });
   } catch (error) {
     // Damage to a checkpoint in between costs the marks, not the operation.
     if (!(error instanceof DamagedObject)) throw error;

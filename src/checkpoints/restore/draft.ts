@@ -1,4 +1,5 @@
 import type { ConflictReason } from '../model';
+import { paced } from '../pacer';
 import { ancestorsOf } from '../paths';
 import { Disk } from '../record/disk';
 import { sameEntry, type Entry } from '../record/entry';
@@ -30,7 +31,7 @@ export class Draft {
     let steps = [...this.steps.values()].filter((step) => step.blocked ?? !sameEntry(step.from, step.to));
     const skipped: Step[] = [];
     for (;;) {
-      const obstacles = this.markObstacles(steps);
+      const obstacles = await this.markObstacles(steps);
       if (conflicts === 'overwrite') return { steps: await this.clearing(steps, obstacles), skipped };
       const dropped = conflicts === 'skip' ? this.withPartners(steps.filter((step) => step.conflict)) : new Set();
       if (dropped.size === 0) return { steps, skipped };
@@ -49,12 +50,16 @@ export class Draft {
     return step;
   }
 
-  private markObstacles(steps: Step[]): Map<Step, string[]> {
+  private async markObstacles(steps: Step[]): Promise<Map<Step, string[]>> {
     const deleted = new Set(steps.filter((step) => !step.to && !step.blocked).map((step) => step.path));
     const creations = steps.filter(({ from, to, blocked }) => to && !from && !blocked);
-    const obstacles = new Map(
-      creations.map((step) => [step, this.disk.obstaclesTo(step.path).filter((path) => !deleted.has(path))]),
-    );
+    const obstacles = new Map<Step, string[]>();
+    await paced(creations, (step) => {
+      obstacles.set(
+        step,
+        this.disk.obstaclesTo(step.path).filter((path) => !deleted.has(path)),
+      );
+    });
     // Taking back several turns can call for both a file and a folder of one name. The later step is the older turn's.
     const order = new Map(creations.map((step, i) => [step.path, i]));
     creations.forEach((step, i) => {

@@ -4,6 +4,7 @@ import { pairRenames } from '../compare/git-diff';
 import { compareOperation, compareScope, compareTurn, startOf } from '../compare/scopes';
 import { TurnbackError } from '../errors';
 import type { Note, Operation, OperationRequest, Plan, PlannedFile, PlanOptions } from '../model';
+import { paced } from '../pacer';
 import { byPath } from '../paths';
 import { count, some } from '../phrases';
 import type { Checkpoint } from '../record/checkpoint';
@@ -79,7 +80,7 @@ async function revert(
       );
     changes = [await onlyHunk(session, only, hunk, await draft.current(only.path))];
   }
-  for (const change of changes) await (scope.kind === 'turn' ? mergeBack(draft, change) : putBack(draft, change));
+  await paced(changes, (change) => (scope.kind === 'turn' ? mergeBack(draft, change) : putBack(draft, change)));
   const part =
     paths.length === 0
       ? ''
@@ -89,7 +90,7 @@ async function revert(
 
 async function restore(draft: Draft, history: History, { turn, exact }: Request<'restore'>): Promise<Drafted> {
   const comparison = await compareScope(draft.session, history, { kind: 'since', turn, exact });
-  for (const change of comparison.changes) await putBack(draft, change);
+  await paced(comparison.changes, (change) => putBack(draft, change));
   return { ...comparison, title: restoreTitle(history, turn) };
 }
 
@@ -104,7 +105,7 @@ async function restoreKeepingMine(
   const notes = new Map<string, Note>();
   for (const turn of history.turns.filter(({ chat, id }) => chat === first.chat && id >= first.id).reverse()) {
     const comparison = await compareTurn(draft.session, history, turn, exact);
-    for (const change of await pairRenames(draft.session, comparison.changes)) await mergeBack(draft, change);
+    await paced(await pairRenames(draft.session, comparison.changes), (change) => mergeBack(draft, change));
     for (const note of comparison.notes) notes.set(note.message, note);
   }
   return {
@@ -120,7 +121,7 @@ async function reverse(draft: Draft, history: History, kind: 'undo' | 'redo'): P
   const target = kind === 'undo' ? history.undoable : history.redoable;
   const comparison = target && (await compareOperation(draft.session, history, `op:${target.id}`));
   if (!comparison) throw new TurnbackError('not-found', `There is nothing to ${kind}.`);
-  for (const change of comparison.changes) await putBackIfUnchanged(draft, change);
+  await paced(comparison.changes, (change) => putBackIfUnchanged(draft, change));
   const title = `${kind === 'undo' ? 'Undo' : 'Redo'}: ${target.title.replace(/^(Undo|Redo): /, '')}`;
   return { ...comparison, title, turn: history.turns.find(({ id }) => id === target.turn), reverses: target.id };
 }
