@@ -11,6 +11,9 @@ process.stdout.on('error', (error) => {
   if (!hasCode(error, 'EPIPE')) process.exitCode = EXIT.failed;
 });
 
+// The editor's terminals start this command with it. Passed on, it would break any Electron program that a turn runs.
+delete process.env.ELECTRON_RUN_AS_NODE;
+
 const [firstWord, ...rest] = process.argv.slice(2);
 if (firstWord === 'hook' && !rest.includes('--help') && !rest.includes('-h')) hook(rest).catch(() => undefined);
 else program().parseAsync().catch(fail);

@@ -143,6 +143,11 @@ describe('run', () => {
     assert.equal(s.run(['run', '--', 'no-such-command']).status, 127);
   });
 
+  scenario("keeps the editor's way of starting it from the command", (s) => {
+    const env = { ...s.env, ELECTRON_RUN_AS_NODE: '1', OTHER: 'kept' };
+    assert.equal(s.run(['run', 'sh', '-c', 'echo "$ELECTRON_RUN_AS_NODE$OTHER"'], { env }).stdout, 'kept\n');
+  });
+
   scenario('passes on a signal, and still records the end', async (s) => {
     const { child, exited } = s.spawn(['run', '--', 'sh', '-c', 'echo 1 > f; exec sleep 60']);
     while (!s.read('f')) await sleep(10);
