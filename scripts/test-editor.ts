@@ -4,9 +4,10 @@ import { build } from 'esbuild';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findBrowser, launchBrowser } from './editors/browser';
-import { canInstall, CODE_SERVER } from './editors/browser-builds';
+import { canInstall, CODE_SERVER, install } from './editors/browser-builds';
 import { findDesktopEditor, separateProfile } from './editors/desktop';
 import { startEditorServer } from './editors/editor-server';
+import { runOffline } from './editors/offline';
 import { inCache, ROOT } from './programs';
 import { Sandbox } from './sandbox';
 
@@ -14,6 +15,13 @@ const SUITE = inCache('editor-suite', 'index.js');
 const TIME_LIMIT_MS = 300_000;
 
 async function main(): Promise<void> {
+  const desktop = findDesktopEditor();
+  const inBrowser = !desktop && findBrowser() && canInstall(CODE_SERVER);
+  if (inBrowser && !process.env.TURNBACK_TEST_OFFLINE) {
+    install(CODE_SERVER);
+    process.exitCode = runOffline([...process.execArgv, __filename], { TURNBACK_TEST_OFFLINE: '1' });
+    return;
+  }
   await build({
     entryPoints: [join(ROOT, 'test/editor/index.ts')],
     outfile: SUITE,
@@ -28,8 +36,7 @@ async function main(): Promise<void> {
   Object.assign(sandbox.env, { TURNBACK_CHECKOUT: ROOT, TURNBACK_TEST_REPORT: report });
   const { folder } = sandbox.project('project');
   try {
-    const desktop = findDesktopEditor();
-    if (!desktop && findBrowser() && canInstall(CODE_SERVER)) await runInBrowser(sandbox, folder);
+    if (inBrowser) await runInBrowser(sandbox, folder);
     else await runOnDesktop(sandbox, folder, desktop);
     if (!existsSync(report)) throw new Error('The editor closed without running the tests.');
   } finally {

@@ -1,9 +1,10 @@
 // Runs every suite, and closes with one line that sums them.
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
 import { findBrowser } from './editors/browser';
 import { type BrowserBuild, canInstall, CODE_SERVER, OPENVSCODE_SERVER } from './editors/browser-builds';
+import { canGoOffline } from './editors/offline';
 
 interface Suite {
   title: string;
@@ -63,8 +64,7 @@ function missingFor(build: BrowserBuild): string | undefined {
 }
 
 function missingNamespaces(): string | undefined {
-  const { status } = spawnSync('sh', ['scripts/loopback-only.sh', 'true']);
-  return status === 0 ? undefined : "Linux's network namespaces (unshare and ip)";
+  return canGoOffline() ? undefined : "Linux's network namespaces (unshare and ip)";
 }
 
 void main();
