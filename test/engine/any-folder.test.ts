@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { storeSize, warmStore } from '../../src/checkpoints';
+import { prune, storeSize, warmStore } from '../../src/checkpoints';
 import { inScene, scenario } from '../support/scene';
 
 /** Enough tracked files for the first checkpoint to borrow git's objects. */
@@ -131,6 +132,24 @@ describe("borrowing git's objects", () => {
     const { ownBytes, borrowedBytes } = storeSize(s.store);
     assert.ok(ownBytes < 100_000 && borrowedBytes > 2_000_000, `${ownBytes} own, ${borrowedBytes} borrowed`);
   });
+
+  const hasOtherDisk = fs.existsSync('/dev/shm') && fs.statSync('/dev/shm').dev !== fs.statSync(os.tmpdir()).dev;
+  const acrossDisks = hasOtherDisk ? scenario : (title) => it.skip(title);
+  for (const [history, size] of Object.entries({ short: 0, long: 2_000_000 })) {
+    acrossDisks(`outlives a repository on another disk, and keeps none of its ${history} history`, async (s) => {
+      s.env.TURNBACK_HOME = fs.mkdtempSync('/dev/shm/turnback-test-');
+      try {
+        s.sh(`${MANY}; seq 100000 | tee a b c d e > f; head -c ${size} /dev/urandom > old; init`);
+        s.sh(`rm old; save; git gc -q; ${SETTLE}`);
+        await s.comesBack('rm -rf .git many a');
+        assert.ok((await prune(s.data)).ownBytes < 1_000_000);
+        await s.redo();
+        s.sh('cmp a b');
+      } finally {
+        fs.rmSync(s.env.TURNBACK_HOME, { recursive: true });
+      }
+    });
+  }
 
   scenario('copies what it cannot link', async (s) => {
     s.sh(

@@ -1,7 +1,7 @@
 // Git's index format (gitformat-index), versions 2 to 4. Reading it in place is many times faster than `ls-files`.
-import { createHash } from 'node:crypto';
 import { digest } from '../files';
 import { fromByteKey, toByteKey } from '../paths';
+import { withChecksum, words } from './object-format';
 import { gitModeOf, type Stamp } from './stamp';
 
 export interface IndexEntry {
@@ -11,6 +11,7 @@ export interface IndexEntry {
 }
 
 const STAMP_BYTES = 40;
+const CHECKSUM_BYTES = 20;
 const EXTENDED = 0x4000;
 /** Assume-unchanged, extended (skip-worktree or intent-to-add) and the merge stage. */
 const SPECIAL_FLAGS = 0xf000;
@@ -92,6 +93,24 @@ export class IndexFile {
     return entries;
   }
 
+  /** The bytes of a version 2 index with entries dropped, added and replaced. The rest is copied as it is. */
+  patched(dropped: Iterable<string>, added: IndexEntry[]): Buffer {
+    const changes = new Map<string, IndexEntry | undefined>();
+    for (const path of dropped) changes.set(toByteKey(path), undefined);
+    for (const entry of added) changes.set(toByteKey(entry.path), entry);
+    const { bytes } = this.rows;
+    const startOf = (i: number): number => this.offsets[i] ?? bytes.length - CHECKSUM_BYTES;
+    const parts: Buffer[] = [];
+    let [next, count] = [0, this.keys.length];
+    for (const key of [...changes.keys()].sort()) {
+      const [i, entry] = [this.firstFrom(key), changes.get(key)];
+      parts.push(bytes.subarray(startOf(next), startOf(i)), ...(entry ? [rowsOf([entry])] : []));
+      next = this.keyAt(i) === key ? i + 1 : i;
+      count += Number(entry !== undefined) - (next - i);
+    }
+    return indexOf(count, [...parts, bytes.subarray(startOf(next), startOf(Infinity))]);
+  }
+
   private keyAt(i: number): string | undefined {
     const { rows, keys } = this;
     const at = this.offsets[i];
@@ -167,23 +186,28 @@ class Row implements IndexEntry {
   }
 }
 
+/** The entries must be in git's order. */
 export function serializeIndex(entries: IndexEntry[]): Buffer {
-  const rows = entries.map((entry) => ({ key: toByteKey(entry.path), entry })).sort((a, b) => (a.key < b.key ? -1 : 1));
+  return indexOf(entries.length, [rowsOf(entries)]);
+}
+
+function rowsOf(entries: IndexEntry[]): Buffer {
   const rowBytes = (key: string): number => (STAMP_BYTES + 22 + key.length + 8) & ~7;
-  const bytes = Buffer.alloc(rows.reduce((size, row) => size + rowBytes(row.key), 12 + 20));
+  const keys = entries.map(({ path }) => toByteKey(path));
+  const bytes = Buffer.allocUnsafe(keys.reduce((size, key) => size + rowBytes(key), 0)).fill(0);
   const view = new DataView(bytes.buffer, bytes.byteOffset);
-  bytes.write('DIRC');
-  view.setUint32(4, 2);
-  view.setUint32(8, rows.length);
-  let at = 12;
-  for (const { key, entry } of rows) {
-    const { stamp } = entry;
+  let at = 0;
+  entries.forEach(({ stamp, oid }, i) => {
+    const key = keys[i] ?? '';
     for (let n = 0; n < 10; n++) view.setUint32(at + 4 * n, n === 6 ? gitModeOf(stamp) : (stamp[n] ?? 0));
-    bytes.write(entry.oid, at + STAMP_BYTES, 'hex');
+    bytes.write(oid, at + STAMP_BYTES, 'hex');
     view.setUint16(at + STAMP_BYTES + 20, Math.min(key.length, LONG_NAME));
     bytes.write(key, at + STAMP_BYTES + 22, 'latin1');
     at += rowBytes(key);
-  }
-  createHash('sha1').update(bytes.subarray(0, at)).digest().copy(bytes, at);
+  });
   return bytes;
+}
+
+function indexOf(count: number, rows: Buffer[]): Buffer {
+  return withChecksum([Buffer.from('DIRC'), words([2, count]), ...rows]);
 }

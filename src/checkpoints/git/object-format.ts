@@ -28,6 +28,23 @@ export function loosePath(objects: string, oid: string): string {
   return path.join(objects, oid.slice(0, 2), oid.slice(2));
 }
 
+/** As 32-bit numbers, high byte first. */
+export function words(values: number[]): Buffer {
+  const bytes = Buffer.allocUnsafe(values.length * 4);
+  values.forEach((value, i) => bytes.writeUInt32BE(value, i * 4));
+  return bytes;
+}
+
+/** Packs and indexes end in the hash of all before it. */
+export function withChecksum(parts: Buffer[]): Buffer {
+  const bytes = Buffer.concat([...parts, Buffer.alloc(20)]);
+  createHash('sha1')
+    .update(bytes.subarray(0, -20))
+    .digest()
+    .copy(bytes, bytes.length - 20);
+  return bytes;
+}
+
 export class DamagedObject extends TurnbackError {
   constructor(readonly fault: 'missing' | 'corrupt') {
     super('damaged', `A checkpoint is damaged: part of it is ${fault}. No file was changed, and recording goes on.`);

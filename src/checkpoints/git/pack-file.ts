@@ -6,11 +6,16 @@ import zlib from 'node:zlib';
 import crc32 from 'crc-32';
 import { replaceFile, statOf } from '../files';
 import { paced } from '../pacer';
-import type { GitObject } from './object-format';
+import { withChecksum, words, type GitObject } from './object-format';
 
 const TYPE_CODES = { tree: 2, blob: 3 };
 const INDEX_MAGIC = 0xff744f63;
 const UNCOMPRESSED = 'pack-raw-';
+
+/** Node has its own, many times as fast, from 20.15 on. */
+const crcOf =
+  (zlib as { crc32?: (bytes: Buffer, seed: number) => number }).crc32 ??
+  ((bytes: Buffer, seed: number): number => crc32.buf(bytes, seed) >>> 0);
 
 /** The objects must come to less than 2 GB, which needs no 64-bit offsets. */
 export async function writePack(
@@ -23,7 +28,7 @@ export async function writePack(
   let offset = 12;
   await paced(objects, ([oid, object]) => {
     const [header, body] = [entryHeader(object), deflate(object.bytes, compressed ? 1 : 0)];
-    rows.push({ oid, offset, crc: crc32.buf(body, crc32.buf(header)) >>> 0 });
+    rows.push({ oid, offset, crc: crcOf(body, crcOf(header, 0)) });
     parts.push(header, body);
     offset += header.length + body.length;
   });
@@ -75,19 +80,4 @@ function entryHeader({ type, bytes }: GitObject): Buffer {
     byte = rest & 0x7f;
   }
   return Buffer.from([...header, byte]);
-}
-
-function words(values: number[]): Buffer {
-  const bytes = Buffer.allocUnsafe(values.length * 4);
-  values.forEach((value, i) => bytes.writeUInt32BE(value, i * 4));
-  return bytes;
-}
-
-function withChecksum(parts: Buffer[]): Buffer {
-  const bytes = Buffer.concat([...parts, Buffer.alloc(20)]);
-  createHash('sha1')
-    .update(bytes.subarray(0, -20))
-    .digest()
-    .copy(bytes, bytes.length - 20);
-  return bytes;
 }

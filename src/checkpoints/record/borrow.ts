@@ -1,7 +1,7 @@
 // Spares reading and compressing files whose very bytes the user's repository already holds.
 import fs from 'node:fs';
 import path from 'node:path';
-import { readText, replaceFile, statOf } from '../files';
+import { readText, remove, replaceFile, statOf, uniqueName } from '../files';
 import { isGitFailure } from '../git/git';
 import type { IndexEntry } from '../git/index-file';
 import { packsIn } from '../git/object-directory';
@@ -48,7 +48,7 @@ export async function takeBlobs(
   base = '',
 ): Promise<boolean[]> {
   try {
-    linkPacks(repository.objectsDirectory, session.objects.directory);
+    await takePacks(repository.objectsDirectory, session.objects.directory, bytesOf(entries));
     const [converted, stored] = await Promise.all([
       convertedPaths(
         repository,
@@ -83,9 +83,11 @@ export function isBorrowed(pack: string): boolean {
 }
 
 function isWorthwhile(files: { stamp: Stamp }[]): boolean {
-  return (
-    files.length >= WORTHWHILE.files || files.reduce((sum, file) => sum + sizeIn(file.stamp), 0) >= WORTHWHILE.bytes
-  );
+  return files.length >= WORTHWHILE.files || bytesOf(files) >= WORTHWHILE.bytes;
+}
+
+function bytesOf(files: { stamp: Stamp }[]): number {
+  return files.reduce((sum, file) => sum + sizeIn(file.stamp), 0);
 }
 
 /** Paths whose blobs a filter or an encoding may have made differ from the file. */
@@ -125,13 +127,33 @@ async function storeObjects(session: Session, repository: Repository, entries: I
   return entries.map((entry, i) => fits(entry, sizes[i]) || copies.has(entry));
 }
 
-/** A hard link costs no space, and outlives both `git gc` and the repository itself. */
-function linkPacks(from: string, to: string): void {
-  for (const pack of packsIn(from)) {
+/**
+ * A hard link costs no space, and outlives both `git gc` and the repository itself. Across disks, packs that are small
+ * beside the files are copied whole, which is quicker than picking from them. Upkeep then drops what is not needed.
+ */
+async function takePacks(from: string, to: string, neededBytes: number): Promise<void> {
+  const packs = packsIn(from);
+  const mayCopy = packs.reduce((sum, pack) => sum + Number(statOf(`${pack}.pack`)?.size ?? 0), 0) < neededBytes / 2;
+  const take = async (name: string): Promise<boolean> => link(from, to, name) || (mayCopy && copy(from, to, name));
+  for (const pack of packs) {
     const name = `pack/${path.basename(pack)}`;
-    if (!link(from, to, `${name}.pack`)) continue;
-    if (link(from, to, `${name}.idx`)) replaceFile(lenderFileOf(path.join(to, name)), `${pack}.pack`);
+    if (!(await take(`${name}.pack`))) continue;
+    if (await take(`${name}.idx`)) replaceFile(lenderFileOf(path.join(to, name)), `${pack}.pack`);
     else fs.rmSync(path.join(to, `${name}.pack`));
+  }
+}
+
+async function copy(from: string, to: string, name: string): Promise<boolean> {
+  const target = path.join(to, name);
+  if (fs.existsSync(target)) return false;
+  const temporary = `${target}.${uniqueName()}.tmp`;
+  try {
+    await fs.promises.copyFile(path.join(from, name), temporary);
+    fs.renameSync(temporary, target);
+    return true;
+  } catch {
+    remove(temporary);
+    return false;
   }
 }
 

@@ -102,26 +102,49 @@ export function canGitCheck({ path, stamp, lookedAt }: Omit<SeenFile, 'oid'>): b
   return isSettledForGit(stamp, lookedAt) && !isBeyondGit(path);
 }
 
-/** The indexed files whose stamps have changed, or undefined if git cannot say for every one. */
-export async function staleInIndex(session: Session, { index }: ScanState): Promise<string[] | undefined> {
-  if (!index) return [];
-  const file = session.store.file('scan', index.name);
-  const git = session.shadow.with({ variables: { GIT_INDEX_FILE: file, GIT_WORK_TREE: session.store.folder } });
-  const { ok, stdout, stderr } = await git.run(['diff-files', '--name-only', '-z'], { mayFail: true });
-  // Git takes a missing index for an empty one, and only warns of a file that it may not look at.
-  const stats = statOf(file);
-  const intact = stats && sameStamp(withoutDevice(stampOf(stats)), withoutDevice(index.stamp));
-  return ok && intact && stderr === '' ? splitNul(stdout) : undefined;
+/** Git's answer on one index file: the files whose stamps have changed, or undefined if it cannot say for every one. */
+export interface IndexCheck {
+  name: string;
+  stale: Promise<string[] | undefined>;
 }
 
-/** `dead` counts indexed files that are no longer listed, which git reports again at every scan. */
-export function saveScanState(writer: Writer, state: ScanState, dead: number): void {
+/** Sets git to work on the index that is there, which takes longer than all that comes before the scan. */
+export function startIndexCheck(session: Session): IndexCheck | undefined {
+  const name = namesIn(session.store.file('scan')).find((found) => /^index-\w+$/.test(found));
+  return name === undefined ? undefined : checkIndex(session, name);
+}
+
+export async function staleInIndex(
+  session: Session,
+  { index }: ScanState,
+  started?: IndexCheck,
+): Promise<string[] | undefined> {
+  if (!index) return [];
+  const stale = await (started?.name === index.name ? started : checkIndex(session, index.name)).stale;
+  // Git takes a missing index for an empty one.
+  const stats = statOf(session.store.file('scan', index.name));
+  return stats && sameStamp(withoutDevice(stampOf(stats)), withoutDevice(index.stamp)) ? stale : undefined;
+}
+
+function checkIndex({ store, shadow }: Session, name: string): IndexCheck {
+  const git = shadow.with({ variables: { GIT_INDEX_FILE: store.file('scan', name), GIT_WORK_TREE: store.folder } });
+  // Git only warns of a file that it may not look at.
+  const stale = git
+    .run(['diff-files', '--name-only', '-z'], { mayFail: true })
+    .then(({ ok, stdout, stderr }) => (ok && stderr === '' ? splitNul(stdout) : undefined));
+  // The answer may turn out not to be needed.
+  stale.catch(() => undefined);
+  return { name, stale };
+}
+
+/** `dead` are files that may be in the index and are no longer recorded, which git would look at in every scan. */
+export function saveScanState(writer: Writer, state: ScanState, dead: string[]): void {
   const { store } = writer;
   const settled: SeenFile[] = [];
   const unsettled: SeenFile[] = [];
   state.recent.forEach((seen) => (canGitCheck(seen) ? settled : unsettled).push(seen));
-  const isDue = state.seeded !== undefined || settled.length + dead > MANY_FILES;
-  const index = isDue ? rewriteIndex(store, state, settled) : state.index;
+  const isDue = state.seeded !== undefined || settled.length + dead.length > MANY_FILES;
+  const index = isDue ? rewriteIndex(store, state, settled, dead) : state.index;
   const { checkpoint, tracked, listing, skipped } = state;
   const saved: Saved = {
     checkpoint,
@@ -143,15 +166,13 @@ export function saveScanState(writer: Writer, state: ScanState, dead: number): v
     if (name !== STATE && name !== index?.name) remove(store.file('scan', name));
 }
 
-function rewriteIndex(store: Store, state: ScanState, settled: SeenFile[]): ScanState['index'] {
-  const { listing, skipped } = state;
-  const old = state.index && IndexFile.parse(fs.readFileSync(store.file('scan', state.index.name)))?.plainEntries();
-  if (state.index && !old) throw new Error('The index of the store changed while it was in use.');
-  const isCurrent = ({ path }: IndexEntry): boolean => !state.recent.has(path) && !skipped.has(path);
-  const listed = old?.filter(({ path }) => listing.kindOf(path) !== undefined) ?? state.seeded ?? [];
+function rewriteIndex(store: Store, state: ScanState, settled: SeenFile[], dead: string[]): ScanState['index'] {
+  const { index, seeded = [], recent, skipped } = state;
+  const old = IndexFile.parse(index ? fs.readFileSync(store.file('scan', index.name)) : serializeIndex(seeded));
+  if (!old) throw new Error('The index of the store changed while it was in use.');
   // A new name each time, so that a reader never pairs one state with another's index.
   const name = `index-${uniqueName()}`;
-  replaceFile(store.file('scan', name), serializeIndex(listed.filter(isCurrent).concat(settled)));
+  replaceFile(store.file('scan', name), old.patched([...dead, ...recent.keys(), ...skipped.keys()], settled));
   return { name, stamp: stampOf(fs.lstatSync(store.file('scan', name), { bigint: true })) };
 }
 

@@ -22,6 +22,8 @@ export interface Scanned {
   state: ScanState;
   checkpoint: Checkpoint;
   heavy: string[];
+  /** Files that the earlier scan recorded, and this one does not. */
+  dropped: string[];
 }
 
 /** Brings the checkpoint of an earlier scan up to date with the disk. */
@@ -88,6 +90,7 @@ async function scanWith(
     leftOut: leftOut.map((path) => [path, after.has(path)]),
     info: { heads: await heads, problems: problemsAmong(after, options.heavy) },
   });
+  const dropped = pass.edits.flatMap(([path, entry]) => (entry ? [] : path));
   const state = {
     listing,
     tracked,
@@ -97,7 +100,7 @@ async function scanWith(
     recent: pass.recent,
     skipped: pass.skipped,
   };
-  return { state, checkpoint, heavy: options.heavy };
+  return { state, checkpoint, heavy: options.heavy, dropped };
 }
 
 function omissionsOf({ listing, skipped }: Pick<ScanState, 'listing' | 'skipped'>): Map<string, Omission> {

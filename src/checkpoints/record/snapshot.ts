@@ -7,7 +7,15 @@ import { Checkpoint } from './checkpoint';
 import { Disk } from './disk';
 import { markDamaged, mendIfNeeded } from './mend';
 import { scan, type Scanned } from './scan';
-import { emptyScanState, loadScanState, saveScanState, staleInIndex, type ScanState } from './scan-state';
+import {
+  emptyScanState,
+  loadScanState,
+  saveScanState,
+  staleInIndex,
+  startIndexCheck,
+  type IndexCheck,
+  type ScanState,
+} from './scan-state';
 
 export interface SnapshotOptions {
   /** Files that these hold are recorded even if a rule or a limit now leaves them out. */
@@ -29,16 +37,20 @@ const HEAVY = 'heavy.json';
 /** The folder as it is now. A writer's snapshot is in the store when this returns; a reader's lasts for its session. */
 export async function takeSnapshot(session: Session, options: SnapshotOptions = {}): Promise<Snapshot> {
   const writer = session instanceof Writer ? session : undefined;
+  const started = startIndexCheck(session);
   if (writer) await mendIfNeeded(writer);
-  const { state, checkpoint, heavy, dead } = await scanFrom(session, loadScanState(session.store), options).catch(
-    async (error: unknown) => {
-      if (!(error instanceof DamagedObject)) throw error;
-      await requireWorkingGit(session.shadow);
-      markDamaged(session.store, 'corrupt');
-      if (writer) await mendIfNeeded(writer);
-      return scanFrom(session, emptyScanState(), options);
-    },
-  );
+  const { state, checkpoint, heavy, dead } = await scanFrom(
+    session,
+    loadScanState(session.store),
+    options,
+    started,
+  ).catch(async (error: unknown) => {
+    if (!(error instanceof DamagedObject)) throw error;
+    await requireWorkingGit(session.shadow);
+    markDamaged(session.store, 'corrupt');
+    if (writer) await mendIfNeeded(writer);
+    return scanFrom(session, emptyScanState(), options);
+  });
   if (writer) {
     await checkpoint.keep(writer);
     if (heavy.length > heavyFolders(session).length)
@@ -57,10 +69,11 @@ async function scanFrom(
   session: Session,
   earlier: ScanState,
   options: SnapshotOptions,
-): Promise<Scanned & { dead: number }> {
+  started?: IndexCheck,
+): Promise<Scanned & { dead: string[] }> {
   // The first scan also makes sure of git itself.
   const reported = earlier.checkpoint
-    ? staleInIndex(session, earlier)
+    ? staleInIndex(session, earlier, started)
     : requireWorkingGit(session.shadow).then(() => []);
   const stale = reported.then((paths) => paths ?? earlier.listing.all());
   // It is awaited with the walk; until then a failure must not count as unhandled.
@@ -70,6 +83,7 @@ async function scanFrom(
   const known = earlier.checkpoint ? undefined : await lastRecorded(session);
   let scanned = await scan(session, earlier, { forced, heavy: heavyFolders(session), stale, lenient, known });
 
+  const { dropped } = scanned;
   const asked = forced.size;
   for (const base of options.follow ?? [])
     for (const path of await lostFrom(base, scanned.checkpoint)) forced.add(path);
@@ -85,7 +99,8 @@ async function scanFrom(
     scanned.checkpoint,
     [...forced].filter((path) => !state.listing.kindOf(path)),
   );
-  return { ...scanned, checkpoint, dead: indexed?.filter((path) => !state.recent.has(path)).length ?? 0 };
+  const dead = [...new Set([...(indexed ?? []), ...dropped])].filter((path) => !state.recent.has(path));
+  return { ...scanned, checkpoint, dead };
 }
 
 /** A followed file whose place something left out has taken is not unknown: it is gone. */

@@ -113,8 +113,10 @@ class Walker {
     let record = unchanged?.key === key && unchanged.forced === forced ? unchanged : undefined;
     if (!record) {
       if (!(found ??= this.read(folder))) return [];
-      await rules.loadTracked();
-      record = { stamp: found.stamp, key, markers, forced, ...this.sort(folder, found.items, rules) };
+      const isSame = old?.key === key && old.forced === forced && holdsJustThese(old, found.items);
+      if (!isSame) await rules.loadTracked();
+      const sorted = isSame ? old : this.sort(folder, found.items, rules);
+      record = { ...sorted, stamp: found.stamp, key, markers, forced };
       this.replace(folder, record);
     }
     const isDue = (child: string): boolean => old?.key !== key || this.due.has(child) || !this.directories.has(child);
@@ -200,6 +202,19 @@ class Walker {
     if (record) this.directories.set(folder, record);
     else this.directories.delete(folder);
   }
+}
+
+/** Saving a file by renaming, as git and most editors do, changes its directory's stamp and none of its names. */
+function holdsJustThese({ files, folders = [], leftOut }: DirectoryRecord, items: DirectoryItem[]): boolean {
+  const namesOf = (wanted: DirectoryItem['kind']): string[] =>
+    items.filter(({ kind }) => kind === wanted).map(({ name }) => name);
+  const tracked = namesOf('file');
+  return (
+    !leftOut &&
+    tracked.length + folders.length === items.length &&
+    namesOf('folder').join('/') === folders.join('/') &&
+    packNames({ tracked }).equals(files)
+  );
 }
 
 function isMarker(name: string): boolean {

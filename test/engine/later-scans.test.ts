@@ -1,0 +1,46 @@
+// A later scan looks at less than a first one, and must find the same.
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { IndexFile, serializeIndex } from '../../src/checkpoints/git/index-file';
+import { toByteKey } from '../../src/checkpoints/paths';
+import { scenario } from '../support/scene';
+
+describe('a later scan', () => {
+  scenario('sees every change in a folder that kept its names', async (s) => {
+    s.sh('for d in saved swapped linked; do mkdir $d; echo 0 > $d/f; done; init');
+    await s.comesBack(
+      `echo 1 > t; mv t saved/f; rm swapped/f; mkdir swapped/f; echo 1 > swapped/f/in; ln -sf x linked/f`,
+    );
+    assert.deepEqual(await s.listed(), ['M linked/f', 'M saved/f', 'D swapped/f', 'A swapped/f/in']);
+  });
+
+  scenario('sees every change after many files have changed, gone and been ignored', async (s) => {
+    s.sh('mkdir edited gone hidden; for f in {edited,gone,hidden}/{1..450}; do echo 0 > $f; done');
+    for (const work of ['true', 'for f in edited/*; do echo 1 > $f; done; rm -r gone; echo hidden > .gitignore']) {
+      s.sh(work);
+      // Once their second has passed, the files go into the index that git checks.
+      await sleep(1100);
+      await s.turn('true');
+    }
+    s.sh('echo 2 > hidden/7; rm .gitignore');
+    await s.comesBack('echo 3 | tee edited/1 edited/99 hidden/7 hidden/8');
+    assert.equal((await s.listed()).length, 4);
+  });
+
+  it('patches its index into the bytes that writing it anew would give', () => {
+    const path = fc.string({ unit: fc.constantFrom('a', 'b', '/', '.', 'é', '報'), minLength: 1, maxLength: 4 });
+    const paths = fc.uniqueArray(path, { maxLength: 12 });
+    const entries = (names, digit) =>
+      names.map((name) => ({ path: name, oid: digit.repeat(40), stamp: [1, 2, 3, 4, 5, 6, 0o100644, 7, 8, 9] }));
+    const indexOf = (rows) => serializeIndex(rows.sort((a, b) => (toByteKey(a.path) < toByteKey(b.path) ? -1 : 1)));
+    const property = fc.property(paths, paths, paths, (old, dropped, added) => {
+      const kept = old.filter((name) => !dropped.includes(name) && !added.includes(name));
+      assert.deepEqual(
+        IndexFile.parse(indexOf(entries(old, '1'))).patched(dropped, entries(added, '2')),
+        indexOf([...entries(kept, '1'), ...entries(added, '2')]),
+      );
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+});
