@@ -13,11 +13,17 @@ export function digest(text: string | Buffer): string {
   return createHash('sha1').update(text).digest('hex');
 }
 
-export function replaceFile(file: string, content: string | Buffer, { durable = false } = {}): void {
-  const temporary = `${file}.${uniqueName()}.tmp`;
+/** `via` is another directory for the temporary file, where one left by a kill would be taken for something else. */
+export function replaceFile(
+  file: string,
+  content: string | Buffer,
+  { durable = false, via }: { durable?: boolean; via?: string } = {},
+): void {
+  const temporary = `${via === undefined ? file : path.join(via, path.basename(file))}.${uniqueName()}.tmp`;
   try {
     writeWithParents(temporary, content);
     if (durable) flushToDisk(temporary);
+    if (via !== undefined) fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     renameOver(temporary, file);
   } catch (error) {
     fs.rmSync(temporary, { force: true });

@@ -120,6 +120,21 @@ describe('retention', () => {
     await s.comesBack('rm f');
   });
 
+  scenario('has no temporary file to sweep among the objects and refs, wherever a kill comes', async (s) => {
+    const rename = fs.renameSync;
+    const complaints = [];
+    fs.renameSync = (from, to) => {
+      if (/shadow.(objects|refs)/.test(to)) complaints.push(fsck(s));
+      rename(from, to);
+    };
+    try {
+      await s.turn('echo 1 > f');
+    } finally {
+      fs.renameSync = rename;
+    }
+    assert.deepEqual(new Set(complaints), new Set(['']));
+  });
+
   scenario('runs at most hourly, and sweeps abandoned temporary files', async (s) => {
     await s.turn('true');
     assert.equal(isUpkeepDue(s.data), false);

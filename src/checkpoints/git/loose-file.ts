@@ -15,7 +15,7 @@ export function writeLoose(objects: string, oid: string, { type, bytes }: GitObj
   const file = loosePath(objects, oid);
   const stored = deflate(Buffer.concat([Buffer.from(objectHeader(type, bytes.length)), bytes]));
   // A sound copy may have been flushed for an undo, so it stays; a damaged one is replaced.
-  if (!readBytes(file)?.equals(stored)) replaceFile(file, stored);
+  if (!readBytes(file)?.equals(stored)) replaceFile(file, stored, { via: objects });
 }
 
 /** Spares starting git for a small, recent object. Undefined for any other, and for one that does not match its id. */

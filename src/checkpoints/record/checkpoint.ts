@@ -152,7 +152,7 @@ export class Checkpoint {
   async keep(writer: Writer): Promise<CheckpointId> {
     await writer.objects.flush();
     const ref = writer.store.file('shadow', 'refs', 'checkpoints', this.id);
-    if (!fs.existsSync(ref)) replaceFile(ref, `${this.id}\n`);
+    if (!fs.existsSync(ref)) replaceFile(ref, `${this.id}\n`, { via: writer.store.directory });
     return this.id;
   }
 
