@@ -158,4 +158,20 @@ describe('run', () => {
       [['interrupted', 1]],
     );
   });
+
+  scenario('passes on a signal that arrives as the command starts', (s) => {
+    s.write(
+      '../signal-at-start.cjs',
+      `const children = require('node:child_process');
+      const { spawn } = children;
+      children.spawn = (program, ...rest) => {
+        const child = spawn(program, ...rest);
+        if (program === 'sleep') process.kill(process.pid, 'SIGTERM');
+        return child;
+      };`,
+    );
+    const env = { ...s.env, NODE_OPTIONS: `--require ${s.path('../signal-at-start.cjs')}` };
+    assert.equal(s.run(['run', 'sleep', '60'], { env, stdio: 'ignore' }).status, 143);
+    assert.equal(s.json('log').turns[0].state, 'interrupted');
+  });
 });

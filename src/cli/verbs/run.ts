@@ -65,12 +65,13 @@ export const runVerb: Verb<{ chat?: string; message?: string }> = {
 
 function execute({ directory }: Call, [program = '', ...args]: string[], say: (line: string) => void): Promise<Exit> {
   return new Promise((resolve) => {
-    const child = spawn(program, args, { cwd: directory, stdio: 'inherit' });
+    // Listen first: a signal between the two steps would end this process and leave the command running.
     for (const signal of SIGNALS) {
       // A terminal sends its keys to the command itself, and a second Ctrl+C means "quit" to most agents.
       const isKey = process.stdin.isTTY && (signal === 'SIGINT' || signal === 'SIGQUIT');
       process.on(signal, () => isKey || child.kill(signal));
     }
+    const child = spawn(program, args, { cwd: directory, stdio: 'inherit' });
     child.on('error', (error) => {
       const isMissing = hasCode(error, 'ENOENT');
       say(printable(isMissing ? `There is no command "${program}".` : `"${program}" cannot be run: ${error.message}.`));
