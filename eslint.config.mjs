@@ -29,7 +29,8 @@ export default defineConfig(
   { ignores: ['dist', '.cache', '.vscode-test'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
-  { files: ['test/**'], extends: [typescript.configs.recommended], languageOptions: { globals: globals.mocha } },
+  { files: ['{test,scripts,bench}/**/*.ts'], extends: [typescript.configs.recommended] },
+  { files: ['test/**'], languageOptions: { globals: globals.mocha } },
   {
     files: ['src/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
