@@ -15,7 +15,7 @@ export { identifyProcess, isAlive } from './store/process-identity';
 export { holdFolder, releaseFolder, touchTurn, type Hold } from './store/activity';
 export { MANUAL } from './store/events';
 export { History } from './store/history';
-export { readHistory, readRecent } from './store/journal';
+export { loadHistory, readHistory, readRecent } from './store/journal';
 
 export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns';
 export { announceWrites } from './tool-writes';
@@ -49,5 +49,6 @@ export {
   statOf,
   uniqueName,
 } from './files';
+export { paced } from './pacer';
 export { isAtOrUnder, nameOf, parentOf, relativeTo, upwardsFrom } from './paths';
 export { isLinkedWorktree } from './git/repository-location';

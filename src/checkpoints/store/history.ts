@@ -96,6 +96,27 @@ export class History {
     ];
   }
 
+  /** A new history, with these lines added. This one stays as it is. */
+  followedBy(lines: JournalLine[]): History {
+    const named = new Set(lines.map((line) => ('turn' in line ? line.turn : undefined)));
+    const { turns, operations, done, undone } = this.state;
+    const next = new History({
+      ...this.state,
+      turns: turns.map((turn) => (named.has(turn.id) ? structuredClone(turn) : turn)),
+      operations: [...operations],
+      done: [...done],
+      undone: [...undone],
+    });
+    for (const line of lines) {
+      try {
+        next.add(line);
+      } catch {
+        // A damaged line costs that line alone.
+      }
+    }
+    return next;
+  }
+
   add(line: JournalLine): void {
     const { state } = this;
     switch (line.type) {

@@ -8,28 +8,11 @@ export interface Lines {
   offset: number;
 }
 
-/** The editor reads the history at every change, so what it has parsed is kept for as long as the file only grows. */
-const parsed = new Map<string, Lines & { identity: string }>();
-
-const MOST_KEPT = 32;
-
-export function allLines(file: string): Lines {
-  const stats = statOf(file);
-  const identity = [stats?.ino, stats?.birthtimeNs].join();
-  const known = parsed.get(file);
-  const isValid = known?.identity === identity && stats && stats.birthtimeNs > 0n && known.offset <= stats.size;
-  const { lines, offset } = readLines(file, isValid ? known.offset : 0);
-  const all = { identity, offset, lines: isValid ? known.lines.concat(lines) : lines };
-  if (parsed.size >= MOST_KEPT) parsed.clear();
-  parsed.set(file, all);
-  return all;
-}
-
-export function readLines(file: string, from: number): Lines {
+export function readLines(file: string, from: number, mostBytes = Infinity): Lines {
   if (sizeOf(file) <= from) return { lines: [], offset: from };
   const descriptor = fs.openSync(file, 'r');
   try {
-    const room = Buffer.allocUnsafe(Math.max(0, fs.fstatSync(descriptor).size - from));
+    const room = Buffer.allocUnsafe(Math.min(mostBytes, Math.max(0, fs.fstatSync(descriptor).size - from)));
     const bytes = room.subarray(0, fs.readSync(descriptor, room, 0, room.length, from));
     const whole = bytes.lastIndexOf(10) + 1;
     return { lines: bytes.toString('utf8', 0, whole).split('\n').flatMap(parseLine), offset: from + whole };

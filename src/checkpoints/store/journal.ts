@@ -4,7 +4,8 @@ import type { Operation, Turn } from '../model';
 import { lastTouched } from './activity';
 import type { JournalEvent } from './events';
 import { History, type HistoryState } from './history';
-import { allLines, readLines, sizeOf, type Lines } from './journal-lines';
+import { replayInSlices, replayJournal } from './history-cache';
+import { readLines, sizeOf } from './journal-lines';
 import type { Store } from './store';
 
 const JOURNAL = 'journal.jsonl';
@@ -21,7 +22,14 @@ interface Recent {
 
 export function readHistory(store: Store): History {
   store.checkFormat();
-  return replay(store, new History(), allLines(store.file(JOURNAL))).history;
+  return withLatestEvents(store, replayJournal(store.file(JOURNAL)));
+}
+
+/** `readHistory`, for a thread that has other work to do. */
+export async function loadHistory(store: Store): Promise<History> {
+  store.checkFormat();
+  await replayInSlices(store.file(JOURNAL));
+  return readHistory(store);
 }
 
 /** What a hook needs, at a cost that does not grow with the history. */
@@ -130,21 +138,17 @@ function trimmed(state: HistoryState): HistoryState {
 function replayRecent(store: Store): { history: History; offset: number } {
   const recent = readRecord<Recent>(store.file(RECENT), 'offset', 'state');
   const usable = recent && recent.offset <= sizeOf(store.file(JOURNAL));
-  return replay(
-    store,
-    new History(usable ? recent.state : undefined),
-    readLines(store.file(JOURNAL), usable ? recent.offset : 0),
-  );
+  const { lines, offset } = readLines(store.file(JOURNAL), usable ? recent.offset : 0);
+  const history = new History(usable ? recent.state : undefined).followedBy(lines);
+  return { history: withLatestEvents(store, history), offset };
 }
 
-function replay(store: Store, history: History, { lines, offset }: Lines): { history: History; offset: number } {
-  for (const line of lines) {
-    try {
-      history.add(line);
-    } catch {
-      // A damaged line costs that line alone.
-    }
-  }
-  for (const turn of history.running) turn.lastEventAt = Math.max(turn.lastEventAt, lastTouched(store, turn.chat));
-  return { history, offset };
+/** Most of a running turn's events only touch a file, and add no line. */
+function withLatestEvents(store: Store, { state }: History): History {
+  const turns = state.turns.map((turn) =>
+    turn.state === 'running'
+      ? { ...turn, lastEventAt: Math.max(turn.lastEventAt, lastTouched(store, turn.chat)) }
+      : turn,
+  );
+  return new History({ ...state, turns });
 }
