@@ -55,8 +55,12 @@ export function race(
       after?.();
     }
   }
-  const summary = (all) => ({ median: all.sort((a, b) => a - b)[all.length >> 1], low: all[0], high: all.at(-1) });
-  return Object.fromEntries(names.map((name) => [name, summary(times[name])]));
+  return Object.fromEntries(names.map((name) => [name, summarize(times[name])]));
+}
+
+export function summarize(times: number[]): Timing {
+  const sorted = [...times].sort((a, b) => a - b);
+  return { median: sorted[sorted.length >> 1], low: sorted[0], high: sorted.at(-1) };
 }
 
 export function report(title, timings: Record<string, Timing>, ...findings: string[]) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { manyFiles, recordManyTurns } from './support/large-history';
 import { scenario } from './support/scenario';
 import { eventually } from './support/workbench';
 
@@ -99,10 +99,8 @@ describe('The window', () => {
 
   scenario('scrolls a turn of 5,000 files and a history of 10,000 turns', async (editor) => {
     const project = editor.sandbox.project('shop');
-    project.turn('Number 1', { 'first.txt': 'x\n' });
-    repeatFirstTurn(editor.sandbox.inStore('journal.jsonl'), 10_000);
-    const many = Array.from({ length: 5000 }, (_, index) => [`part${index % 50}/file${index}.txt`, `${index}\n`]);
-    project.turn('Generate', Object.fromEntries(many));
+    recordManyTurns(editor.sandbox, project, 10_000);
+    project.turn('Generate', manyFiles(5000));
     const window = await editor.open(project);
 
     await window.change('5000 files changed').waitFor();
@@ -121,15 +119,3 @@ describe('The window', () => {
     await window.turn('Number 4321').waitFor();
   });
 });
-
-/** Recording each turn for real would take minutes, so the journal's lines are copied. */
-function repeatFirstTurn(journal: string, total: number): void {
-  const lines = readFileSync(journal, 'utf8').trim().split('\n');
-  const copies = Array.from({ length: total - 1 }, (_, index) => index + 2).flatMap((turn) =>
-    lines.map((text) => {
-      const line = JSON.parse(text.replace('Number 1', `Number ${turn}`));
-      return `${JSON.stringify({ ...line, turn, at: line.at + turn / total })}\n`;
-    }),
-  );
-  appendFileSync(journal, copies.join(''));
-}

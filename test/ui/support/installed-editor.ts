@@ -16,6 +16,8 @@ export interface WindowOptions extends Omit<ServerOptions, 'vsix'> {
   folder?: string;
   workspace?: string;
   scale?: number;
+  /** The folder of another extension, to run in the same host. */
+  companion?: string;
 }
 
 /** A throwaway editor with the package installed, in a home of its own. */
@@ -25,7 +27,7 @@ export class InstalledEditor {
   private running?: { server: EditorServer; browser: Browser };
 
   /** Opens a window on Turnback's views. The first call's settings hold for all windows. */
-  async open({ folder, workspace, scale, ...options }: WindowOptions): Promise<Workbench> {
+  async open({ folder, workspace, scale, companion, ...options }: WindowOptions): Promise<Workbench> {
     this.running ??= {
       server: await startEditorServer(BUILD, this.sandbox, { ...options, vsix: VSIX }),
       browser: await launchBrowser(),
@@ -40,7 +42,10 @@ export class InstalledEditor {
     const window = new Workbench(page);
     this.windows.push(window);
     const query = new URLSearchParams(folder ? { folder } : workspace ? { workspace } : { ew: 'true' });
-    await page.goto(`http://${this.running.server.host}/?${query.toString()}`);
+    const { host } = this.running.server;
+    if (companion)
+      query.set('payload', JSON.stringify([['extensionDevelopmentPath', `vscode-remote://${host}${companion}`]]));
+    await page.goto(`http://${host}/?${query.toString()}`);
     await window.showTurnback();
     return window;
   }

@@ -1,0 +1,88 @@
+// npm run bench:editor. See docs/performance.md.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InstalledEditor } from '../test/ui/support/installed-editor';
+import { manyFiles, recordManyTurns } from '../test/ui/support/large-history';
+import type { Workbench } from '../test/ui/support/workbench';
+import { report, summarize } from './timing';
+
+const ROUNDS = Number(process.env.BENCH_SLOW_ROUNDS ?? 3);
+/** Long enough for the refreshes that follow a step to count against it. */
+const SETTLE_MS = 3000;
+
+type Step = (name: string, work: () => Promise<unknown>) => Promise<void>;
+
+async function play(editor: InstalledEditor, step: Step): Promise<void> {
+  const project = editor.sandbox.project('shop', manyFiles(5000, 'old '));
+  recordManyTurns(editor.sandbox, project, 10_000);
+  let window: Workbench;
+  await step('Open the window', async () => {
+    window = await editor.open({ folder: project.folder, companion: path.join(__dirname, 'host-probe') });
+    await window.turn('Number 10000').waitFor();
+  });
+  await step('Do nothing', () => sleep(SETTLE_MS));
+  await step('A turn changes 5,000 files', async () => {
+    project.turn('Generate', manyFiles(5000));
+    await window.turn('Generate').waitFor();
+    await window.change('5000 files changed').waitFor();
+  });
+  await step('Scroll both views', async () => {
+    for (const view of [window.changes, window.history]) {
+      await view.hover();
+      for (const direction of [1, -1]) for (let n = 0; n < 20; n++) await window.page.mouse.wheel(0, direction * 2000);
+    }
+  });
+  await step('Open a diff', async () => {
+    await window.change('file0.txt').click();
+    await window.lens('Keep').waitFor();
+  });
+  await step('Mark it, and go on', async () => {
+    await window.press('m');
+    await window.tab('file50.txt').waitFor();
+  });
+  await step('Revert one file', async () => {
+    await window.act(window.change('file100.txt'), 'Revert');
+    await window.change('1 reverted').waitFor();
+  });
+  await step('Restore', async () => {
+    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.answer('Restore 4999 files');
+    await window.change('5000 reverted').waitFor();
+  });
+  await step('Undo', async () => {
+    await window.status('Undo restore').click();
+    await window.change('1 reverted').waitFor();
+  });
+  await step('Search the history', async () => {
+    await window.act(window.history, 'Search History');
+    await window.enter('Search History', 'Number 4321');
+    await window.turn('Number 4321').waitFor();
+  });
+}
+
+async function main(): Promise<void> {
+  const results = new Map<string, { took: number; longestWait: number }[]>();
+  for (let round = 0; round < ROUNDS; round++) {
+    const editor = new InstalledEditor();
+    await play(editor, async (name, work) => {
+      const began = Date.now();
+      await work();
+      const took = Date.now() - began;
+      await sleep(SETTLE_MS);
+      const lines = fs.readFileSync(path.join(editor.sandbox.home, 'waits.jsonl'), 'utf8').trim().split('\n');
+      const waits = lines.map((line) => JSON.parse(line)).filter(({ at }) => at >= began);
+      const longestWait = Math.max(0, ...waits.map(({ ms }) => ms));
+      results.set(name, [...(results.get(name) ?? []), { took, longestWait }]);
+    }).finally(() => editor.close());
+  }
+  const timings = (field) =>
+    Object.fromEntries([...results].map(([name, all]) => [name, summarize(all.map((each) => each[field]))]));
+  report('The longest wait of another extension', timings('longestWait'));
+  report('Until the window shows the result', timings('took'));
+}
+
+main().catch((error) => {
+  console.error(error);
+  process.exitCode = 1;
+});
