@@ -1,5 +1,5 @@
 import path from 'node:path';
-import readline from 'node:readline/promises';
+import readline from 'node:readline';
 import { DataDirectory, findStore, realPathOf, relativeTo, TurnbackError, type Store } from '../checkpoints';
 import { printable, stylesFor, type Styles } from './terminal';
 
@@ -44,7 +44,8 @@ export class Call {
     const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
     const answer = await new Promise<string>((resolve) => {
       terminal.once('close', () => resolve(''));
-      terminal.question(`${printable(question)} [y/N] `).then(resolve, () => resolve(''));
+      // Through a promise, an answer would lose to an end of input that came in the same read.
+      terminal.question(`${printable(question)} [y/N] `, resolve);
     });
     terminal.close();
     if (!/^y(es)?$/i.test(answer.trim())) throw new TurnbackError('cancelled', 'Nothing was changed.');
