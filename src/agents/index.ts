@@ -13,11 +13,14 @@ export {
   refreshLauncher,
   type Connection,
 } from './setup/connect';
+export { APPROVAL_STEPS } from './setup/codex-approval';
 export { containerNote, takeContainerNote } from './setup/container';
 export { findAgentCommand } from './setup/discovery';
 export type { Installation } from './setup/launcher';
 export { disconnectExtensionAgents, removeHooksAndData, type Removal } from './setup/removal';
 export { agentStatuses, type AgentStatus } from './setup/status';
+export { quoteForShell } from './shell-quoting';
+export { withTemporaryDirectory } from './temporary-directory';
 
 export { chatTitle, readBranches, type BranchRecord } from './conversations/branches';
 export { canFork, forkChat, redoRewind, rewindChat } from './conversations/branching';

@@ -1,9 +1,9 @@
 // Pictures of the folder's preview address, taken by an installed browser after a checkpoint.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { messageOf, readBytes, readSettings, readText, remove, replaceFile, type Store } from '../checkpoints';
 import { findProgram, runProgram } from './programs';
+import { withTemporaryDirectory } from './temporary-directory';
 
 export type Side = 'before' | 'after';
 
@@ -77,8 +77,7 @@ async function takePicture(url: string, env: NodeJS.ProcessEnv): Promise<Buffer>
   if (browser === undefined) throw new Error('no Chrome, Chromium or Edge was found.');
   // The browser would take a picture of its own error page.
   if (!(await answers(url))) throw new Error(`nothing answers at ${url}.`);
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-preview-'));
-  try {
+  return withTemporaryDirectory('preview', async (scratch) => {
     const file = path.join(scratch, 'page.png');
     const args = [
       ...FLAGS,
@@ -94,9 +93,7 @@ async function takePicture(url: string, env: NodeJS.ProcessEnv): Promise<Buffer>
     const picture = readBytes(file);
     if (!picture) throw new Error(`${path.basename(browser)} saved no picture.`);
     return picture;
-  } finally {
-    remove(scratch);
-  }
+  });
 }
 
 async function answers(url: string): Promise<boolean> {

@@ -1,7 +1,7 @@
 // What fork, rewind and resend share: asking, reporting, and handing the terminal to the agent.
 import { spawnSync } from 'node:child_process';
 import type { Command } from 'commander';
-import { rewindChat, type Branch, type Launch } from '../agents';
+import { quoteForShell, rewindChat, type Branch, type Launch } from '../agents';
 import {
   planOperation,
   prepareOperation,
@@ -79,6 +79,6 @@ function commandLine({ command, args, cwd }: Launch): string {
 
 function quoted(word: string): string {
   if (/^[\w@%+=:,./-]+$/.test(word)) return word;
-  if (printable(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
+  if (printable(word) === word) return quoteForShell(word);
   return `$'${printable(word.replace(/['\\]/g, '\\$&'))}'`;
 }

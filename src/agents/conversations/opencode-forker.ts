@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { realPathOf, remove, TurnbackError, type DataDirectory } from '../../checkpoints';
+import { realPathOf, TurnbackError, type DataDirectory } from '../../checkpoints';
 import { Payload } from '../payload';
 import { runProgram, withProgram } from '../programs';
 import { requireAgentCommand } from '../setup/discovery';
+import { withTemporaryDirectory } from '../temporary-directory';
 import { messageNotFound, type Forker } from './forker';
 
 /** Calls a route below `/session`. Undefined where there is no such session or message. */
@@ -39,17 +39,14 @@ export const opencodeForker: Forker = {
 
 /** A fork stays in its original's directory, until it is imported somewhere else. */
 async function importInto(data: DataDirectory, cwd: string, session: object): Promise<void> {
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-fork-'));
-  try {
+  await withTemporaryDirectory('fork', async (scratch) => {
     const file = path.join(scratch, 'session.json');
     fs.writeFileSync(file, JSON.stringify(session));
     await runProgram(
       { command: requireAgentCommand(data, 'opencode'), args: ['import', '--pure', file], cwd },
       data.env,
     );
-  } finally {
-    remove(scratch);
-  }
+  });
 }
 
 function withServer<T>(data: DataDirectory, cwd: string, work: (call: Call) => Promise<T>): Promise<T> {

@@ -1,6 +1,7 @@
 // The scripts between an agent and dist/hook.js. They use nothing but the shell, since PATH may hold anything.
 import path from 'node:path';
 import { relativeTo } from '../../checkpoints';
+import { quoteForShell } from '../shell-quoting';
 
 export const NO_NODE_FILE = 'no-node';
 export const NO_NODE =
@@ -21,7 +22,7 @@ const EDITOR_NODES = [
 export function posixEntry(dataPath: string, userHome: string): string {
   const inHome = relativeTo(userHome, dataPath);
   return `# Your coding agents' hooks call this file. "turnback disconnect" removes it.
-TURNBACK_HOME=${inHome ? `"$HOME"/${quoted(inHome)}` : quoted(dataPath)}
+TURNBACK_HOME=${inHome ? `"$HOME"/${quoteForShell(inHome)}` : quoteForShell(dataPath)}
 [ -f "$TURNBACK_HOME/launcher/launcher.sh" ] && . "$TURNBACK_HOME/launcher/launcher.sh"
 exit 0
 `;
@@ -36,7 +37,7 @@ agent=$1 event=$2
 record() {
   [ -f "$1" ] && [ -x "$1" ] && "$1" "$TURNBACK_HOME/launcher/${bundle}" hook "$agent" "$event" && exit 0
 }
-for node in ${nodes.map(quoted).join(' ')}; do record "$node"; done
+for node in ${nodes.map(quoteForShell).join(' ')}; do record "$node"; done
 record "$(command -v node)"
 for node in ${EDITOR_NODES.join(' ')}; do record "$node"; done
 echo "$agent" >"$TURNBACK_HOME/launcher/${NO_NODE_FILE}"
@@ -74,10 +75,6 @@ export function windowsLauncher(nodes: string[], bundle: string, userHome: strin
     `if defined TURNBACK_NODE "%TURNBACK_NODE%" "%~dp0${bundle}" hook %* 2>nul`,
     'exit /b 0',
   ]);
-}
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 function batch(lines: string[]): string {

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { withTemporaryDirectory } from '../../agents';
 import { hasCode, readHistory, TurnbackError, type Plan } from '../../checkpoints';
 import { turnRefOf } from '../arguments';
 import type { Call } from '../call';
@@ -32,7 +32,8 @@ export const resendVerb: Verb<OperationOptions & OpenOptions & { message?: strin
     const plan =
       options.keepFiles || (options.yes && !options.dryRun) ? undefined : await planRewind(call, ref, options);
     if (plan && options.dryRun) return planReport(call, plan, 'planned');
-    const prompt = options.message === '-' ? await text(process.stdin) : (options.message ?? edited(call, original));
+    const prompt =
+      options.message === '-' ? await text(process.stdin) : (options.message ?? (await edited(call, original)));
     if (prompt.trim() === '') throw new TurnbackError('cancelled', 'The prompt is empty. Nothing was changed.');
     const keepFiles =
       options.keepFiles ?? (plan !== undefined && plan.files.length > 0 && !(await agreesToRevert(call, plan)));
@@ -60,12 +61,11 @@ async function saysYes(call: Call, question: string, details: string[]): Promise
 }
 
 /** With no terminal to edit in, the prompt is sent as it was. */
-function edited({ data, json }: Call, prompt: string): string {
+async function edited({ data, json }: Call, prompt: string): Promise<string> {
   if (json || !process.stdin.isTTY) return prompt;
   const windows = process.platform === 'win32';
   const editor = data.env.VISUAL || data.env.EDITOR || (windows ? 'notepad' : 'vi');
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-prompt-'));
-  try {
+  return withTemporaryDirectory('prompt', (scratch) => {
     const file = path.join(scratch, 'prompt.md');
     fs.writeFileSync(file, `${prompt}\n`);
     // The variable is a command line, such as `code --wait`.
@@ -77,7 +77,5 @@ function edited({ data, json }: Call, prompt: string): string {
     });
     if (status !== 0) throw new TurnbackError('cancelled', `${editor} did not end normally. Nothing was changed.`);
     return fs.readFileSync(file, 'utf8').replace(/\r?\n$/, '');
-  } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
