@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { DataDirectory, endTurn, findStore, readHistory, startTurn } from '../src/checkpoints';
+import { isolatedEnvironment } from '../test/support/environment';
 import { bareNode, gitStatus, jujutsu, newSpace, PlainShadow, Turnback } from './contenders';
 import { git, kernel, ROOT, sample, sourceFiles, spread, touchUp } from './projects';
 import { against, race, report, run } from './timing';
@@ -254,14 +255,9 @@ async function main(names) {
   if (unknown.length > 0)
     throw new Error(`There is no case ${unknown.join(', ')}. The cases are ${Object.keys(CASES).join(', ')}.`);
   // Nothing of the caller's environment but its PATH: a certificate list or a git config would change the times.
-  const { PATH } = process.env;
+  const env = isolatedEnvironment(ROOT);
   for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
-  Object.assign(process.env, { PATH, HOME: path.join(ROOT, 'home') });
-  fs.mkdirSync(process.env.HOME, { recursive: true });
-  fs.writeFileSync(
-    path.join(process.env.HOME, '.gitconfig'),
-    '[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n',
-  );
+  Object.assign(process.env, env);
   console.log(`${os.cpus().length} × ${os.cpus()[0].model}, Node ${process.version}, ${git(ROOT, 'version').trim()}`);
   for (const name of names.length > 0 ? names : Object.keys(CASES)) await CASES[name]();
 }

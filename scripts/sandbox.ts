@@ -11,11 +11,11 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { isolatedEnvironment } from '../test/support/environment';
 import { ROOT } from './programs';
 
 /** What a window system and Windows need. Nothing else is passed on, so no real agent or setting is in reach. */
 const INHERITED = [
-  'PATH',
   'DISPLAY',
   'WAYLAND_DISPLAY',
   'XAUTHORITY',
@@ -27,6 +27,8 @@ const INHERITED = [
   'TERM',
 ];
 
+const TIMEOUT_MS = 300_000;
+
 /** File contents by path; `null` deletes the file. */
 export type Files = Record<string, string | Buffer | null>;
 
@@ -34,22 +36,7 @@ export type Files = Record<string, string | Buffer | null>;
 export class Sandbox {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'turnback-')));
   readonly home = join(this.root, 'home');
-  readonly env: Record<string, string> = {
-    ...Object.fromEntries(INHERITED.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
-    HOME: this.home,
-    USERPROFILE: this.home,
-    TURNBACK_HOME: join(this.root, 'data'),
-    GIT_CONFIG_NOSYSTEM: '1',
-    LANG: 'C.UTF-8',
-  };
-
-  constructor() {
-    mkdirSync(this.home);
-    writeFileSync(
-      join(this.home, '.gitconfig'),
-      '[user]\nname = Sample\nemail = sample@example.invalid\n[init]\ndefaultBranch = main\n',
-    );
-  }
+  readonly env = isolatedEnvironment(this.root, INHERITED);
 
   get hasData(): boolean {
     return existsSync(join(this.root, 'data'));
@@ -97,7 +84,7 @@ export class Project {
   }
 
   git(...args: string[]): string {
-    return execFileSync('git', args, { cwd: this.folder, env: this.env, encoding: 'utf8' });
+    return execFileSync('git', args, { cwd: this.folder, env: this.env, encoding: 'utf8', timeout: TIMEOUT_MS });
   }
 
   commit(message: string): void {
@@ -126,6 +113,12 @@ export class Project {
     // Inside a desktop editor, `execPath` is Electron.
     const env = { ...this.env, ELECTRON_RUN_AS_NODE: '1' };
     const command = [join(this.env.TURNBACK_CHECKOUT ?? ROOT, 'dist', bundle), ...args];
-    return execFileSync(process.execPath, command, { env, input, cwd: dirname(this.folder), encoding: 'utf8' });
+    return execFileSync(process.execPath, command, {
+      env,
+      input,
+      cwd: dirname(this.folder),
+      encoding: 'utf8',
+      timeout: TIMEOUT_MS,
+    });
   }
 }

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { readHistory } from '../../src/checkpoints';
 import type { Scene } from '../support/scene';
 
@@ -72,11 +71,4 @@ export function onlyPrograms(scene: Scene, scripts: Record<string, string> = {})
   for (const [name, script] of Object.entries(scripts))
     fs.writeFileSync(path.join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   scene.env.PATH = folder;
-}
-
-export async function eventually(condition: () => unknown): Promise<void> {
-  for (let tries = 0; !condition(); tries++) {
-    assert.ok(tries < 1200, `It never came true: ${condition}`);
-    await sleep(50);
-  }
 }

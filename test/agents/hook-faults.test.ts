@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { folderStatus, markOpened, readHistory, withLock, writeSetting } from '../../src/checkpoints';
+import { eventually } from '../support/eventually';
 import { scenario } from '../support/scene';
-import { ClaudeChat, eventually, hook, onlyPrograms, outline } from './chat';
+import { ClaudeChat, hook, onlyPrograms, outline } from './chat';
 
 describe('the agent is never broken', () => {
   scenario('by a wrong call or bad input', (scene) => {
@@ -20,6 +22,8 @@ describe('the agent is never broken', () => {
       writeSetting(scene.data, 'hookWaitSeconds', 0.2);
       markOpened(scene.store);
       const chat = new ClaudeChat(scene);
+      // A late checkpoint also leaves out what changed in the last moment before the prompt.
+      await sleep(100);
       // No checkpoint can finish while this lock is held, and each hook has to return for it to be let go.
       await withLock(scene.store.file('lock'), 0, () => {
         assert.match(chat.prompt().systemMessage, /goes on in the background/);

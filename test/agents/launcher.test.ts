@@ -5,7 +5,7 @@ import path from 'node:path';
 import { connectAgent, containerNote, refreshLauncher, takeContainerNote } from '../../src/agents';
 import { withoutShell } from '../../src/agents/programs';
 import { hookCommand, isOurCommand } from '../../src/agents/setup/hook-command';
-import { CLI, scenario, type Scene } from '../support/scene';
+import { CLI, scenario, TIME_LIMIT, type Scene } from '../support/scene';
 import { onlyPrograms, outline } from './chat';
 
 const INSTALLED = { bundleDirectory: path.dirname(CLI), by: 'extension' } as const;
@@ -19,7 +19,7 @@ function sendPrompt(scene: Scene, variables = {}): string {
   const { command } = JSON.parse(scene.read(settingsOf(scene))).hooks.BeforeAgent[0].hooks[0];
   const env = { HOME: scene.env.HOME, PATH: scene.env.PATH, ...variables };
   const input = JSON.stringify({ session_id: 's', cwd: scene.project, prompt: 'p' });
-  const run = spawnSync('/bin/sh', ['-c', command], { env, input, encoding: 'utf8' });
+  const run = spawnSync('/bin/sh', ['-c', command], { env, input, encoding: 'utf8', ...TIME_LIMIT });
   assert.deepEqual([run.status, run.stderr], [0, '']);
   return run.stdout;
 }

@@ -167,12 +167,15 @@ describe('the life cycle of a turn', () => {
 
   scenario('ends as interrupted once its agent is killed', async (scene) => {
     const agent = spawn('cat');
-    scene.env.CLAUDE_PID = String(agent.pid);
-    const chat = new ClaudeChat(scene);
-    chat.prompt();
-    chat.write('a', '1');
-    await scene.refuses('busy', () => scene.restore());
-    agent.kill('SIGKILL');
+    try {
+      scene.env.CLAUDE_PID = String(agent.pid);
+      const chat = new ClaudeChat(scene);
+      chat.prompt();
+      chat.write('a', '1');
+      await scene.refuses('busy', () => scene.restore());
+    } finally {
+      agent.kill('SIGKILL');
+    }
     await once(agent, 'exit');
     await scene.restore();
     assert.deepEqual([outline(scene), scene.read('a')], [['interrupted 1'], undefined]);

@@ -5,12 +5,17 @@ import http from 'node:http';
 import { previewNote, previewOf } from '../../src/agents';
 import { capturePreview, findBrowser } from '../../src/agents/previews';
 import { writeSetting } from '../../src/checkpoints';
+import { eventually } from '../support/eventually';
 import { inScene, scenario } from '../support/scene';
-import { ClaudeChat, eventually, onlyPrograms } from './chat';
+import { ClaudeChat, onlyPrograms } from './chat';
+
+/** Longer than a capture's own limits, so that a slow one fails with its note. */
+const CAPTURE_SECONDS = 90;
 
 describe('previews', () => {
   it('picture a local page before and after a turn, and go into an export', function () {
     if (!findBrowser(process.env)) this.skip();
+    this.timeout(3 * CAPTURE_SECONDS * 1000);
     return inScene(async (scene) => {
       scene.write('index.html', '<body bgcolor="red">');
       const server = http.createServer((_, response) =>
@@ -20,7 +25,7 @@ describe('previews', () => {
       try {
         writeSetting(scene.data, 'previewUrl', `http://127.0.0.1:${server.address().port}/`, scene.store);
         const picture = async (side) => {
-          await eventually(() => previewOf(scene.store, 1, side) ?? previewNote(scene.store));
+          await eventually(() => previewOf(scene.store, 1, side) ?? previewNote(scene.store), CAPTURE_SECONDS);
           assert.equal(previewNote(scene.store), undefined);
           return fs.readFileSync(previewOf(scene.store, 1, side));
         };
@@ -40,6 +45,26 @@ describe('previews', () => {
         server.close();
       }
     });
+  });
+
+  scenario("keep a picture whose browser's profile cannot be removed", async (scene) => {
+    const server = http.createServer((_, response) => response.end());
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    writeSetting(scene.data, 'previewUrl', `http://127.0.0.1:${server.address().port}/`, scene.store);
+    onlyPrograms(scene, { chromium: 'echo picture > page.png' });
+    const { rmSync } = fs;
+    fs.rmSync = (file, options) => {
+      rmSync(file, options);
+      if (String(file).includes('turnback-preview-')) throw new Error('ENOTEMPTY');
+    };
+    try {
+      await capturePreview(scene.store, 1, 'after');
+    } finally {
+      fs.rmSync = rmSync;
+      server.close();
+    }
+    assert.equal(previewNote(scene.store), undefined);
+    assert.equal(scene.read(previewOf(scene.store, 1, 'after')), 'picture\n');
   });
 
   scenario('leave one note, and no picture, with no browser or no server', async (scene) => {

@@ -1,11 +1,24 @@
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { VERBS } from '../../src/cli/verb-table';
-import { scenario } from '../support/scene';
+import { eventually } from '../support/eventually';
+import { scenario, TIME_LIMIT } from '../support/scene';
 
-/** Runs the command on a terminal of its own. */
-function onTerminal(s, args, { typed = '', env = '' } = {}) {
-  return s.sh(`printf '${typed}' | ${env} script -qec '"${process.execPath}" "${s.cli}" ${args}' /dev/null || true`);
+const CTRL_D = '\x04';
+
+/** Runs the command on a terminal of its own, and types once it has asked. */
+async function onTerminal(s, args, { typed = '', env = {} } = {}) {
+  const command = ['-qec', `"${process.execPath}" "${s.cli}" ${args}`, '/dev/null'];
+  const child = spawn('script', command, { cwd: s.project, env: { ...s.env, ...env }, ...TIME_LIMIT });
+  let shown = '';
+  child.stdout.on('data', (chunk) => {
+    const hadAsked = shown.includes('[y/N]');
+    shown += chunk;
+    if (!hadAsked && shown.includes('[y/N]')) child.stdin.write(typed);
+  });
+  await once(child, 'close');
+  return shown;
 }
 
 describe('the command line', () => {
@@ -98,13 +111,13 @@ describe('the command line', () => {
 
   scenario('has colour on a terminal unless told not to, and asks there', async (s) => {
     await s.turn('echo 1 > f');
-    assert.deepEqual(
-      ['', 'NO_COLOR=1'].map((env) => onTerminal(s, 'changes', { env }).includes('\x1b[')),
-      [true, false],
-    );
-    assert.match(onTerminal(s, 'restore 1', { typed: 'n\\n' }), /changing 1 file\? \[y\/N\]/);
-    assert.equal(s.read('f'), '1\n');
-    onTerminal(s, 'restore 1', { typed: 'y\\n' });
+    assert.ok((await onTerminal(s, 'changes')).includes('\x1b['));
+    assert.ok(!(await onTerminal(s, 'changes', { env: { NO_COLOR: '1' } })).includes('\x1b['));
+    for (const typed of ['n\n', CTRL_D]) {
+      assert.match(await onTerminal(s, 'restore 1', { typed }), /changing 1 file\? \[y\/N\]/);
+      assert.equal(s.read('f'), '1\n');
+    }
+    await onTerminal(s, 'restore 1', { typed: `y\n${CTRL_D}` });
     assert.equal(s.read('f'), undefined);
   });
 
@@ -150,7 +163,7 @@ describe('run', () => {
 
   scenario('passes on a signal, and still records the end', async (s) => {
     const { child, exited } = s.spawn(['run', '--', 'sh', '-c', 'echo 1 > f; exec sleep 60']);
-    while (!s.read('f')) await sleep(10);
+    await eventually(() => s.read('f'));
     child.kill('SIGTERM');
     assert.equal(await exited, 143);
     assert.deepEqual(

@@ -8,8 +8,10 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { listFiles, PackageManager } from '@vscode/vsce';
 import { EXTENSION_PAGE, ROOT } from '../../scripts/programs';
+import { isolatedEnvironment } from '../support/environment';
 
-const shell = (command, cwd, env = process.env) => execSync(command, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+const shell = (command, cwd, env = process.env) =>
+  execSync(command, { cwd, env, encoding: 'utf8', stdio: 'pipe', timeout: 600_000 });
 
 describe('the packages', () => {
   let root;
@@ -17,16 +19,9 @@ describe('the packages', () => {
   afterEach(() => fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
 
   function recordsAndRestores(bin) {
-    const [project, home] = ['project', 'home'].map((name) => fs.mkdirSync(path.join(root, name), { recursive: true }));
-    const { PATH, SystemRoot, PATHEXT } = process.env;
-    const env = {
-      PATH: bin + path.delimiter + PATH,
-      SystemRoot,
-      PATHEXT,
-      HOME: home,
-      USERPROFILE: home,
-      TURNBACK_HOME: path.join(root, 'data'),
-    };
+    const project = fs.mkdirSync(path.join(root, 'project'), { recursive: true });
+    const env = isolatedEnvironment(root, ['SystemRoot', 'PATHEXT']);
+    env.PATH = bin + path.delimiter + env.PATH;
     const file = path.join(project, 'notes.txt');
     fs.writeFileSync(file, 'mine');
     shell('turnback start', project, env);
@@ -57,13 +52,16 @@ describe('the packages', () => {
 
   it('work from a global install of the tarball', () => {
     const prefix = path.join(root, 'prefix');
-    shell(`npm install --global --prefix "${prefix}" "${path.join(ROOT, 'turnback.tgz')}"`, root);
+    shell(
+      `npm install --offline --no-audit --no-fund --global --prefix "${prefix}" "${path.join(ROOT, 'turnback.tgz')}"`,
+      root,
+    );
     recordsAndRestores(process.platform === 'win32' ? prefix : path.join(prefix, 'bin'));
   });
 
   it('work from an install of the last commit by its git address', () => {
     fs.writeFileSync(path.join(root, 'package.json'), '{}');
-    shell(`npm install --prefer-offline --no-audit "git+${pathToFileURL(ROOT)}"`, root);
+    shell(`npm install --prefer-offline --no-audit --no-fund "git+${pathToFileURL(ROOT)}"`, root);
     recordsAndRestores(path.join(root, 'node_modules/.bin'));
   });
 });

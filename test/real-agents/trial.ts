@@ -50,7 +50,7 @@ export class Trial {
     };
     await this.run('sh', [
       '-c',
-      'git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm start',
+      'git init -q && git add -A && git -c maintenance.auto=false -c user.name=t -c user.email=t@example.com commit -qm start',
     ]);
   }
 

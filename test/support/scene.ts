@@ -4,8 +4,12 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as engine from '../../src/checkpoints';
+import { isolatedEnvironment } from './environment';
 
 export const CLI = path.resolve(process.env.TURNBACK_CLI ?? path.join(__dirname, '../../dist/cli.js'));
+
+/** Mocha's own limit cannot end a synchronous call, nor a process that a failed test left behind. */
+export const TIME_LIMIT = { timeout: 100_000, killSignal: 'SIGKILL' } as const;
 
 const SHORTHANDS = `set -e
 save() { git add -A && git commit -q --allow-empty -m saved; }
@@ -18,12 +22,7 @@ export class Scene {
   root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-test-')));
   project = path.join(this.root, 'project');
   home = path.join(this.root, 'home');
-  env: NodeJS.ProcessEnv = {
-    PATH: process.env.PATH,
-    HOME: this.home,
-    TURNBACK_HOME: path.join(this.root, 'data'),
-    LANG: 'C.UTF-8',
-  };
+  env: NodeJS.ProcessEnv = isolatedEnvironment(this.root);
   /** Runs the command line and scripts as this user. */
   user?: { uid: number; gid: number };
   cli = CLI;
@@ -31,11 +30,6 @@ export class Scene {
   constructor() {
     process.umask(0o022);
     fs.mkdirSync(this.project);
-    fs.mkdirSync(this.home);
-    fs.writeFileSync(
-      path.join(this.home, '.gitconfig'),
-      '[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n',
-    );
   }
 
   get data() {
@@ -53,9 +47,10 @@ export class Scene {
       env: this.env,
       encoding: 'utf8',
       maxBuffer: 2 ** 28,
+      ...TIME_LIMIT,
       ...this.user,
     });
-    assert.equal(run.status, 0, `The script failed: ${run.stderr}`);
+    assert.equal(run.status, 0, `The script failed: ${run.error ?? run.stderr}`);
     return run.stdout;
   }
 
@@ -64,8 +59,8 @@ export class Scene {
       cwd: this.project,
       env: this.env,
       encoding: 'utf8',
-      timeout: 100_000,
       maxBuffer: 2 ** 28,
+      ...TIME_LIMIT,
       ...this.user,
       ...options,
     });
@@ -76,6 +71,7 @@ export class Scene {
       cwd: this.project,
       env: this.env,
       stdio: 'ignore',
+      ...TIME_LIMIT,
       ...this.user,
       ...options,
     });
