@@ -6,6 +6,7 @@ export { count, headline, some } from './phrases';
 export { DataDirectory } from './store/data-directory';
 export { configFile, isSettingName, readSettings, SETTINGS, writeSetting } from './store/settings';
 export type { SettingName, Settings, SettingValue } from './store/settings';
+export { STORE_FILES } from './store/layout';
 export { FORMAT, Store } from './store/store';
 export { findStore, knownStoreFor, listStores, markOpened, storeAt, storeById } from './store/find-store';
 export { earlierHistory, folderStatus, recordFailure } from './store/status';

@@ -4,6 +4,7 @@ import { DamagedObject } from './git/object-format';
 import { requireWorkingGit } from './git/version';
 import { markDamaged, reseal } from './record/mend';
 import { hasIntent, recover } from './restore/intent';
+import { STORE_FILES } from './store/layout';
 import { withLock } from './store/lock';
 import { Session, Writer } from './store/session';
 import type { Store } from './store/store';
@@ -17,7 +18,7 @@ export function withWriter<T>(
   waitMs = LOCK_WAIT_MS,
 ): Promise<T> {
   store.ensure();
-  return withLock(store.file('lock'), waitMs, () =>
+  return withLock(store.file(STORE_FILES.lock), waitMs, () =>
     using(new Writer(store), async (writer) => {
       await recover(writer);
       const result = await work(writer);

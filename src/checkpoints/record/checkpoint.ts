@@ -6,6 +6,7 @@ import { FILE, TREE, type TreeEdit, type TreeItem } from '../git/trees';
 import type { CheckpointId } from '../model';
 import { paced } from '../pacer';
 import { byPath } from '../paths';
+import { STORE_FILES } from '../store/layout';
 import type { Session, Writer } from '../store/session';
 import { isLink, isUsual, sameEntry, type Entry } from './entry';
 
@@ -151,7 +152,7 @@ export class Checkpoint {
   /** Puts it in the store, under a ref so that git's own tools see it too. */
   async keep(writer: Writer): Promise<CheckpointId> {
     await writer.objects.flush();
-    const ref = writer.store.file('shadow', 'refs', 'checkpoints', this.id);
+    const ref = writer.store.file(STORE_FILES.shadow, 'refs', 'checkpoints', this.id);
     if (!fs.existsSync(ref)) replaceFile(ref, `${this.id}\n`, { via: writer.store.directory });
     return this.id;
   }

@@ -9,20 +9,19 @@ import { DamagedObject, EMPTY_TREE, loosePath } from '../git/object-format';
 import { hasTrueChecksum } from '../git/pack-file';
 import { requireWorkingGit } from '../git/version';
 import { inBatches } from '../pacer';
+import { STORE_FILES } from '../store/layout';
 import { storedObjects, type Writer } from '../store/session';
 import type { Store } from '../store/store';
 import { isBorrowed } from './borrow';
 import { Checkpoint } from './checkpoint';
 import { discardScanState, loadScanState } from './scan-state';
 
-const DAMAGE = 'damage';
-const SEAL = 'seal';
 const SALVAGE_MS = 30 * 60_000;
 
 /** Has the next checkpoint check the store. */
 export function markDamaged(store: Store, fault: DamagedObject['fault']): void {
   try {
-    if (readText(store.file(DAMAGE)) !== 'corrupt') replaceFile(store.file(DAMAGE), fault);
+    if (readText(store.file(STORE_FILES.damage)) !== 'corrupt') replaceFile(store.file(STORE_FILES.damage), fault);
   } catch {
     // The damage will be met again.
   }
@@ -34,7 +33,7 @@ const checkedSeals = new WeakMap<Writer, string | undefined>();
 /** Notices if anything but a writer has touched the objects. It must come before this writer adds any. */
 export function checkSeal(writer: Writer): void {
   if (checkedSeals.has(writer)) return;
-  const seal = readText(writer.store.file(SEAL));
+  const seal = readText(writer.store.file(STORE_FILES.seal));
   checkedSeals.set(writer, seal);
   if (seal !== sealOf(writer.store)) markDamaged(writer.store, 'missing');
 }
@@ -43,7 +42,7 @@ export function checkSeal(writer: Writer): void {
 export function reseal(writer: Writer): void {
   try {
     const seal = checkedSeals.has(writer) ? sealOf(writer.store) : undefined;
-    if (seal !== undefined && seal !== checkedSeals.get(writer)) replaceFile(writer.store.file(SEAL), seal);
+    if (seal !== undefined && seal !== checkedSeals.get(writer)) replaceFile(writer.store.file(STORE_FILES.seal), seal);
   } catch {
     // The work is done.
   }
@@ -52,7 +51,7 @@ export function reseal(writer: Writer): void {
 /** Removes damaged objects and, if the last checkpoint needs one, makes the next scan read every file again. */
 export async function mendIfNeeded(writer: Writer): Promise<void> {
   checkSeal(writer);
-  const fault = readText(writer.store.file(DAMAGE));
+  const fault = readText(writer.store.file(STORE_FILES.damage));
   if (fault === undefined) return;
   if (fault !== 'missing' || !(await isLastScanWhole(writer))) {
     await requireWorkingGit(writer.shadow);
@@ -62,7 +61,7 @@ export async function mendIfNeeded(writer: Writer): Promise<void> {
     if (!(await isLastScanWhole(writer))) discardScanState(writer.store);
     writer.trees.forget();
   }
-  remove(writer.store.file(DAMAGE));
+  remove(writer.store.file(STORE_FILES.damage));
 }
 
 /** Damage inside a file leaves the seal as it was, so upkeep looks for it while the disk may still have the bytes. */

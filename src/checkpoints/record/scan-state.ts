@@ -8,6 +8,7 @@ import { IndexFile, serializeIndex, type IndexEntry } from '../git/index-file';
 import { isSettled, isSettledForGit, sameStamp, stampOf, type Stamp } from '../git/stamp';
 import type { CheckpointId } from '../model';
 import { splitNul } from '../paths';
+import { STORE_FILES } from '../store/layout';
 import type { Session, Writer } from '../store/session';
 import type { Store } from '../store/store';
 import { isBeyondGit } from '../windows';
@@ -62,7 +63,7 @@ export function emptyScanState(): ScanState {
 
 /** The file holds a digest of the rest, one line of JSON, and then each directory's packed names. */
 export function loadScanState(store: Store): ScanState {
-  const bytes = readBytes(store.file('scan', STATE));
+  const bytes = readBytes(store.file(STORE_FILES.scan, STATE));
   // A state that is wrong in one byte could hide a change for good.
   if (!bytes || digest(bytes.subarray(DIGEST_BYTES)) !== bytes.toString('latin1', 0, DIGEST_BYTES))
     return emptyScanState();
@@ -90,7 +91,7 @@ export function loadScanState(store: Store): ScanState {
 }
 
 export function discardScanState(store: Store): void {
-  remove(store.file('scan'));
+  remove(store.file(STORE_FILES.scan));
 }
 
 export function isUnchanged(seen: SeenFile, stamp: Stamp): boolean {
@@ -110,7 +111,7 @@ export interface IndexCheck {
 
 /** Sets git to work on the index that is there, which takes longer than all that comes before the scan. */
 export function startIndexCheck(session: Session): IndexCheck | undefined {
-  const name = namesIn(session.store.file('scan')).find((found) => /^index-\w+$/.test(found));
+  const name = namesIn(session.store.file(STORE_FILES.scan)).find((found) => /^index-\w+$/.test(found));
   return name === undefined ? undefined : checkIndex(session, name);
 }
 
@@ -122,12 +123,14 @@ export async function staleInIndex(
   if (!index) return [];
   const stale = await (started?.name === index.name ? started : checkIndex(session, index.name)).stale;
   // Git takes a missing index for an empty one.
-  const stats = statOf(session.store.file('scan', index.name));
+  const stats = statOf(session.store.file(STORE_FILES.scan, index.name));
   return stats && sameStamp(withoutDevice(stampOf(stats)), withoutDevice(index.stamp)) ? stale : undefined;
 }
 
 function checkIndex({ store, shadow }: Session, name: string): IndexCheck {
-  const git = shadow.with({ variables: { GIT_INDEX_FILE: store.file('scan', name), GIT_WORK_TREE: store.folder } });
+  const git = shadow.with({
+    variables: { GIT_INDEX_FILE: store.file(STORE_FILES.scan, name), GIT_WORK_TREE: store.folder },
+  });
   // Git only warns of a file that it may not look at.
   const stale = git
     .run(['diff-files', '--name-only', '-z'], { mayFail: true })
@@ -161,19 +164,21 @@ export function saveScanState(writer: Writer, state: ScanState, dead: string[]):
   });
   const bytes = Buffer.concat([Buffer.alloc(DIGEST_BYTES), Buffer.from(`${JSON.stringify(saved)}\n`), ...names]);
   bytes.write(digest(bytes.subarray(DIGEST_BYTES)));
-  replaceFile(store.file('scan', STATE), bytes);
-  for (const name of namesIn(store.file('scan')))
-    if (name !== STATE && name !== index?.name) remove(store.file('scan', name));
+  replaceFile(store.file(STORE_FILES.scan, STATE), bytes);
+  for (const name of namesIn(store.file(STORE_FILES.scan)))
+    if (name !== STATE && name !== index?.name) remove(store.file(STORE_FILES.scan, name));
 }
 
 function rewriteIndex(store: Store, state: ScanState, settled: SeenFile[], dead: string[]): ScanState['index'] {
   const { index, seeded = [], recent, skipped } = state;
-  const old = IndexFile.parse(index ? fs.readFileSync(store.file('scan', index.name)) : serializeIndex(seeded));
+  const old = IndexFile.parse(
+    index ? fs.readFileSync(store.file(STORE_FILES.scan, index.name)) : serializeIndex(seeded),
+  );
   if (!old) throw new Error('The index of the store changed while it was in use.');
   // A new name each time, so that a reader never pairs one state with another's index.
   const name = `index-${uniqueName()}`;
-  replaceFile(store.file('scan', name), old.patched([...dead, ...recent.keys(), ...skipped.keys()], settled));
-  return { name, stamp: stampOf(fs.lstatSync(store.file('scan', name), { bigint: true })) };
+  replaceFile(store.file(STORE_FILES.scan, name), old.patched([...dead, ...recent.keys(), ...skipped.keys()], settled));
+  return { name, stamp: stampOf(fs.lstatSync(store.file(STORE_FILES.scan, name), { bigint: true })) };
 }
 
 /** Device numbers can change at a reboot. */

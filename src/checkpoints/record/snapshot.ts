@@ -2,6 +2,7 @@ import { readRecord, replaceFile } from '../files';
 import { DamagedObject } from '../git/object-format';
 import { requireWorkingGit } from '../git/version';
 import { readHistory } from '../store/journal';
+import { STORE_FILES } from '../store/layout';
 import { Writer, type Session } from '../store/session';
 import { Checkpoint } from './checkpoint';
 import { Disk } from './disk';
@@ -32,8 +33,6 @@ export interface Snapshot {
   followed: string[];
 }
 
-const HEAVY = 'heavy.json';
-
 /** The folder as it is now. A writer's snapshot is in the store when this returns; a reader's lasts for its session. */
 export async function takeSnapshot(session: Session, options: SnapshotOptions = {}): Promise<Snapshot> {
   const writer = session instanceof Writer ? session : undefined;
@@ -54,7 +53,7 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions = 
   if (writer) {
     await checkpoint.keep(writer);
     if (heavy.length > heavyFolders(session).length)
-      replaceFile(session.store.file(HEAVY), JSON.stringify({ folders: heavy }));
+      replaceFile(session.store.file(STORE_FILES.heavy), JSON.stringify({ folders: heavy }));
     saveScanState(writer, state, dead);
   }
   return { checkpoint, followed: state.listing.followed() };
@@ -62,7 +61,7 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions = 
 
 /** Folders that were once over the limits, and stay out until a `.turnbackignore` line includes them. */
 export function heavyFolders(session: Session): string[] {
-  return readRecord<{ folders: string[] }>(session.store.file(HEAVY), 'folders')?.folders ?? [];
+  return readRecord<{ folders: string[] }>(session.store.file(STORE_FILES.heavy), 'folders')?.folders ?? [];
 }
 
 async function scanFrom(

@@ -5,6 +5,7 @@ import { readRecord, remove, replaceFile, uniqueName } from '../files';
 import type { ApplyOptions, Operation } from '../model';
 import { ancestorsOf } from '../paths';
 import { Disk } from '../record/disk';
+import { STORE_FILES } from '../store/layout';
 import type { Writer } from '../store/session';
 import type { Store } from '../store/store';
 import { applySteps, sweepTemporaries, type Writing } from './apply';
@@ -18,12 +19,8 @@ interface Intent {
   token: string;
 }
 
-const FORWARD = 'intent.json';
-/** The same file once it is being rolled back. Renaming it works on a full disk. */
-const BACKWARD = 'intent-back.json';
-
 export function hasIntent(store: Store): boolean {
-  return [FORWARD, BACKWARD].some((name) => fs.existsSync(store.file(name)));
+  return [STORE_FILES.intent, STORE_FILES.intentBack].some((name) => fs.existsSync(store.file(name)));
 }
 
 /** Applies the steps and logs the operation, or leaves the folder as it was. */
@@ -42,7 +39,7 @@ export async function carryOut(
     token: uniqueName(),
   };
   try {
-    replaceFile(writer.store.file(FORWARD), JSON.stringify(intent), { durable: true });
+    replaceFile(writer.store.file(STORE_FILES.intent), JSON.stringify(intent), { durable: true });
     await goForward(writer, intent, { onProgress: options.onProgress, signal: options.signal });
   } catch (error) {
     await goBack(writer, intent, error);
@@ -58,7 +55,7 @@ export async function recover(writer: Writer): Promise<void> {
   if (!hasIntent(store)) return;
   const read = (name: string): Intent | undefined =>
     readRecord<Intent>(store.file(name), 'operation', 'steps', 'newFolders', 'token');
-  const [forward, backward] = [read(FORWARD), read(BACKWARD)];
+  const [forward, backward] = [read(STORE_FILES.intent), read(STORE_FILES.intentBack)];
   const intent = forward ?? backward;
   if (!intent || store.isRemoved || intent.operation.id < journal.recent.state.nextOperation) return discard(store);
   if (!forward) return goBack(writer, intent, new Error('An earlier operation failed.'));
@@ -80,7 +77,8 @@ async function goBack(writer: Writer, intent: Intent, cause: unknown): Promise<v
   const { store } = writer;
   const writing = { ...writingOf(writer, intent), lenient: true };
   try {
-    if (fs.existsSync(store.file(FORWARD))) fs.renameSync(store.file(FORWARD), store.file(BACKWARD));
+    if (fs.existsSync(store.file(STORE_FILES.intent)))
+      fs.renameSync(store.file(STORE_FILES.intent), store.file(STORE_FILES.intentBack));
     sweepTemporaries(writing, intent.steps);
     await applySteps(
       writing,
@@ -103,7 +101,7 @@ function writingOf({ store, objects }: Writer, { token }: Intent): Writing {
 
 function discard(store: Store): void {
   try {
-    for (const name of [FORWARD, BACKWARD]) remove(store.file(name));
+    for (const name of [STORE_FILES.intent, STORE_FILES.intentBack]) remove(store.file(name));
   } catch {
     // The next writer finds that there is nothing left to do.
   }

@@ -2,6 +2,7 @@
 import { digest, namesIn, readRecord, readText, remove, replaceFile } from '../files';
 import type { ProcessIdentity, Turn } from '../model';
 import { MANUAL } from './events';
+import { STORE_FILES } from './layout';
 import { isAlive } from './process-identity';
 import type { Store } from './store';
 
@@ -19,15 +20,15 @@ const HOLD_SECONDS = 600;
 const UNWATCHED_TURN_MS = 12 * 3600_000;
 
 export function touchTurn(store: Store, chat: string): void {
-  if (store.record) replaceFile(store.file('activity', digest(chat)), String(Date.now()));
+  if (store.record) replaceFile(store.file(STORE_FILES.activity, digest(chat)), String(Date.now()));
 }
 
 export function lastTouched(store: Store, chat: string): number {
-  return Number(readText(store.file('activity', digest(chat)))) || 0;
+  return Number(readText(store.file(STORE_FILES.activity, digest(chat)))) || 0;
 }
 
 export function clearTouches(store: Store, chat: string): void {
-  remove(store.file('activity', digest(chat)));
+  remove(store.file(STORE_FILES.activity, digest(chat)));
 }
 
 export function isAbandoned(turn: Turn): boolean {
@@ -38,17 +39,17 @@ export function isAbandoned(turn: Turn): boolean {
 export function holdFolder(store: Store, hold: Hold): void {
   store.ensure();
   replaceFile(
-    store.file('holds', digest(hold.chat)),
+    store.file(STORE_FILES.holds, digest(hold.chat)),
     JSON.stringify({ ...hold, until: Date.now() + (hold.seconds ?? HOLD_SECONDS) * 1000 }),
   );
 }
 
 export function releaseFolder(store: Store, chat: string): void {
-  remove(store.file('holds', digest(chat)));
+  remove(store.file(STORE_FILES.holds, digest(chat)));
 }
 
 export function holdsOn(store: Store): Hold[] {
-  return namesIn(store.file('holds'))
-    .flatMap((name) => readRecord<Hold & { until: number }>(store.file('holds', name), 'chat', 'until') ?? [])
+  return namesIn(store.file(STORE_FILES.holds))
+    .flatMap((name) => readRecord<Hold & { until: number }>(store.file(STORE_FILES.holds, name), 'chat', 'until') ?? [])
     .filter(({ until, owner }) => until > Date.now() && (!owner || isAlive(owner) !== false));
 }

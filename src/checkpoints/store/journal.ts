@@ -6,12 +6,9 @@ import type { JournalEvent } from './events';
 import { History, type HistoryState } from './history';
 import { replayInSlices, replayJournal } from './history-cache';
 import { readLines, sizeOf } from './journal-lines';
+import { STORE_FILES } from './layout';
 import type { Store } from './store';
 
-const JOURNAL = 'journal.jsonl';
-/** Pictures, each named for its turn. */
-const PREVIEWS = 'previews';
-const RECENT = 'recent.json';
 const RECENT_ROWS = 20;
 
 /** The end of the history as of a place in the journal. It can always be made again from the journal. */
@@ -22,13 +19,13 @@ interface Recent {
 
 export function readHistory(store: Store): History {
   store.checkFormat();
-  return withLatestEvents(store, replayJournal(store.file(JOURNAL)));
+  return withLatestEvents(store, replayJournal(store.file(STORE_FILES.journal)));
 }
 
 /** `readHistory`, for a thread that has other work to do. */
 export async function loadHistory(store: Store): Promise<History> {
   store.checkFormat();
-  await replayInSlices(store.file(JOURNAL));
+  await replayInSlices(store.file(STORE_FILES.journal));
   return readHistory(store);
 }
 
@@ -49,7 +46,7 @@ export class Journal {
   }
 
   append(event: JournalEvent, { durable = false, at = Date.now() } = {}): void {
-    const file = this.store.file(JOURNAL);
+    const file = this.store.file(STORE_FILES.journal);
     const line = { ...event, at: Math.max(at, this.recent.state.lastAt + 1) };
     const size = sizeOf(file);
     // A line that a crash cut short must neither swallow this one nor come to count.
@@ -68,7 +65,7 @@ export class Journal {
 
   /** Drops turns and operations, prompts and pictures too. Their numbers are never used again. */
   drop(turns: Set<number>, operations: Set<number>): void {
-    const { lines } = readLines(this.store.file(JOURNAL), 0);
+    const { lines } = readLines(this.store.file(STORE_FILES.journal), 0);
     const { state } = readHistory(this.store);
     const chats = new Set(state.turns.filter((turn) => !turns.has(turn.id)).map((turn) => turn.chat));
     const kept = lines.filter((line) => {
@@ -85,10 +82,12 @@ export class Journal {
       undone: remaining(state.undone),
       at: lastAt + 1,
     });
-    for (const name of namesIn(this.store.file(PREVIEWS)))
-      if (turns.has(parseInt(name))) remove(this.store.file(PREVIEWS, name));
-    remove(this.store.file(RECENT));
-    replaceFile(this.store.file(JOURNAL), kept.map((line) => `${JSON.stringify(line)}\n`).join(''), { durable: true });
+    for (const name of namesIn(this.store.file(STORE_FILES.previews)))
+      if (turns.has(parseInt(name))) remove(this.store.file(STORE_FILES.previews, name));
+    remove(this.store.file(STORE_FILES.recent));
+    replaceFile(this.store.file(STORE_FILES.journal), kept.map((line) => `${JSON.stringify(line)}\n`).join(''), {
+      durable: true,
+    });
     ({ history: this.recent, offset: this.offset } = replayRecent(this.store));
     this.saveRecent();
   }
@@ -98,7 +97,7 @@ export class Journal {
     const { nextTurn, nextOperation } = this.recent.state;
     const shift = (id: number | undefined, next: number): number | undefined =>
       id === undefined ? undefined : id + next - 1;
-    for (const line of readLines(other.file(JOURNAL), 0).lines) {
+    for (const line of readLines(other.file(STORE_FILES.journal), 0).lines) {
       if (line.type === 'operation') {
         const { operation } = line;
         const ids = {
@@ -115,7 +114,7 @@ export class Journal {
   private saveRecent(): void {
     const recent: Recent = { offset: this.offset, state: trimmed(this.recent.state) };
     try {
-      replaceFile(this.store.file(RECENT), JSON.stringify(recent));
+      replaceFile(this.store.file(STORE_FILES.recent), JSON.stringify(recent));
     } catch {
       // The line is in the journal, where the next reader finds it.
     }
@@ -136,9 +135,9 @@ function trimmed(state: HistoryState): HistoryState {
 }
 
 function replayRecent(store: Store): { history: History; offset: number } {
-  const recent = readRecord<Recent>(store.file(RECENT), 'offset', 'state');
-  const usable = recent && recent.offset <= sizeOf(store.file(JOURNAL));
-  const { lines, offset } = readLines(store.file(JOURNAL), usable ? recent.offset : 0);
+  const recent = readRecord<Recent>(store.file(STORE_FILES.recent), 'offset', 'state');
+  const usable = recent && recent.offset <= sizeOf(store.file(STORE_FILES.journal));
+  const { lines, offset } = readLines(store.file(STORE_FILES.journal), usable ? recent.offset : 0);
   const history = new History(usable ? recent.state : undefined).followedBy(lines);
   return { history: withLatestEvents(store, history), offset };
 }

@@ -9,6 +9,7 @@ import { repositoryAround, repositoryAt } from '../git/repository-location';
 import { alsoReading, ensureShadow, shadowGit } from '../git/shadow';
 import { Trees } from '../git/trees';
 import { Journal } from './journal';
+import { STORE_FILES } from './layout';
 import { readSettings, type Settings } from './settings';
 import type { Store } from './store';
 
@@ -28,10 +29,10 @@ export class Session {
     objectsDirectory?: string,
   ) {
     const { data } = store;
-    const shadow = store.file('shadow');
+    const shadow = store.file(STORE_FILES.shadow);
     ensureShadow(shadow);
     this.settings = readSettings(data, store).settings;
-    this.scratchRoot = objectsDirectory ? store.file('scratch', uniqueName()) : readerScratch(store);
+    this.scratchRoot = objectsDirectory ? store.file(STORE_FILES.scratch, uniqueName()) : readerScratch(store);
     const git = new Git({
       program: data.gitPath,
       env: data.env,
@@ -81,12 +82,12 @@ export class Writer extends Session {
 }
 
 export function storedObjects(store: Store): string {
-  return store.file('shadow', 'objects');
+  return store.file(STORE_FILES.shadow, 'objects');
 }
 
 /** The history must stay readable when its disk is full. */
 function readerScratch(store: Store): string {
   if (isNearlyFull(store.directory)) return fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-'));
-  fs.mkdirSync(store.file('scratch'), { recursive: true });
-  return fs.mkdtempSync(store.file('scratch', 'read-'));
+  fs.mkdirSync(store.file(STORE_FILES.scratch), { recursive: true });
+  return fs.mkdtempSync(store.file(STORE_FILES.scratch, 'read-'));
 }

@@ -3,6 +3,7 @@ import { digest, readRecord, remove, replaceFile } from '../files';
 import type { FolderStatus, Note } from '../model';
 import { listStores } from './find-store';
 import { readHistory } from './journal';
+import { STORE_FILES } from './layout';
 import { readSettings } from './settings';
 import type { Store } from './store';
 
@@ -12,11 +13,9 @@ interface Failure {
   pause?: { until: number; settings: string };
 }
 
-const FAILURE = 'failure.json';
-
 export function folderStatus(store: Store): FolderStatus {
   const { settings, problems } = readSettings(store.data, store);
-  const failure = readRecord<Failure>(store.file(FAILURE), 'at', 'message');
+  const failure = readRecord<Failure>(store.file(STORE_FILES.failure), 'at', 'message');
   const removed = store.isRemoved;
   const notes: Note[] = [];
   const note = (kind: Note['kind'], message: string): number => notes.push({ kind, message, paths: [] });
@@ -43,14 +42,14 @@ export function recordFailure(store: Store, message: string, pauseMs?: number): 
     pauseMs === undefined ? currentPause(store)?.pause : { until: at + pauseMs, settings: settingsDigest(store) };
   try {
     store.ensure();
-    replaceFile(store.file(FAILURE), JSON.stringify({ at, message, pause } satisfies Failure));
+    replaceFile(store.file(STORE_FILES.failure), JSON.stringify({ at, message, pause } satisfies Failure));
   } catch {
     // The caller still reports the failure itself.
   }
 }
 
 export function clearFailure(store: Store): void {
-  remove(store.file(FAILURE));
+  remove(store.file(STORE_FILES.failure));
 }
 
 export function requireRecording(store: Store): void {
@@ -69,7 +68,7 @@ export function requireUnpaused(store: Store): void {
 
 /** A change of settings ends a pause, since it may be the cure. */
 function currentPause(store: Store): Failure | undefined {
-  const failure = readRecord<Failure>(store.file(FAILURE), 'at', 'message');
+  const failure = readRecord<Failure>(store.file(STORE_FILES.failure), 'at', 'message');
   const pause = failure?.pause;
   return pause && pause.until > Date.now() && pause.settings === settingsDigest(store) ? failure : undefined;
 }

@@ -5,6 +5,7 @@ import { readRecord, readText, realPathOf, replaceFile } from '../files';
 import { relativeTo } from '../paths';
 import type { DataDirectory } from './data-directory';
 import { identityOf, mayBeSame, mountPointOf, statDirectory, type Identity } from './identity';
+import { STORE_FILES } from './layout';
 
 export const FORMAT = 1;
 
@@ -44,7 +45,7 @@ export class Store {
   /** Opened in the editor, given settings of its own, or recorded before. */
   get isKnown(): boolean {
     const { opened, settings = {} } = this.record ?? {};
-    return opened === true || Object.keys(settings).length > 0 || fs.existsSync(this.file('journal.jsonl'));
+    return opened === true || Object.keys(settings).length > 0 || fs.existsSync(this.file(STORE_FILES.journal));
   }
 
   /** The folder is gone, or another has taken its path. */
@@ -59,7 +60,7 @@ export class Store {
   }
 
   get format(): number {
-    return Number(/^\d+/.exec(readText(this.file('format')) ?? '')?.[0] ?? FORMAT);
+    return Number(/^\d+/.exec(readText(this.file(STORE_FILES.format)) ?? '')?.[0] ?? FORMAT);
   }
 
   checkFormat(): void {
@@ -84,14 +85,13 @@ export class Store {
     const found = { path: folder, identity: identityOf(folder), mount: mountPointOf(folder), missingSince: undefined };
     const known = this.record ?? { ...found, createdAt: Date.now() };
     const record: FolderRecord = { ...known, ...(this.isRemoved ? {} : found), ...changes };
-    if (!fs.existsSync(this.file('format'))) replaceFile(this.file('format'), `${FORMAT}\n`);
+    if (!fs.existsSync(this.file(STORE_FILES.format))) replaceFile(this.file(STORE_FILES.format), `${FORMAT}\n`);
     const text = `${JSON.stringify(record, null, 2)}\n`;
-    // Nothing else says whose history this is, so it is kept twice.
     for (const name of RECORD_FILES) replaceFile(this.file(name), text);
   }
 }
 
-const RECORD_FILES = ['folder.json', 'folder.backup.json'];
+const RECORD_FILES = [STORE_FILES.record, STORE_FILES.recordBackup];
 
 export function readFolderRecord(directory: string): FolderRecord | undefined {
   for (const name of RECORD_FILES) {

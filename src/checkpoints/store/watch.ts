@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { STORE_FILES } from './layout';
+import { configFile } from './settings';
 import type { Store } from './store';
 
-const WATCHED = new Set(['journal.jsonl', 'failure.json', 'folder.json', 'config.json']);
+const WATCHED = [STORE_FILES.journal, STORE_FILES.failure, STORE_FILES.record];
 const SETTLE_MS = 50;
 
 /** Calls back shortly after the history, the status or the settings change. An idle store costs nothing. */
@@ -19,7 +21,10 @@ export function watchStore(store: Store, listener: () => void): { dispose: () =>
     }, SETTLE_MS);
   };
   const directories = [path.dirname(store.data.path), store.data.path, store.data.stores, store.directory];
-  const names = new Set([...WATCHED, ...directories.slice(1).map((directory) => path.basename(directory))]);
+  const names = new Set([
+    ...WATCHED,
+    ...[configFile(store.data), ...directories.slice(1)].map((file) => path.basename(file)),
+  ]);
   const watch = (): void => {
     unwatch();
     const existing = directories.filter((directory) => fs.existsSync(directory));

@@ -12,6 +12,7 @@ import { mendIfNeeded } from '../record/mend';
 import { loadScanState } from '../record/scan-state';
 import { withReader, withWriter } from '../sessions';
 import { readHistory } from '../store/journal';
+import { STORE_FILES } from '../store/layout';
 import { withLock } from '../store/lock';
 import { storedObjects } from '../store/session';
 import type { Store } from '../store/store';
@@ -23,7 +24,7 @@ const PACKING_MS = 60 * 60_000;
  * meanwhile, and deletes the files that it began with. A reader that misses an object finds it in the new pack.
  */
 export function compact(store: Store): Promise<void> {
-  return withLock(store.file('compacting'), PACKING_MS, async () => {
+  return withLock(store.file(STORE_FILES.compactingLock), PACKING_MS, async () => {
     // Beside the objects, so that a rename moves the new packs in.
     const staging = store.file(`packing.${uniqueName()}.tmp`);
     fs.mkdirSync(staging);
@@ -113,7 +114,7 @@ function moveIn(staging: string, objects: string): string[] {
 
 function rewriteRefs(store: Store, roots: string[]): void {
   const rows = [...roots].sort().map((root) => `${root} refs/checkpoints/${root}\n`);
-  replaceFile(store.file('shadow', 'packed-refs'), rows.join(''));
-  for (const name of namesIn(store.file('shadow', 'refs', 'checkpoints')))
-    remove(store.file('shadow', 'refs', 'checkpoints', name));
+  replaceFile(store.file(STORE_FILES.shadow, 'packed-refs'), rows.join(''));
+  for (const name of namesIn(store.file(STORE_FILES.shadow, 'refs', 'checkpoints')))
+    remove(store.file(STORE_FILES.shadow, 'refs', 'checkpoints', name));
 }

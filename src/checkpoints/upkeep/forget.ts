@@ -8,6 +8,7 @@ import { withWriter } from '../sessions';
 import { isAbandoned } from '../store/activity';
 import type { History } from '../store/history';
 import { readHistory } from '../store/journal';
+import { STORE_FILES } from '../store/layout';
 import { withLock } from '../store/lock';
 import type { Store } from '../store/store';
 import { compact } from './compact';
@@ -60,7 +61,7 @@ export async function deleteStore(store: Store, { keepSettings = false } = {}): 
   const isThere = !store.isRemoved;
   // Renamed first, so that a crash leaves no half of a store in use.
   const doomed = `${store.data.stores}.${uniqueName()}.tmp`;
-  await withLock(store.file('lock'), 60_000, () => fs.renameSync(store.directory, doomed));
+  await withLock(store.file(STORE_FILES.lock), 60_000, () => fs.renameSync(store.directory, doomed));
   remove(doomed);
   const { opened, settings = {} } = record;
   if (keepSettings && isThere && (opened || Object.keys(settings).length > 0)) store.update({ opened, settings });

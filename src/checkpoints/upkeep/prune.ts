@@ -10,6 +10,7 @@ import type { DataDirectory } from '../store/data-directory';
 import { followMove, listStores } from '../store/find-store';
 import { isMountPoint } from '../store/identity';
 import { readHistory } from '../store/journal';
+import { STORE_FILES } from '../store/layout';
 import { withLock } from '../store/lock';
 import { storedObjects } from '../store/session';
 import { readSettings } from '../store/settings';
@@ -169,7 +170,7 @@ function isUntidy(store: Store): boolean {
 
 function sweepStore(store: Store): void {
   const objects = storedObjects(store);
-  sweep(store.file('scratch'), /./);
+  sweep(store.file(STORE_FILES.scratch), /./);
   for (const directory of [
     store.directory,
     objects,

@@ -1,0 +1,33 @@
+/** The names in a store's directory. docs/storage.md describes those that are part of the format. */
+export const STORE_FILES = {
+  format: 'format',
+  /** Whose history this is. Nothing else says so, so it is kept twice. */
+  record: 'folder.json',
+  recordBackup: 'folder.backup.json',
+  journal: 'journal.jsonl',
+  /** The git repository that holds the checkpoints. */
+  shadow: 'shadow',
+  /** An operation in progress, and the same file once it is being rolled back. */
+  intent: 'intent.json',
+  intentBack: 'intent-back.json',
+  /** Directories that were over the limits. */
+  heavy: 'heavy.json',
+  failure: 'failure.json',
+
+  // The other layers write these. They name turns by number, so adopting renumbers them.
+  branches: 'branches.jsonl',
+  review: 'review.json',
+  /** Pictures, each with a name that starts with its turn's number. */
+  previews: 'previews',
+
+  // Caches, locks and signs of life, which can be deleted while nothing runs.
+  recent: 'recent.json',
+  scan: 'scan',
+  seal: 'seal',
+  damage: 'damage',
+  scratch: 'scratch',
+  activity: 'activity',
+  holds: 'holds',
+  lock: 'lock',
+  compactingLock: 'compacting',
+} as const;
