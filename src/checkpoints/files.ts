@@ -82,8 +82,8 @@ export function flushToDisk(file: string): void {
   }
 }
 
-/** The same without waiting, so that the disk can take many files in one go. */
-export async function flushToDiskSoon(file: string): Promise<void> {
+/** The same off this thread, so that the disk can take many files in one go. A missing file is passed over. */
+export async function flushToDiskAsync(file: fs.PathLike): Promise<void> {
   let handle;
   try {
     handle = fs.existsSync(file) ? await fs.promises.open(file, FLUSH_FLAGS) : undefined;
@@ -95,7 +95,7 @@ export async function flushToDiskSoon(file: string): Promise<void> {
   }
 }
 
-/** Windows and some network disks cannot flush a folder or a read-only file. */
+/** Windows and some network disks cannot flush a directory or a read-only file. */
 function cannotBeFlushed(error: unknown): boolean {
   return hasCode(error, 'EISDIR', 'EPERM', 'EACCES', 'EINVAL', 'ENOTSUP');
 }

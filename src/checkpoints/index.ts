@@ -20,11 +20,12 @@ export { loadHistory, readHistory, readRecent } from './store/journal';
 
 export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns';
 export { announceWrites } from './tool-writes';
-export { explainPath, includePath, type Explanation } from './record/explain';
+export { explainPath, type Explanation } from './record/explain';
+export { includePath } from './record/include';
 export { recoverIfIdle } from './sessions';
 
 export { checkpointNotes, listChanges, listHunks, readVersion, turnsTouching, writePatch } from './compare/review';
-export { patchesOf, type Patch } from './compare/replay';
+export { patchesOf, type Patch } from './compare/patches';
 export { applyOperation, planOperation, prepareOperation, requireNoConflict } from './restore/operate';
 export { restoreTo } from './restore/restore-to';
 
@@ -33,7 +34,7 @@ export { isUpkeepDue } from './upkeep/due';
 export { archiveChat, forget, planForget, type Forgettable, type Forgotten } from './upkeep/forget';
 export { prune, type Pruned } from './upkeep/prune';
 export { storeSize, type StoreSize } from './upkeep/size';
-export { gitVersion } from './upkeep/git-version';
+export { gitVersion } from './git/version';
 
 // Chores that the other layers share.
 export {

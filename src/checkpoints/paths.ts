@@ -48,8 +48,8 @@ export function splitNul(output: Buffer): string[] {
   return decodePath(output).split('\0').slice(0, -1);
 }
 
-export function childOf(folder: string, name: string): string {
-  return folder === '' ? name : `${folder}/${name}`;
+export function childOf(directory: string, name: string): string {
+  return directory === '' ? name : `${directory}/${name}`;
 }
 
 export function parentOf(path: string): string {
@@ -67,8 +67,8 @@ export function ancestorsOf(path: string): string[] {
   return ancestors;
 }
 
-export function isAtOrUnder(path: string, folder: string): boolean {
-  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+export function isAtOrUnder(path: string, directory: string): boolean {
+  return directory === '' || path === directory || path.startsWith(`${directory}/`);
 }
 
 /** `absolute` as a path inside `root`, or undefined if it lies elsewhere. */

@@ -28,7 +28,7 @@ export async function announceWrites(store: Store, chat: string, files: string[]
         continue;
       checkSeal(writer);
       const { entry, unreadable } = await disk.file(path, writer.objects);
-      if (!unreadable && disk.kindOf(path) !== 'folder') saved.set(path, entry);
+      if (!unreadable && disk.kindOf(path) !== 'directory') saved.set(path, entry);
     }
     const amended = saved.size > 0 ? await (await before?.amend(saved))?.keep(writer) : undefined;
     const beyond = elsewhere.filter((file) => !turn.elsewhere.includes(file));

@@ -24,7 +24,7 @@ export interface Comparison {
   /** Left-out files that a file tool wrote. */
   outside: Set<string>;
   /** The later side, when that is the disk. */
-  disk?: Checkpoint;
+  present?: Checkpoint;
   /** Where the scope's own work ended, if the later side lies beyond that. */
   ownEnd?: CheckpointId;
 }

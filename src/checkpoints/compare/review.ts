@@ -41,7 +41,11 @@ export function listChanges(store: Store, scope: Scope): Promise<Changes> {
         ...ids,
       });
     });
-    return { files, notes: [...folderStatus(store).notes, ...comparison.notes], live: comparison.disk !== undefined };
+    return {
+      files,
+      notes: [...folderStatus(store).notes, ...comparison.notes],
+      live: comparison.present !== undefined,
+    };
   });
 }
 
@@ -58,10 +62,10 @@ export async function readVersion(
     /^[0-9a-f]{40}$/.test(id) &&
     (await withReader(store, (session) => session.objects.read(id).catch(() => undefined)));
   if (stored) return stored;
-  return reviewing(store, scope, async (session, { disk }, changes) => {
+  return reviewing(store, scope, async (session, { present }, changes) => {
     const change = changes.find((candidate) => candidate.path === path);
     // A file that is no longer changed is the same on both sides.
-    const entry = change ? change[side] : await disk?.entry(path);
+    const entry = change ? change[side] : await present?.entry(path);
     return entry && session.objects.read(entry.oid);
   });
 }
@@ -132,7 +136,7 @@ async function laterStates(
   comparison: Comparison,
 ): Promise<(change: Change) => Promise<Pick<FileChange, 'editedLater' | 'reverted'>>> {
   const ownEnd = comparison.ownEnd === undefined ? undefined : await Checkpoint.load(session, comparison.ownEnd);
-  const disk = comparison.disk || session.store.isRemoved ? undefined : new Disk(session.store.folder);
+  const disk = comparison.present || session.store.isRemoved ? undefined : new Disk(session.store.folder);
   return async ({ path, from, before, after }) => {
     if (!disk)
       return {

@@ -61,7 +61,7 @@ export async function compareTurn(
   exact?: boolean,
 ): Promise<Comparison> {
   const before = await Checkpoint.load(session, turn.before);
-  const now = turn.after ? undefined : await present(session, history, before, [turn]);
+  const now = turn.after ? undefined : await latestState(session, history, before, [turn]);
   const after = now?.checkpoint ?? (await Checkpoint.load(session, turn.after ?? ''));
   const own = await separateFromOtherChats(session, history, turn, after, (await before.compare(after)).changed);
   const moved = await correctForMoves(session, { before, after }, own.changes, { exact, when: 'during this turn' });
@@ -83,7 +83,7 @@ export async function compareTurn(
       ...elsewhereNotes([turn]),
     ],
     outside: new Set(outsideOf(turn, now?.followed ?? [])),
-    disk: now && !session.store.isRemoved ? after : undefined,
+    present: now && !session.store.isRemoved ? after : undefined,
   };
 }
 
@@ -115,7 +115,7 @@ async function compareSince(
 ): Promise<Omit<Comparison, 'title'>> {
   const turns = history.turns.filter((turn) => (turn.endedAt ?? Infinity) >= start.at);
   const before = await withSavedFiles(session, await Checkpoint.load(session, start.checkpoint), turns);
-  const { checkpoint: after, followed } = await present(session, history, before, turns);
+  const { checkpoint: after, followed } = await latestState(session, history, before, turns);
   const moved = await correctForMoves(session, { before, after }, (await before.compare(after)).changed, {
     exact,
     when: `since ${start.title}`,
@@ -133,12 +133,12 @@ async function compareSince(
       ...elsewhereNotes(turns),
     ],
     outside: new Set(turns.flatMap((turn) => outsideOf(turn, followed))),
-    disk: session.store.isRemoved ? undefined : after,
+    present: session.store.isRemoved ? undefined : after,
   };
 }
 
 /** The disk, or the last checkpoint of a folder that is gone. */
-async function present(session: Session, history: History, base: Checkpoint, turns: Turn[]): Promise<Snapshot> {
+async function latestState(session: Session, history: History, base: Checkpoint, turns: Turn[]): Promise<Snapshot> {
   const paths = turns.flatMap((turn) => turn.writes.map(({ path }) => path));
   if (!session.store.isRemoved) return takeSnapshot(session, { follow: [base], paths });
   const last = history.turn('last');

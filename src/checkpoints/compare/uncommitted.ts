@@ -45,14 +45,14 @@ export async function compareUncommitted(session: Session): Promise<Comparison> 
   // A file that HEAD holds is followed, even once git's index has dropped it and a rule leaves it out.
   const dropped = [];
   for (const [path, base] of bases) if (base && !(await first.knows(path))) dropped.push(path);
-  const disk = dropped.length > 0 ? (await takeSnapshot(session, { paths: dropped })).checkpoint : first;
+  const present = dropped.length > 0 ? (await takeSnapshot(session, { paths: dropped })).checkpoint : first;
   const changes: Change[] = [];
   for (const [path, before] of bases) {
-    const after = await disk.entry(path);
-    if (!sameEntry(before, after) && (await disk.knows(path))) changes.push({ path, before, after });
+    const after = await present.entry(path);
+    if (!sameEntry(before, after) && (await present.knows(path))) changes.push({ path, before, after });
   }
-  const notes = leftOutNotes(session, [disk], unavailable);
-  return { title: 'uncommitted changes', changes: changes.sort(byPath), notes, outside: new Set(), disk };
+  const notes = leftOutNotes(session, [present], unavailable);
+  return { title: 'uncommitted changes', changes: changes.sort(byPath), notes, outside: new Set(), present };
 }
 
 async function reportedPaths(session: Session, repository: Repository): Promise<string[]> {
@@ -62,8 +62,12 @@ async function reportedPaths(session: Session, repository: Repository): Promise<
   return [...new Set(rows.flatMap((row) => (row.endsWith('/') ? [] : (repository.toFolderPath(row.slice(3)) ?? []))))];
 }
 
-async function committedFiles(repository: Repository, disk: Checkpoint, wanted: Set<string>): Promise<CommittedFile[]> {
-  const commit = disk.info.heads.find(([root]) => root === repository.root)?.[1].commit;
+async function committedFiles(
+  repository: Repository,
+  present: Checkpoint,
+  wanted: Set<string>,
+): Promise<CommittedFile[]> {
+  const commit = present.info.heads.find(([root]) => root === repository.root)?.[1].commit;
   if (!commit || wanted.size === 0) return [];
   const rows = splitNul(
     await repository.git.output(['ls-tree', '-r', '-z', '--full-tree', commit, '--', repository.folderPath || '.']),

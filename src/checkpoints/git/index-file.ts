@@ -2,7 +2,7 @@
 import { digest } from '../files';
 import { fromByteKey, toByteKey } from '../paths';
 import { withChecksum, words } from './object-format';
-import { gitModeOf, type Stamp } from './stamp';
+import { readStamp, writeStamp, type Stamp } from './stamp';
 
 export interface IndexEntry {
   path: string;
@@ -62,9 +62,9 @@ export class IndexFile {
     return digest(Array.from(this.keys, (_, i) => this.keyAt(i)).join('\0'));
   }
 
-  /** The names directly inside a folder. That of a folder ends in a slash. */
-  namesIn(folder: string): Set<string> {
-    const prefix = folder === '' ? '' : `${toByteKey(folder)}/`;
+  /** The names directly inside a directory. That of a directory ends in a slash. */
+  namesIn(directory: string): Set<string> {
+    const prefix = directory === '' ? '' : `${toByteKey(directory)}/`;
     const names = new Set<string>();
     for (let i = this.firstFrom(prefix), key; (key = this.keyAt(i))?.startsWith(prefix);) {
       const slash = key.indexOf('/', prefix.length);
@@ -82,9 +82,9 @@ export class IndexFile {
     return this.keyAt(i) === key ? this.entryAt(i, path) : undefined;
   }
 
-  /** Those inside a folder, in git's order, with paths that start there. */
-  plainEntries(folder = ''): IndexEntry[] {
-    const prefix = folder === '' ? '' : `${toByteKey(folder)}/`;
+  /** Those inside a directory, in git's order, with paths that start there. */
+  plainEntries(directory = ''): IndexEntry[] {
+    const prefix = directory === '' ? '' : `${toByteKey(directory)}/`;
     const entries = [];
     for (let i = this.firstFrom(prefix), key; (key = this.keyAt(i))?.startsWith(prefix); i++) {
       const entry = this.entryAt(i, fromByteKey(key.slice(prefix.length)));
@@ -181,14 +181,19 @@ class Row implements IndexEntry {
   }
 
   get stamp(): Stamp {
-    const word = (n: number): number => this.rows.view.getUint32(this.at + 4 * n);
-    return [word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7), word(8), word(9)];
+    return readStamp(this.rows.view, this.at);
   }
 }
 
 /** The entries must be in git's order. */
 export function serializeIndex(entries: IndexEntry[]): Buffer {
   return indexOf(entries.length, [rowsOf(entries)]);
+}
+
+/** Quick on entries that are nearly in order already. */
+export function inGitOrder(entries: IndexEntry[]): IndexEntry[] {
+  const keyed = entries.map((entry) => ({ entry, key: toByteKey(entry.path) }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ entry }) => entry);
 }
 
 function rowsOf(entries: IndexEntry[]): Buffer {
@@ -199,7 +204,7 @@ function rowsOf(entries: IndexEntry[]): Buffer {
   let at = 0;
   entries.forEach(({ stamp, oid }, i) => {
     const key = keys[i] ?? '';
-    for (let n = 0; n < 10; n++) view.setUint32(at + 4 * n, n === 6 ? gitModeOf(stamp) : (stamp[n] ?? 0));
+    writeStamp(view, at, stamp);
     bytes.write(oid, at + STAMP_BYTES, 'hex');
     view.setUint16(at + STAMP_BYTES + 20, Math.min(key.length, LONG_NAME));
     bytes.write(key, at + STAMP_BYTES + 22, 'latin1');

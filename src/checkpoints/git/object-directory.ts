@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { namesIn } from '../files';
 
-export function fanOutFolders(objects: string): string[] {
+export function fanOutDirectories(objects: string): string[] {
   return namesIn(objects).filter((name) => /^[0-9a-f]{2}$/.test(name));
 }
 
 export function looseObjects(objects: string): string[] {
-  const oids = fanOutFolders(objects).flatMap((fan) => namesIn(path.join(objects, fan)).map((rest) => fan + rest));
+  const oids = fanOutDirectories(objects).flatMap((fan) => namesIn(path.join(objects, fan)).map((rest) => fan + rest));
   return oids.filter((oid) => /^[0-9a-f]{40}$/.test(oid));
 }
 

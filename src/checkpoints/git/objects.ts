@@ -1,6 +1,6 @@
 import type { Git } from './git';
 import { readLoose, streamLoose, writeLoose } from './loose-file';
-import { fanOutFolders, packsIn } from './object-directory';
+import { fanOutDirectories, packsIn } from './object-directory';
 import { objectId, type GitObject, type ObjectType } from './object-format';
 import { ObjectReader } from './object-reader';
 import { writePack } from './pack-file';
@@ -94,7 +94,7 @@ export class Objects {
   }
 
   private isEmpty(): boolean {
-    return !this.hasPacks() && fanOutFolders(this.stored).length === 0;
+    return !this.hasPacks() && fanOutDirectories(this.stored).length === 0;
   }
 }
 

@@ -30,12 +30,12 @@ interface Row {
   item: TreeItem;
 }
 
-interface FolderEdits {
+interface DirectoryEdits {
   files: [name: string, item: TreeItem | undefined][];
-  folders: Map<string, FolderEdits>;
+  directories: Map<string, DirectoryEdits>;
 }
 
-/** Reads, edits and compares git trees, touching only the folders that a call needs. */
+/** Reads, edits and compares git trees, touching only the directories that a call needs. */
 export class Trees {
   private readonly parsed = new Map<string, Promise<Items>>();
 
@@ -58,7 +58,7 @@ export class Trees {
     this.parsed.clear();
   }
 
-  /** The file at `path`, or the one that stands where a folder on the way to it would be. */
+  /** The file at `path`, or the one that stands where a directory on the way to it would be. */
   async nearestFile(tree: string, path: string): Promise<{ path: string; item: TreeItem } | undefined> {
     for (const step of [...ancestorsOf(path), path]) {
       const item = (await this.items(tree)).get(nameOf(step));
@@ -76,14 +76,14 @@ export class Trees {
 
   async differences(before: string, after: string): Promise<TreeDifference[]> {
     const found: TreeDifference[] = [];
-    const compare = async (folder: string, one: string, other: string): Promise<void> => {
+    const compare = async (directory: string, one: string, other: string): Promise<void> => {
       if (one === other) return;
       const [old, now] = await Promise.all([this.items(one), this.items(other)]);
       const deeper = [];
       for (const name of new Set([...old.keys(), ...now.keys()])) {
         const [a, b] = [old.get(name), now.get(name)];
         if (a?.oid === b?.oid && a?.mode === b?.mode) continue;
-        const path = childOf(folder, name);
+        const path = childOf(directory, name);
         if (fileOf(a) ?? fileOf(b)) found.push({ path, before: fileOf(a), after: fileOf(b) });
         if (treeOf(a) !== treeOf(b)) deeper.push(compare(path, treeOf(a), treeOf(b)));
       }
@@ -94,17 +94,17 @@ export class Trees {
   }
 
   async edit(tree: string, edits: Iterable<TreeEdit>): Promise<string> {
-    const root: FolderEdits = { files: [], folders: new Map() };
-    const byFolder = new Map([['', root]]);
-    const editsIn = (folder: string): FolderEdits => {
-      let found = byFolder.get(folder);
+    const root: DirectoryEdits = { files: [], directories: new Map() };
+    const byDirectory = new Map([['', root]]);
+    const editsIn = (directory: string): DirectoryEdits => {
+      let found = byDirectory.get(directory);
       if (found) return found;
-      byFolder.set(folder, (found = { files: [], folders: new Map() }));
-      editsIn(parentOf(folder)).folders.set(nameOf(folder), found);
+      byDirectory.set(directory, (found = { files: [], directories: new Map() }));
+      editsIn(parentOf(directory)).directories.set(nameOf(directory), found);
       return found;
     };
     for (const [path, item] of edits) editsIn(parentOf(path)).files.push([nameOf(path), item]);
-    return root.files.length + root.folders.size === 0 ? tree : this.rebuild(tree, root);
+    return root.files.length + root.directories.size === 0 ? tree : this.rebuild(tree, root);
   }
 
   write(items: Items): string {
@@ -150,14 +150,14 @@ export class Trees {
     return rows.length === 0 ? EMPTY_TREE : this.objects.write('tree', bytes.subarray(0, at));
   }
 
-  private async rebuild(tree: string, edits: FolderEdits): Promise<string> {
+  private async rebuild(tree: string, edits: DirectoryEdits): Promise<string> {
     const items = new Map(await this.items(tree));
-    const rebuildChild = async ([name, inner]: [string, FolderEdits]): Promise<void> => {
+    const rebuildChild = async ([name, inner]: [string, DirectoryEdits]): Promise<void> => {
       const oid = await this.rebuild(treeOf(items.get(name)), inner);
       if (oid !== EMPTY_TREE) items.set(name, { mode: TREE, oid });
       else if (items.get(name)?.mode === TREE) items.delete(name);
     };
-    await Promise.all(Array.from(edits.folders, rebuildChild));
+    await Promise.all(Array.from(edits.directories, rebuildChild));
     for (const [name, item] of edits.files) {
       if (item) items.set(name, item);
       else if (fileOf(items.get(name))) items.delete(name);

@@ -8,7 +8,7 @@ import { packsIn } from '../git/object-directory';
 import { objectSizes } from '../git/objects';
 import type { Repository } from '../git/repository';
 import { alsoReading } from '../git/shadow';
-import { gitModeOf, sizeIn, type Stamp } from '../git/stamp';
+import { changedBefore, gitModeOf, matchesIndexed, sizeIn, type Stamp } from '../git/stamp';
 import { LINK } from '../git/trees';
 import { childOf, joinNul, splitNul } from '../paths';
 import type { Session } from '../store/session';
@@ -19,8 +19,6 @@ export type Loan = (path: string, stamp: Stamp) => string | undefined;
 /** With less to read than this, asking git would take longer. */
 const WORTHWHILE = { files: 64, bytes: 8 << 20 };
 const CONVERTING_ATTRIBUTES = ['filter', 'ident', 'working-tree-encoding'];
-/** The parts of a stamp that must match. Git for Windows keeps a file's birth in place of its change time. */
-const COMPARED = process.platform === 'win32' ? [2, 3, 9] : [0, 1, 2, 3, 9];
 const NO_LOAN: Loan = () => undefined;
 
 export async function borrow(
@@ -67,8 +65,7 @@ export async function takeBlobs(
 
 /** Whether the file is as git read it, to the nanosecond. One from the index's own tick may have been written since. */
 export function isUntouched(indexed: Stamp, stamp: Stamp, index: Stamp): boolean {
-  for (const i of COMPARED) if (indexed[i] !== stamp[i]) return false;
-  return gitModeOf(stamp) !== LINK && (stamp[0] < index[2] || (stamp[0] === index[2] && stamp[1] < index[3]));
+  return matchesIndexed(indexed, stamp) && gitModeOf(stamp) !== LINK && changedBefore(stamp, index);
 }
 
 /** Lies beside a borrowed pack, and holds the path of the pack that it is a link to. */

@@ -2,7 +2,7 @@ import { TurnbackError } from '../errors';
 import { ancestorsOf, parentOf } from '../paths';
 import type { Settings } from '../store/settings';
 
-/** The folder is more than a checkpoint may take, even with its heaviest folders left out. */
+/** The folder is more than a checkpoint may take, even with its heaviest directories left out. */
 export class OverLimit extends TurnbackError {
   constructor(reason: string) {
     super('paused', reason);
@@ -14,17 +14,17 @@ interface Weight {
   bytes: number;
 }
 
-/** A folder whose child has this share of its weight is spared, and the child goes alone. */
+/** A directory whose child has this share of its weight is spared, and the child goes alone. */
 const DOMINANT_SHARE = 0.8;
 
 /**
- * The folders to leave out so that the remaining new files fit, or undefined if no choice of folders is enough.
- * An established folder holds other work, and is spared as long as most of its weight lies in its subfolders.
+ * The directories to leave out so that the remaining new files fit, or undefined if no choice of directories is enough.
+ * An established directory holds other work, and is spared as long as most of its weight lies in its children.
  */
-export function heaviestFolders(
+export function heaviestDirectories(
   added: { path: string; size: number }[],
   settings: Settings,
-  isEstablished: (folder: string) => boolean,
+  isEstablished: (directory: string) => boolean,
 ): string[] | undefined {
   const total: Weight = { files: added.length, bytes: added.reduce((sum, file) => sum + file.size, 0) };
   const tooMany = (): boolean => total.files > settings.maxNewFiles;
@@ -34,39 +34,39 @@ export function heaviestFolders(
   const weights = new Map<string, Weight>([['', total]]);
   const children = new Map<string, Set<string>>();
   for (const { path, size } of added) {
-    for (const folder of ancestorsOf(path)) {
-      const weight = weights.get(folder) ?? { files: 0, bytes: 0 };
-      weights.set(folder, { files: weight.files + 1, bytes: weight.bytes + size });
+    for (const directory of ancestorsOf(path)) {
+      const weight = weights.get(directory) ?? { files: 0, bytes: 0 };
+      weights.set(directory, { files: weight.files + 1, bytes: weight.bytes + size });
       if (weight.files === 0)
-        children.set(parentOf(folder), (children.get(parentOf(folder)) ?? new Set<string>()).add(folder));
+        children.set(parentOf(directory), (children.get(parentOf(directory)) ?? new Set<string>()).add(directory));
     }
   }
-  const excess = (folder: string): number =>
-    (tooLarge() ? weights.get(folder)?.bytes : weights.get(folder)?.files) ?? 0;
-  const heaviestIn = (folder: string): string | undefined =>
-    [...(children.get(folder) ?? [])].reduce<string | undefined>(
+  const excess = (directory: string): number =>
+    (tooLarge() ? weights.get(directory)?.bytes : weights.get(directory)?.files) ?? 0;
+  const heaviestIn = (directory: string): string | undefined =>
+    [...(children.get(directory) ?? [])].reduce<string | undefined>(
       (best, next) => (best === undefined || excess(next) > excess(best) ? next : best),
       undefined,
     );
 
-  const isSpared = (folder: string, heaviest: string): boolean => {
-    const below = isEstablished(folder) ? [...(children.get(folder) ?? [])] : [heaviest];
-    return below.reduce((sum, child) => sum + excess(child), 0) >= DOMINANT_SHARE * excess(folder);
+  const isSpared = (directory: string, heaviest: string): boolean => {
+    const below = isEstablished(directory) ? [...(children.get(directory) ?? [])] : [heaviest];
+    return below.reduce((sum, child) => sum + excess(child), 0) >= DOMINANT_SHARE * excess(directory);
   };
 
   let chosen: string[] = [];
   while (tooMany() || tooLarge()) {
-    let folder = heaviestIn('');
-    if (folder === undefined) return undefined;
-    for (let child; (child = heaviestIn(folder)) !== undefined && isSpared(folder, child);) folder = child;
-    const { files = 0, bytes = 0 } = weights.get(folder) ?? {};
-    for (const above of ['', ...ancestorsOf(folder)].flatMap((ancestor) => weights.get(ancestor) ?? [])) {
+    let directory = heaviestIn('');
+    if (directory === undefined) return undefined;
+    for (let child; (child = heaviestIn(directory)) !== undefined && isSpared(directory, child);) directory = child;
+    const { files = 0, bytes = 0 } = weights.get(directory) ?? {};
+    for (const above of ['', ...ancestorsOf(directory)].flatMap((ancestor) => weights.get(ancestor) ?? [])) {
       above.files -= files;
       above.bytes -= bytes;
     }
-    children.get(parentOf(folder))?.delete(folder);
-    const prefix = `${folder}/`;
-    chosen = [...chosen.filter((earlier) => !earlier.startsWith(prefix)), folder];
+    children.get(parentOf(directory))?.delete(directory);
+    const prefix = `${directory}/`;
+    chosen = [...chosen.filter((earlier) => !earlier.startsWith(prefix)), directory];
   }
   return chosen;
 }

@@ -24,15 +24,15 @@ export class DirectoryStamps {
   }
 
   /** A directory's stamp, followed by those of its ignore files. */
-  withMarkers(folder: string, own: number[] | undefined, markers: string[]): number[] {
-    const stamps = [own, ...ignoreFilesAmong(markers).map((name) => this.take(childOf(folder, name)))];
+  withMarkers(directory: string, own: number[] | undefined, markers: string[]): number[] {
+    const stamps = [own, ...ignoreFilesAmong(markers).map((name) => this.take(childOf(directory, name)))];
     return stamps.every((stamp) => stamp !== undefined) ? stamps.flat() : [];
   }
 
-  stillHolds(folder: string, stamp: number[], markers?: string[]): boolean {
-    if (!this.matches(folder, stamp, 0)) return false;
+  stillHolds(directory: string, stamp: number[], markers?: string[]): boolean {
+    if (!this.matches(directory, stamp, 0)) return false;
     return (
-      !markers || ignoreFilesAmong(markers).every((name, i) => this.matches(childOf(folder, name), stamp, 2 * i + 2))
+      !markers || ignoreFilesAmong(markers).every((name, i) => this.matches(childOf(directory, name), stamp, 2 * i + 2))
     );
   }
 
@@ -53,6 +53,6 @@ function ignoreFilesAmong(markers: string[]): string[] {
 /** FAT and many network disks do not change a directory's times when a name comes or goes. */
 function keepsDirectoryTimes(directory: fs.PathLike, stats: fs.Stats): boolean {
   if (process.platform === 'linux') return LINUX_DISKS_WITH_TRUE_TIMES.includes(fs.statfsSync(directory).type);
-  // The disk that holds the home folders is APFS; nothing tells the others apart.
+  // The disk that holds the home directories is APFS; nothing tells the others apart.
   return process.platform === 'darwin' && stats.dev === fs.statSync('/Users').dev;
 }

@@ -10,7 +10,7 @@ import { readFileId, reading, Unreadable } from './read-file';
 
 export interface DirectoryItem {
   name: string;
-  kind: 'file' | 'folder' | 'other';
+  kind: 'file' | 'directory' | 'other';
 }
 
 /** No `entry` and not `unreadable` means that no file or link is there. */
@@ -21,15 +21,15 @@ export interface DiskFile {
   unreadable?: boolean;
 }
 
-export function readDirectory(root: string, folder: string): DirectoryItem[] {
-  const directory = onDisk(root, folder);
+export function readDirectory(root: string, directory: string): DirectoryItem[] {
+  const absolute = onDisk(root, directory);
   const item = (found: fs.Dirent, name: string): DirectoryItem => ({
     name,
-    kind: found.isFile() || found.isSymbolicLink() ? 'file' : found.isDirectory() ? 'folder' : 'other',
+    kind: found.isFile() || found.isSymbolicLink() ? 'file' : found.isDirectory() ? 'directory' : 'other',
   });
-  const items = fs.readdirSync(directory, { withFileTypes: true }).map((found) => item(found, found.name));
+  const items = fs.readdirSync(absolute, { withFileTypes: true }).map((found) => item(found, found.name));
   if (!items.some(({ name }) => name.includes('\ufffd'))) return items;
-  const raw = fs.readdirSync(directory, { withFileTypes: true, encoding: 'buffer' as BufferEncoding });
+  const raw = fs.readdirSync(absolute, { withFileTypes: true, encoding: 'buffer' as BufferEncoding });
   return raw.map((found) => item(found, decodePath(found.name as unknown as Buffer)));
 }
 
@@ -63,7 +63,7 @@ export class Disk {
   }
 
   kindOf(path: string): DirectoryItem['kind'] | undefined {
-    return path === '' ? 'folder' : this.itemsIn(parentOf(path)).get(nameOf(path));
+    return path === '' ? 'directory' : this.itemsIn(parentOf(path)).get(nameOf(path));
   }
 
   /** True only where it is certain that no file or link has this path. */
@@ -81,14 +81,14 @@ export class Disk {
       const kind = this.kindOf(step);
       if (kind === undefined) return this.otherSpellings(step, path);
       if (step === path) return kind === 'file' ? [] : this.everythingAt(path);
-      if (kind !== 'folder') return [step];
+      if (kind !== 'directory') return [step];
     }
     return [];
   }
 
-  /** Files and such, without the folders that hold them. A `.git` counts as one thing. */
+  /** Files and such, without the directories that hold them. A `.git` counts as one thing. */
   everythingAt(path: string): string[] {
-    if (this.kindOf(path) !== 'folder' || foldName(nameOf(path)) === '.git') return [path];
+    if (this.kindOf(path) !== 'directory' || foldName(nameOf(path)) === '.git') return [path];
     try {
       return [...this.itemsIn(path).keys()].flatMap((name) => this.everythingAt(childOf(path, name)));
     } catch {
@@ -111,18 +111,20 @@ export class Disk {
     return statOf(onDisk(this.root, path)) !== undefined;
   }
 
-  private itemsIn(folder: string): Map<string, DirectoryItem['kind']> {
-    let items = this.listings.get(folder);
+  private itemsIn(directory: string): Map<string, DirectoryItem['kind']> {
+    let items = this.listings.get(directory);
     if (items) return items;
     try {
       items = new Map(
-        this.kindOf(folder) === 'folder' ? readDirectory(this.root, folder).map(({ name, kind }) => [name, kind]) : [],
+        this.kindOf(directory) === 'directory'
+          ? readDirectory(this.root, directory).map(({ name, kind }) => [name, kind])
+          : [],
       );
     } catch (error) {
       if (!hasCode(error, 'ENOENT', 'ENOTDIR')) throw error;
       items = new Map();
     }
-    this.listings.set(folder, items);
+    this.listings.set(directory, items);
     return items;
   }
 }

@@ -1,3 +1,4 @@
+import { gitModeOf, permissionsIn, type Stamp } from '../git/stamp';
 import { EXECUTABLE, LINK, type TreeItem } from '../git/trees';
 
 /** One version of a file or link. */
@@ -19,6 +20,11 @@ export function isLink(entry: Entry): boolean {
 /** Bits that a checkout could have given, so that a tracked file need not record them. */
 export function isUsual(permissions: number): boolean {
   return permissions === 0o644 || permissions === 0o755 || permissions === 0o664 || permissions === 0o775;
+}
+
+/** Whether a file's git mode says all that a checkpoint must know of its bits. */
+export function hasImpliedPermissions(stamp: Stamp, isTracked: boolean): boolean {
+  return process.platform === 'win32' || (isTracked && isUsual(permissionsIn(stamp))) || gitModeOf(stamp) === LINK;
 }
 
 /** The same bits, executable by those who may read it, or by nobody. */

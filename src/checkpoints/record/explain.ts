@@ -1,16 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readText } from '../files';
 import { isLinkedWorktree } from '../git/repository-location';
 import { ancestorsOf, foldName, nameOf, onDisk, parentOf } from '../paths';
 import { withReader } from '../sessions';
 import type { Session } from '../store/session';
-import { clearFailure } from '../store/status';
 import type { Store } from '../store/store';
 import { Disk } from './disk';
 import { IGNORE_FILES, Rules } from './rules';
 import { loadScanState } from './scan-state';
-import { heavyFolders } from './snapshot';
+import { heavyDirectories } from './snapshot';
 
 export interface Explanation {
   path: string;
@@ -24,43 +22,29 @@ export function explainPath(store: Store, file: string): Promise<Explanation> {
   return withReader(store, async (session) => ({ path: file, ...(await decide(session, file)) }));
 }
 
-/** Lifts every rule and limit from a path, by a line in the folder's `.turnbackignore`. */
-export function includePath(store: Store, file: string): void {
-  const ignoreFile = path.join(store.folder, '.turnbackignore');
-  const literal = file.replace(/[\\*?[\] ]/g, '\\$&').replace(/[\r\n]/g, '?');
-  const line = `!/${literal}${new Disk(store.folder).kindOf(file) === 'folder' ? '/' : ''}`;
-  const text = readText(ignoreFile) ?? '';
-  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
-  const added = Buffer.from(`${/[^\n]$/.test(text) ? lineEnd : ''}${line}${lineEnd}`, 'utf16le');
-  const mark = text === '' ? undefined : fs.readFileSync(ignoreFile).readUInt8();
-  const bytes = mark === 0xff ? added : mark === 0xfe ? added.swap16() : added.toString('utf16le');
-  if (text.trimEnd().split(/\r?\n/).at(-1) !== line) fs.appendFileSync(ignoreFile, bytes);
-  clearFailure(store);
-}
-
 async function decide(session: Session, file: string): Promise<Omit<Explanation, 'path'>> {
   const { store, settings } = session;
   const no = (rule: string): Omit<Explanation, 'path'> => ({ recorded: false, rule });
   if (!settings.recording) return no('recording is off');
   const disk = new Disk(store.folder);
-  let rules = await Rules.around(session, heavyFolders(session));
+  let rules = await Rules.around(session, heavyDirectories(session));
   let rule = 'no rule leaves it out';
   let standing = 'plain';
   for (const step of file === '' ? [] : [...ancestorsOf(file), file]) {
     const name = nameOf(step);
     if (foldName(name) === '.git') return no("git's own data is never recorded");
     if (!isReadable(store.folder, parentOf(step))) return no(`${parentOf(step)} cannot be read`);
-    const kind = disk.kindOf(step) ?? (step === file ? 'file' : 'folder');
+    const kind = disk.kindOf(step) ?? (step === file ? 'file' : 'directory');
     if (kind === 'other') return no(`${step} is no file, link or folder`);
     if (kind === 'file' && step !== file) return no(`${step} is a file or a link, and links are not followed`);
-    if (kind === 'folder' && isLinkedWorktree(path.join(store.folder, step)))
+    if (kind === 'directory' && isLinkedWorktree(path.join(store.folder, step)))
       return no(`${step} is a linked worktree, with a history of its own`);
     if (step === file && !isReadable(store.folder, step)) return no('it cannot be read');
     rules = await rules.withMarkers(['.git', ...IGNORE_FILES]);
     if (rules.isOffLimits(name)) return no(`${step} is git's or Turnback's own data, which is never recorded`);
     await rules.loadTracked();
     if (kind === 'file' && rules.tracks(name)) return { recorded: true, rule: 'git tracks it' };
-    const verdict = rules.judge(name, kind === 'folder');
+    const verdict = rules.judge(name, kind === 'directory');
     standing = verdict.standing;
     rule = verdict.rule?.() ?? rule;
     rules = rules.into(name);

@@ -1,13 +1,12 @@
 import { statOf } from '../files';
 import { ownerOf, type Repository } from '../git/repository';
 import { gitModeOf, permissionsIn, stampOf, type Stamp } from '../git/stamp';
-import { LINK } from '../git/trees';
 import { paced } from '../pacer';
 import { onDisk } from '../paths';
 import type { Session } from '../store/session';
 import { borrow, type Loan } from './borrow';
 import type { Problem } from './checkpoint';
-import { isUsual, type Entry } from './entry';
+import { hasImpliedPermissions, type Entry } from './entry';
 import type { Kind, Listing } from './listing';
 import { readFileId, reading, Unreadable } from './read-file';
 import { isUnchanged, type ScanState } from './scan-state';
@@ -95,7 +94,7 @@ export class FilePass {
   private record({ path, kind, stamp }: ListedFile, oid: string, isEdit = true): void {
     this.recent.set(path, { path, oid, stamp, lookedAt: this.lookedAt });
     const [mode, permissions] = [gitModeOf(stamp), permissionsIn(stamp)];
-    const implied = mode === LINK || process.platform === 'win32' || (kind === 'tracked' && isUsual(permissions));
+    const implied = hasImpliedPermissions(stamp, kind === 'tracked');
     if (isEdit) this.edits.push([path, implied ? { mode, oid } : { mode, oid, permissions }]);
   }
 }

@@ -20,35 +20,35 @@ export class IgnoreFile {
     private readonly ignoreCase: boolean,
   ) {}
 
-  match(path: string, isFolder: boolean): Match | undefined {
-    const { ignored, unignored, rule } = this.matcher.test(this.local(path, isFolder));
+  match(path: string, isDirectory: boolean): Match | undefined {
+    const { ignored, unignored, rule } = this.matcher.test(this.local(path, isDirectory));
     return ignored || unignored
-      ? { ignores: ignored, rule: () => rule?.mark ?? this.includingRule(path, isFolder) }
+      ? { ignores: ignored, rule: () => rule?.mark ?? this.includingRule(path, isDirectory) }
       : undefined;
   }
 
-  /** The library lets an ignored folder decide for all in it, even when another file has overruled that. */
-  inside(folder: string): IgnoreFile {
-    if (!this.match(folder, true)?.ignores) return this;
+  /** The library lets an ignored directory decide for all in it, even when another file has overruled that. */
+  inside(directory: string): IgnoreFile {
+    if (!this.match(directory, true)?.ignores) return this;
     const copy = new IgnoreFile(this.source, this.base, this.text, this.ignoreCase);
-    const pattern = `!/${this.local(folder, true).replace(/[\\*?[\]]/g, '\\$&')}`;
+    const pattern = `!/${this.local(directory, true).replace(/[\\*?[\]]/g, '\\$&')}`;
     copy.compiled = this.compile([]).add(this.matcher).add({ pattern });
     return copy;
   }
 
-  /** Whether a line such as `!build/keep.txt` names something inside this folder. */
-  includesInside(folder: string): boolean {
+  /** Whether a line such as `!build/keep.txt` names something inside this directory. */
+  includesInside(directory: string): boolean {
     this.leads ??= this.compile(
       this.lines
         .filter(({ pattern }) => pattern.startsWith('!') && !pattern.startsWith('!**'))
         .flatMap(({ pattern }) => ancestorsOf(pattern.trimEnd().replace(/^!\/?|\/$/g, '')))
         .map((ancestor) => ({ pattern: `!/${ancestor}/` })),
     );
-    return this.leads.test(this.local(folder, true)).unignored;
+    return this.leads.test(this.local(directory, true)).unignored;
   }
 
-  private includingRule(path: string, isFolder: boolean): string {
-    const local = this.local(path, isFolder);
+  private includingRule(path: string, isDirectory: boolean): string {
+    const local = this.local(path, isDirectory);
     return (
       this.lines.findLast((line) => line.pattern.startsWith('!') && this.compile([line]).test(local).unignored)?.mark ??
       this.source
@@ -69,8 +69,8 @@ export class IgnoreFile {
     return ignore({ ignorecase: this.ignoreCase, allowRelativePaths: true }).add(patterns);
   }
 
-  private local(path: string, isFolder: boolean): string {
-    return bytewise(path.slice(this.base.length)) + (isFolder ? '/' : '');
+  private local(path: string, isDirectory: boolean): string {
+    return bytewise(path.slice(this.base.length)) + (isDirectory ? '/' : '');
   }
 }
 

@@ -19,7 +19,7 @@ export interface DirectoryRecord {
   forced?: string;
   /** See `packNames`. They stay bytes until a change calls for them, since few ever do. */
   files: Buffer;
-  folders?: string[];
+  subdirectories?: string[];
   /** The empty name stands for the directory itself. */
   leftOut?: [name: string, why: Omission][];
 }
@@ -34,31 +34,31 @@ export class Listing {
   constructor(readonly directories: ReadonlyMap<string, DirectoryRecord>) {}
 
   kindOf(path: string): Kind | undefined {
-    const folder = parentOf(path);
-    return this.directories.has(folder) ? this.filesIn(folder).get(nameOf(path)) : undefined;
+    const directory = parentOf(path);
+    return this.directories.has(directory) ? this.filesIn(directory).get(nameOf(path)) : undefined;
   }
 
   /** Each path that joined, left or changed its kind, with the kind that it now has. */
   differencesFrom(earlier: Listing): Map<string, Kind | undefined> {
     const found = new Map<string, Kind | undefined>();
-    this.directories.forEach((record, folder) => {
-      const old = earlier.directories.get(folder);
-      if (!old) return this.eachFile(folder, (name, kind) => found.set(childOf(folder, name), kind));
+    this.directories.forEach((record, directory) => {
+      const old = earlier.directories.get(directory);
+      if (!old) return this.eachFile(directory, (name, kind) => found.set(childOf(directory, name), kind));
       if (old === record || old.files.equals(record.files)) return;
-      const [files, oldFiles] = [this.filesIn(folder), earlier.filesIn(folder)];
-      for (const [name, kind] of files) if (oldFiles.get(name) !== kind) found.set(childOf(folder, name), kind);
-      for (const name of oldFiles.keys()) if (!files.has(name)) found.set(childOf(folder, name), undefined);
+      const [files, oldFiles] = [this.filesIn(directory), earlier.filesIn(directory)];
+      for (const [name, kind] of files) if (oldFiles.get(name) !== kind) found.set(childOf(directory, name), kind);
+      for (const name of oldFiles.keys()) if (!files.has(name)) found.set(childOf(directory, name), undefined);
     });
-    for (const folder of earlier.directories.keys()) {
-      if (!this.directories.has(folder))
-        earlier.eachFile(folder, (name) => found.set(childOf(folder, name), undefined));
+    for (const directory of earlier.directories.keys()) {
+      if (!this.directories.has(directory))
+        earlier.eachFile(directory, (name) => found.set(childOf(directory, name), undefined));
     }
     return found;
   }
 
-  /** Whether git tracks a file directly in this folder. */
-  tracksIn(folder: string): boolean {
-    return [...this.filesIn(folder).values()].includes('tracked');
+  /** Whether git tracks a file directly in this directory. */
+  tracksIn(directory: string): boolean {
+    return [...this.filesIn(directory).values()].includes('tracked');
   }
 
   all(): string[] {
@@ -67,29 +67,29 @@ export class Listing {
 
   followed(): string[] {
     const paths: string[] = [];
-    this.directories.forEach(({ forced }, folder) => {
-      if (forced) this.eachFile(folder, (name, kind) => kind === 'followed' && paths.push(childOf(folder, name)));
+    this.directories.forEach(({ forced }, directory) => {
+      if (forced) this.eachFile(directory, (name, kind) => kind === 'followed' && paths.push(childOf(directory, name)));
     });
     return paths;
   }
 
   leftOut(): Map<string, Omission> {
     const leftOut = new Map<string, Omission>();
-    this.directories.forEach((record, folder) => {
-      record.leftOut?.forEach(([name, why]) => leftOut.set(name === '' ? folder : childOf(folder, name), why));
+    this.directories.forEach((record, directory) => {
+      record.leftOut?.forEach(([name, why]) => leftOut.set(name === '' ? directory : childOf(directory, name), why));
     });
     return leftOut;
   }
 
-  private filesIn(folder: string): Map<string, Kind> {
-    const files = this.expanded.get(folder) ?? new Map<string, Kind>();
-    if (files.size === 0) this.eachFile(folder, (name, kind) => files.set(name, kind));
-    this.expanded.set(folder, files);
+  private filesIn(directory: string): Map<string, Kind> {
+    const files = this.expanded.get(directory) ?? new Map<string, Kind>();
+    if (files.size === 0) this.eachFile(directory, (name, kind) => files.set(name, kind));
+    this.expanded.set(directory, files);
     return files;
   }
 
-  private eachFile(folder: string, visit: (name: string, kind: Kind) => unknown): void {
-    const record = this.directories.get(folder);
+  private eachFile(directory: string, visit: (name: string, kind: Kind) => unknown): void {
+    const record = this.directories.get(directory);
     const groups = record ? decodePath(record.files).split('\0') : [];
     KINDS.forEach((kind, i) => {
       if (groups[i]) for (const name of groups[i].split('/')) visit(name, kind);

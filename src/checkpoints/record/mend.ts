@@ -4,7 +4,7 @@ import os from 'node:os';
 import { TurnbackError } from '../errors';
 import { digest, isNearlyFull, readText, remove, replaceFile, statOf } from '../files';
 import { isSoundLoose } from '../git/loose-file';
-import { fanOutFolders, looseObjects, packsIn } from '../git/object-directory';
+import { fanOutDirectories, looseObjects, packsIn } from '../git/object-directory';
 import { DamagedObject, EMPTY_TREE, loosePath } from '../git/object-format';
 import { hasTrueChecksum } from '../git/pack-file';
 import { requireWorkingGit } from '../git/version';
@@ -79,11 +79,11 @@ export async function findCorruption(store: Store): Promise<boolean> {
 function sealOf(store: Store): string {
   const objects = storedObjects(store);
   const boot = readText('/proc/sys/kernel/random/boot_id') ?? Math.round((Date.now() / 1000 - os.uptime()) / 600);
-  const folders = [...fanOutFolders(objects), 'pack'].map(
+  const directories = [...fanOutDirectories(objects), 'pack'].map(
     (name) => fs.statSync(`${objects}/${name}`, { throwIfNoEntry: false })?.mtimeMs,
   );
   const packs = packsIn(objects).flatMap((pack) => [statOf(`${pack}.pack`)?.size, statOf(`${pack}.idx`)?.size]);
-  return digest([boot, ...folders, ...packs].join());
+  return digest([boot, ...directories, ...packs].join());
 }
 
 async function isLastScanWhole(writer: Writer): Promise<boolean> {

@@ -45,7 +45,7 @@ export type Standing = 'plain' | 'included' | 'ignored' | 'over-budget';
 
 export interface Verdict {
   standing: Standing;
-  /** Missing when no rule applies, or when the path takes its folder's standing. */
+  /** Missing when no rule applies, or when the path takes its directory's standing. */
   rule?: () => string;
 }
 
@@ -53,7 +53,7 @@ interface Place {
   /** Each repository's index, once `loadTracked` has read it. All rules of a walk share it. */
   indexes: Map<Repository, IndexFile>;
   /** In the folder; empty above it. */
-  folder: string;
+  directory: string;
   /** From the root of the repository around the folder, where the patterns above the folder start. */
   fromTop: string;
   /** Put off like the patterns, and for the same reason. */
@@ -77,13 +77,13 @@ export class Rules {
     private readonly resolve: () => Layers,
   ) {}
 
-  /** The rules that reach the folder from outside it. `heavy` are folders that were over budget. */
+  /** The rules that reach the folder from outside it. `heavy` are directories that were over budget. */
   static async around(session: Session, heavy: string[]): Promise<Rules> {
     const repository = await session.repository('');
     const none = (): Layers => ({ '.turnbackignore': [], '.gitignore': [], '.lookoutignore': [], '.cursorignore': [] });
     const start: Place = {
       indexes: new Map(),
-      folder: '',
+      directory: '',
       fromTop: '',
       standing: () => 'plain',
       repositories: [],
@@ -127,7 +127,7 @@ export class Rules {
     let judged: Standing | undefined;
     const standing = (): Standing => (judged ??= this.judge(name, true).standing);
     return this.moved({
-      folder: childOf(this.place.folder, name),
+      directory: childOf(this.place.directory, name),
       fromTop: childOf(this.place.fromTop, name),
       standing,
     });
@@ -135,10 +135,10 @@ export class Rules {
 
   /** Adds what this directory itself brings. `markers` are the names of its ignore files and its `.git`. */
   async withMarkers(markers: readonly string[]): Promise<Rules> {
-    const { folder } = this.place;
-    const nested = folder !== '' && markers.includes('.git') ? await this.session.repository(folder) : undefined;
+    const { directory } = this.place;
+    const nested = directory !== '' && markers.includes('.git') ? await this.session.repository(directory) : undefined;
     const rules = nested ? this.inRepository(nested, nested.config) : this;
-    return rules.withIgnoreFiles(this.session.store.folder + (folder && `/${folder}`), markers);
+    return rules.withIgnoreFiles(this.session.store.folder + (directory && `/${directory}`), markers);
   }
 
   /** Must come before `tracks` and `judge`. */
@@ -148,12 +148,12 @@ export class Rules {
       if (!indexes.has(repository)) indexes.set(repository, (await repository.index()).index);
   }
 
-  /** Whether a repository tracks this name here. A folder that holds tracked files has a slash after its name. */
+  /** Whether a repository tracks this name here. A directory that holds tracked files has a slash after its name. */
   tracks(name: string): boolean {
     if (!this.trackedNames) {
-      const { indexes, repositories, folder } = this.place;
+      const { indexes, repositories, directory } = this.place;
       const lists = repositories.flatMap(
-        (repository) => indexes.get(repository)?.namesIn(repository.toRepositoryPath(folder)) ?? [],
+        (repository) => indexes.get(repository)?.namesIn(repository.toRepositoryPath(directory)) ?? [],
       );
       this.trackedNames = lists.length === 1 && lists[0] ? lists[0] : new Set(lists.flatMap((names) => [...names]));
     }
@@ -161,32 +161,32 @@ export class Rules {
     return this.trackedNames.has(name) || (process.platform === 'darwin' && this.trackedNames.has(name.normalize()));
   }
 
-  judge(name: string, isFolder: boolean): Verdict {
-    const inFolder = childOf(this.place.folder, name);
-    const isRepository = (): boolean => repositoryAt(path.join(this.session.store.folder, inFolder)) !== undefined;
-    if (isFolder && this.tracks(name) && isRepository()) return { standing: 'plain', rule: () => 'a submodule' };
+  judge(name: string, isDirectory: boolean): Verdict {
+    const child = childOf(this.place.directory, name);
+    const isRepository = (): boolean => repositoryAt(path.join(this.session.store.folder, child)) !== undefined;
+    if (isDirectory && this.tracks(name) && isRepository()) return { standing: 'plain', rule: () => 'a submodule' };
 
-    const own = this.match('.turnbackignore', name, isFolder);
+    const own = this.match('.turnbackignore', name, isDirectory);
     if (own) return { standing: own.ignores ? 'ignored' : 'included', rule: own.rule };
     const standing = this.place.standing();
     if (standing === 'included' || standing === 'ignored') return { standing };
     for (const family of IGNORE_FILES.slice(1)) {
-      const match = this.match(family, name, isFolder);
+      const match = this.match(family, name, isDirectory);
       if (match?.ignores) return { standing: 'ignored', rule: match.rule };
     }
-    if ((isFolder ? DEPENDENCIES : CLUTTER).has(name))
+    if ((isDirectory ? DEPENDENCIES : CLUTTER).has(name))
       return { standing: 'ignored', rule: () => `${name} is a dependency folder or a cache` };
-    if (isFolder && BUILD_OUTPUT.has(name) && !this.tracks(`${name}/`) && !isRepository()) {
+    if (isDirectory && BUILD_OUTPUT.has(name) && !this.tracks(`${name}/`) && !isRepository()) {
       return { standing: 'ignored', rule: () => `${name} is build output in which git tracks nothing` };
     }
-    if (isFolder && this.heavy.includes(inFolder))
-      return { standing: 'over-budget', rule: () => `${inFolder} was over the limits` };
+    if (isDirectory && this.heavy.includes(child))
+      return { standing: 'over-budget', rule: () => `${child} was over the limits` };
     return { standing };
   }
 
   /** The data of Turnback, and that of a repository whose `.git` only points to it. Nothing ever includes it. */
   isOffLimits(name: string): boolean {
-    return this.place.offLimits.includes(childOf(this.place.folder, name));
+    return this.place.offLimits.includes(childOf(this.place.directory, name));
   }
 
   includesInside(name: string): boolean {
@@ -197,9 +197,9 @@ export class Rules {
     return (this.resolved ??= this.resolve());
   }
 
-  private match(family: Family, name: string, isFolder: boolean): Match | undefined {
+  private match(family: Family, name: string, isDirectory: boolean): Match | undefined {
     for (const file of this.layers[family]) {
-      const match = file.match(childOf(this.place.fromTop, name), isFolder);
+      const match = file.match(childOf(this.place.fromTop, name), isDirectory);
       if (match) return match;
     }
     return undefined;
@@ -234,10 +234,10 @@ export class Rules {
     return this.derive({ key, ignoreCase, repositories, offLimits }, () => ({ ...this.layers, '.gitignore': files }));
   }
 
-  private withIgnoreFiles(directory: string, names: readonly string[]): Rules {
+  private withIgnoreFiles(absolute: string, names: readonly string[]): Rules {
     const found = IGNORE_FILES.filter((family) => names.includes(family)).flatMap(
       (family): { family: Family; text: string }[] => {
-        const file = onDisk(directory, family);
+        const file = onDisk(absolute, family);
         const text = readText(file);
         if (!text) return [];
         // Git follows no link here, and takes no lone CR for a line end.
@@ -249,7 +249,7 @@ export class Rules {
     return this.derive({ key: digest(JSON.stringify([this.place.key, this.place.fromTop, found])) }, () => {
       const layers = { ...this.layers };
       for (const { family, text } of found)
-        layers[family] = [this.ignoreFile(path.join(directory, family), text), ...layers[family]];
+        layers[family] = [this.ignoreFile(path.join(absolute, family), text), ...layers[family]];
       return layers;
     });
   }

@@ -3,13 +3,12 @@
 // Most files' stamps lie in a git index, because git checks them several times faster than Node can. Rewriting that
 // index costs more than the check, so files that changed since wait in `recent` until there are many.
 import fs from 'node:fs';
-import { digest, namesIn, readBytes, remove, replaceFile, statOf, uniqueName } from '../files';
-import { IndexFile, serializeIndex, type IndexEntry } from '../git/index-file';
+import { digest, namesIn, readBytes, remove, replaceFile, uniqueName } from '../files';
+import { IndexFile, inGitOrder, serializeIndex, type IndexEntry } from '../git/index-file';
 import { isSettled, isSettledForGit, sameStamp, stampOf, type Stamp } from '../git/stamp';
 import type { CheckpointId } from '../model';
-import { splitNul } from '../paths';
 import { STORE_FILES } from '../store/layout';
-import type { Session, Writer } from '../store/session';
+import type { Writer } from '../store/session';
 import type { Store } from '../store/store';
 import { isBeyondGit } from '../windows';
 import type { Problem } from './checkpoint';
@@ -40,7 +39,7 @@ type SavedDirectory = [
   nameBytes: number,
   markers: Optional<'markers'>,
   forced: Optional<'forced'>,
-  folders: Optional<'folders'>,
+  subdirectories: Optional<'subdirectories'>,
   leftOut: Optional<'leftOut'>,
 ];
 
@@ -78,7 +77,7 @@ export function loadScanState(store: Store): ScanState {
       markers: row[4] || undefined,
       forced: row[5] || undefined,
       files,
-      folders: row[6] || undefined,
+      subdirectories: row[6] || undefined,
       leftOut: row[7] || undefined,
     });
   }
@@ -103,43 +102,6 @@ export function canGitCheck({ path, stamp, lookedAt }: Omit<SeenFile, 'oid'>): b
   return isSettledForGit(stamp, lookedAt) && !isBeyondGit(path);
 }
 
-/** Git's answer on one index file: the files whose stamps have changed, or undefined if it cannot say for every one. */
-export interface IndexCheck {
-  name: string;
-  stale: Promise<string[] | undefined>;
-}
-
-/** Sets git to work on the index that is there, which takes longer than all that comes before the scan. */
-export function startIndexCheck(session: Session): IndexCheck | undefined {
-  const name = namesIn(session.store.file(STORE_FILES.scan)).find((found) => /^index-\w+$/.test(found));
-  return name === undefined ? undefined : checkIndex(session, name);
-}
-
-export async function staleInIndex(
-  session: Session,
-  { index }: ScanState,
-  started?: IndexCheck,
-): Promise<string[] | undefined> {
-  if (!index) return [];
-  const stale = await (started?.name === index.name ? started : checkIndex(session, index.name)).stale;
-  // Git takes a missing index for an empty one.
-  const stats = statOf(session.store.file(STORE_FILES.scan, index.name));
-  return stats && sameStamp(withoutDevice(stampOf(stats)), withoutDevice(index.stamp)) ? stale : undefined;
-}
-
-function checkIndex({ store, shadow }: Session, name: string): IndexCheck {
-  const git = shadow.with({
-    variables: { GIT_INDEX_FILE: store.file(STORE_FILES.scan, name), GIT_WORK_TREE: store.folder },
-  });
-  // Git only warns of a file that it may not look at.
-  const stale = git
-    .run(['diff-files', '--name-only', '-z'], { mayFail: true })
-    .then(({ ok, stdout, stderr }) => (ok && stderr === '' ? splitNul(stdout) : undefined));
-  // The answer may turn out not to be needed.
-  stale.catch(() => undefined);
-  return { name, stale };
-}
-
 /** `dead` are files that may be in the index and are no longer recorded, which git would look at in every scan. */
 export function saveScanState(writer: Writer, state: ScanState, dead: string[]): void {
   const { store } = writer;
@@ -158,8 +120,17 @@ export function saveScanState(writer: Writer, state: ScanState, dead: string[]):
     skipped: [...skipped],
   };
   const names: Buffer[] = [];
-  listing.directories.forEach(({ stamp, key, files, markers, forced, folders, leftOut }, path) => {
-    saved.directories.push([path, stamp, key, files.length, markers ?? 0, forced ?? 0, folders ?? 0, leftOut ?? 0]);
+  listing.directories.forEach(({ stamp, key, files, markers, forced, subdirectories, leftOut }, path) => {
+    saved.directories.push([
+      path,
+      stamp,
+      key,
+      files.length,
+      markers ?? 0,
+      forced ?? 0,
+      subdirectories ?? 0,
+      leftOut ?? 0,
+    ]);
     names.push(files);
   });
   const bytes = Buffer.concat([Buffer.alloc(DIGEST_BYTES), Buffer.from(`${JSON.stringify(saved)}\n`), ...names]);
@@ -171,17 +142,18 @@ export function saveScanState(writer: Writer, state: ScanState, dead: string[]):
 
 function rewriteIndex(store: Store, state: ScanState, settled: SeenFile[], dead: string[]): ScanState['index'] {
   const { index, seeded = [], recent, skipped } = state;
-  const old = IndexFile.parse(
-    index ? fs.readFileSync(store.file(STORE_FILES.scan, index.name)) : serializeIndex(seeded),
-  );
-  if (!old) throw new Error('The index of the store changed while it was in use.');
+  const dropped = new Set([...dead, ...recent.keys(), ...skipped.keys()]);
+  const bytes = index
+    ? IndexFile.parse(fs.readFileSync(store.file(STORE_FILES.scan, index.name)))?.patched(dropped, settled)
+    : firstIndex(seeded, dropped, settled);
+  if (!bytes) throw new Error('The index of the store changed while it was in use.');
   // A new name each time, so that a reader never pairs one state with another's index.
   const name = `index-${uniqueName()}`;
-  replaceFile(store.file(STORE_FILES.scan, name), old.patched([...dead, ...recent.keys(), ...skipped.keys()], settled));
+  replaceFile(store.file(STORE_FILES.scan, name), bytes);
   return { name, stamp: stampOf(fs.lstatSync(store.file(STORE_FILES.scan, name), { bigint: true })) };
 }
 
-/** Device numbers can change at a reboot. */
-function withoutDevice(stamp: Stamp): Stamp {
-  return stamp.map((value, i) => (i === 4 ? 0 : value)) as unknown as Stamp;
+function firstIndex(seeded: IndexEntry[], dropped: Set<string>, added: IndexEntry[]): Buffer {
+  const kept = dropped.size === 0 ? seeded : seeded.filter(({ path }) => !dropped.has(path));
+  return serializeIndex(added.length === 0 ? kept : inGitOrder([...kept, ...added]));
 }

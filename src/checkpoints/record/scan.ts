@@ -1,7 +1,7 @@
 import { sizeIn } from '../git/stamp';
 import { isAtOrUnder } from '../paths';
 import type { Session } from '../store/session';
-import { heaviestFolders, OverLimit } from './budget';
+import { heaviestDirectories, OverLimit } from './budget';
 import { Checkpoint, type CheckpointInfo, type Problem } from './checkpoint';
 import { FilePass } from './file-pass';
 import type { Omission } from './listing';
@@ -67,10 +67,10 @@ async function scanWith(
   for (const { path, stamp } of added)
     if (sizeIn(stamp) > session.settings.maxFileMiB * 2 ** 20) pass.skip(path, 'too-large');
   const counted = added.filter(({ path }) => !pass.skipped.has(path));
-  const heavier = heaviestFolders(
+  const heavier = heaviestDirectories(
     counted.map(({ path, stamp }) => ({ path, size: sizeIn(stamp) })),
     session.settings,
-    (folder) => earlier.listing.directories.has(folder) || listing.tracksIn(folder),
+    (directory) => earlier.listing.directories.has(directory) || listing.tracksIn(directory),
   );
   if (heavier?.length) return scanWith(session, earlier, { ...options, heavy: [...options.heavy, ...heavier] }, start);
   if (!heavier && !options.lenient)
@@ -109,11 +109,11 @@ function omissionsOf({ listing, skipped }: Pick<ScanState, 'listing' | 'skipped'
   return omissions;
 }
 
-/** A heavy folder that had to be entered for a tracked file is still named once. */
+/** A heavy directory that had to be entered for a tracked file is still named once. */
 function problemsAmong(omissions: Map<string, Omission>, heavy: string[]): CheckpointInfo['problems'] {
   const problems = new Map<string, Problem>();
   for (const [path, why] of omissions) {
-    if (why === 'over-budget') problems.set(heavy.find((folder) => isAtOrUnder(path, folder)) ?? path, why);
+    if (why === 'over-budget') problems.set(heavy.find((directory) => isAtOrUnder(path, directory)) ?? path, why);
     else if (why !== 'ignored') problems.set(path, why);
   }
   return [...problems].sort(([a], [b]) => (a < b ? -1 : 1));

@@ -1,13 +1,13 @@
 // A first scan starts from the repository's index, as if that were an earlier scan. Then it has to do no more for most
 // files than a later scan would: compare each directory's names.
 import type { IndexEntry } from '../git/index-file';
-import { gitModeOf, permissionsIn, type Stamp } from '../git/stamp';
+import { gitModeOf, type Stamp } from '../git/stamp';
 import { paced } from '../pacer';
 import { nameOf, parentOf } from '../paths';
 import type { Session } from '../store/session';
 import { isUntouched, takeBlobs } from './borrow';
 import { Checkpoint } from './checkpoint';
-import { isUsual } from './entry';
+import { hasImpliedPermissions } from './entry';
 import { Listing, packNames, type DirectoryRecord } from './listing';
 import { canGitCheck, emptyScanState, type ScanState } from './scan-state';
 import { stampsOnThread } from './stamps-on-thread';
@@ -43,17 +43,18 @@ function isAsIndexed(indexed: Stamp, stamp: Stamp, written: Stamp): boolean {
   return (
     isUntouched(indexed, stamp, written) &&
     gitModeOf(stamp) === gitModeOf(indexed) &&
-    (process.platform === 'win32' || isUsual(permissionsIn(stamp)))
+    hasImpliedPermissions(stamp, true)
   );
 }
 
 function listingOf(entries: IndexEntry[]): Listing {
   const names = new Map<string, string[]>();
   for (const { path } of entries) {
-    const folder = parentOf(path);
-    if (!names.get(folder)?.push(nameOf(path))) names.set(folder, [nameOf(path)]);
+    const directory = parentOf(path);
+    if (!names.get(directory)?.push(nameOf(path))) names.set(directory, [nameOf(path)]);
   }
   const directories = new Map<string, DirectoryRecord>();
-  for (const [folder, tracked] of names) directories.set(folder, { stamp: [], key: '', files: packNames({ tracked }) });
+  for (const [directory, tracked] of names)
+    directories.set(directory, { stamp: [], key: '', files: packNames({ tracked }) });
   return new Listing(directories);
 }

@@ -6,17 +6,10 @@ import { STORE_FILES } from '../store/layout';
 import { Writer, type Session } from '../store/session';
 import { Checkpoint } from './checkpoint';
 import { Disk } from './disk';
+import { staleInIndex, startIndexCheck, type IndexCheck } from './index-check';
 import { markDamaged, mendIfNeeded } from './mend';
 import { scan, type Scanned } from './scan';
-import {
-  emptyScanState,
-  loadScanState,
-  saveScanState,
-  staleInIndex,
-  startIndexCheck,
-  type IndexCheck,
-  type ScanState,
-} from './scan-state';
+import { emptyScanState, loadScanState, saveScanState, type ScanState } from './scan-state';
 
 export interface SnapshotOptions {
   /** Files that these hold are recorded even if a rule or a limit now leaves them out. */
@@ -52,15 +45,15 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions = 
   });
   if (writer) {
     await checkpoint.keep(writer);
-    if (heavy.length > heavyFolders(session).length)
+    if (heavy.length > heavyDirectories(session).length)
       replaceFile(session.store.file(STORE_FILES.heavy), JSON.stringify({ folders: heavy }));
     saveScanState(writer, state, dead);
   }
   return { checkpoint, followed: state.listing.followed() };
 }
 
-/** Folders that were once over the limits, and stay out until a `.turnbackignore` line includes them. */
-export function heavyFolders(session: Session): string[] {
+/** Directories that were once over the limits, and stay out until a `.turnbackignore` line includes them. */
+export function heavyDirectories(session: Session): string[] {
   return readRecord<{ folders: string[] }>(session.store.file(STORE_FILES.heavy), 'folders')?.folders ?? [];
 }
 
@@ -80,7 +73,7 @@ async function scanFrom(
   const forced = new Set(options.paths);
   const lenient = !options.strict;
   const known = earlier.checkpoint ? undefined : await lastRecorded(session);
-  let scanned = await scan(session, earlier, { forced, heavy: heavyFolders(session), stale, lenient, known });
+  let scanned = await scan(session, earlier, { forced, heavy: heavyDirectories(session), stale, lenient, known });
 
   const { dropped } = scanned;
   const asked = forced.size;

@@ -30,8 +30,8 @@ export interface WalkOptions {
   heavy: string[];
 }
 
-type Sorted = Pick<DirectoryRecord, 'files' | 'folders' | 'leftOut'>;
-type Visit = [folder: string, inherited: Rules];
+type Sorted = Pick<DirectoryRecord, 'files' | 'subdirectories' | 'leftOut'>;
+type Visit = [directory: string, inherited: Rules];
 
 /** Lists the folder. Every known directory is looked at, but one whose stamp and rules are as before is not read. */
 export async function walk(
@@ -44,10 +44,10 @@ export async function walk(
   const walker = new Walker(session, earlier, options.forced);
   const [rules] = await Promise.all([Rules.around(session, options.heavy), walker.findStale()]);
   const queue: Visit[] = [['', rules]];
-  await paced(queue, async ([folder, inherited]) => {
+  await paced(queue, async ([directory, inherited]) => {
     if (Date.now() > deadline)
       throw new OverLimit(`Listing the folder took over ${listingSeconds} s (listingSeconds).`);
-    for (const next of await walker.visit(folder, inherited)) queue.push(next);
+    for (const next of await walker.visit(directory, inherited)) queue.push(next);
   });
   return {
     listing: new Listing(walker.directories),
@@ -62,7 +62,7 @@ class Walker {
   private readonly root: string;
   private readonly stamps: DirectoryStamps;
   private readonly startedAt = Date.now();
-  /** By directory; a folder's name ends in a slash. */
+  /** By directory; a subdirectory's name ends in a slash. */
   private readonly forced = new Map<string, Set<string>>();
   private readonly stale = new Set<string>();
   /** Directories that need a visit even under the same rules, and those above them. */
@@ -87,81 +87,82 @@ class Walker {
   }
 
   findStale(): Promise<void> {
-    return paced(this.directories, ([folder, { stamp, markers, forced }]) => {
-      if (!this.stamps.stillHolds(folder, stamp, markers)) this.stale.add(folder);
+    return paced(this.directories, ([directory, { stamp, markers, forced }]) => {
+      if (!this.stamps.stillHolds(directory, stamp, markers)) this.stale.add(directory);
       // A repository's index and config can change with no trace in its directory.
       else if (forced === undefined && !markers?.includes('.git')) return;
-      for (const step of [...ancestorsOf(folder), folder]) this.due.add(step);
+      for (const step of [...ancestorsOf(directory), directory]) this.due.add(step);
     });
   }
 
   /** Records one directory, and returns those below it that need a visit. */
-  async visit(folder: string, inherited: Rules): Promise<Visit[]> {
-    const old = this.directories.get(folder);
-    const unchanged = this.stale.has(folder) ? undefined : old;
-    let found = unchanged ? undefined : this.read(folder);
+  async visit(directory: string, inherited: Rules): Promise<Visit[]> {
+    const old = this.directories.get(directory);
+    const unchanged = this.stale.has(directory) ? undefined : old;
+    let found = unchanged ? undefined : this.read(directory);
     if (!unchanged && !found) return [];
     const markers = (found ?? unchanged)?.markers;
-    if (folder !== '' && markers?.includes('.git') && isLinkedWorktree(path.join(this.root, folder)))
-      return this.leaveOut(folder, 'ignored');
+    if (directory !== '' && markers?.includes('.git') && isLinkedWorktree(path.join(this.root, directory)))
+      return this.leaveOut(directory, 'ignored');
 
     const rules = markers ? await inherited.withMarkers(markers) : inherited;
     for (const repository of rules.repositories)
       if (!this.tracked.has(repository)) await this.digestTracked(repository);
     const key = this.keyOf(rules);
-    const forced = this.forced.has(folder) ? [...(this.forced.get(folder) ?? [])].join('/') : undefined;
+    const forced = this.forced.has(directory) ? [...(this.forced.get(directory) ?? [])].join('/') : undefined;
     let record = unchanged?.key === key && unchanged.forced === forced ? unchanged : undefined;
     if (!record) {
-      if (!(found ??= this.read(folder))) return [];
+      if (!(found ??= this.read(directory))) return [];
       const isSame = old?.key === key && old.forced === forced && holdsJustThese(old, found.items);
       if (!isSame) await rules.loadTracked();
-      const sorted = isSame ? old : this.sort(folder, found.items, rules);
+      const sorted = isSame ? old : this.sort(directory, found.items, rules);
       record = { ...sorted, stamp: found.stamp, key, markers, forced };
-      this.replace(folder, record);
+      this.replace(directory, record);
     }
     const isDue = (child: string): boolean => old?.key !== key || this.due.has(child) || !this.directories.has(child);
-    return (record.folders ?? []).flatMap((name): Visit[] =>
-      isDue(childOf(folder, name)) ? [[childOf(folder, name), rules.into(name)]] : [],
+    return (record.subdirectories ?? []).flatMap((name): Visit[] =>
+      isDue(childOf(directory, name)) ? [[childOf(directory, name), rules.into(name)]] : [],
     );
   }
 
   /** Undefined for a directory that has vanished or cannot be read. The latter is left out. */
-  private read(folder: string): { stamp: number[]; markers?: string[]; items: DirectoryItem[] } | undefined {
+  private read(directory: string): { stamp: number[]; markers?: string[]; items: DirectoryItem[] } | undefined {
     try {
-      const own = this.stamps.take(folder);
-      const items = readDirectory(this.root, folder);
+      const own = this.stamps.take(directory);
+      const items = readDirectory(this.root, directory);
       const markers = items.filter(({ name }) => isMarker(name)).map(({ name }) => name);
       return {
-        stamp: this.stamps.withMarkers(folder, own, markers),
+        stamp: this.stamps.withMarkers(directory, own, markers),
         markers: markers.length > 0 ? markers : undefined,
         items,
       };
     } catch (error) {
-      if (folder === '') throw error;
-      if (hasCode(error, 'ENOENT', 'ENOTDIR')) this.replace(folder, undefined);
-      else this.leaveOut(folder, 'unreadable');
+      if (directory === '') throw error;
+      if (hasCode(error, 'ENOENT', 'ENOTDIR')) this.replace(directory, undefined);
+      else this.leaveOut(directory, 'unreadable');
       return undefined;
     }
   }
 
-  private sort(folder: string, items: DirectoryItem[], rules: Rules): Sorted {
+  private sort(directory: string, items: DirectoryItem[], rules: Rules): Sorted {
     const names: Record<Kind, string[]> = { tracked: [], plain: [], included: [], followed: [] };
     const sorted: Omit<Sorted, 'files'> = {};
-    const forced = this.forced.get(folder);
+    const forced = this.forced.get(directory);
     const leaveOut = (name: string, why: Omission): number => (sorted.leftOut ??= []).push([name, why]);
     for (const { name, kind } of items) {
       if (name.startsWith('.') && (name.toLowerCase() === '.git' || TEMPORARY_NAME.test(name))) {
         if (name.length === 4 && name !== '.git') leaveOut(name, 'name');
-      } else if (kind === 'other' || (kind === 'folder' && rules.isOffLimits(name))) leaveOut(name, 'ignored');
+      } else if (kind === 'other' || (kind === 'directory' && rules.isOffLimits(name))) leaveOut(name, 'ignored');
       else if (kind === 'file' && rules.tracks(name)) names.tracked.push(name);
-      else if (kind === 'folder' && (rules.tracks(`${name}/`) || forced?.has(`${name}/`)))
-        (sorted.folders ??= []).push(name);
+      else if (kind === 'directory' && (rules.tracks(`${name}/`) || forced?.has(`${name}/`)))
+        (sorted.subdirectories ??= []).push(name);
       else {
-        const { standing } = rules.judge(name, kind === 'folder');
+        const { standing } = rules.judge(name, kind === 'directory');
         const wanted = standing === 'plain' || standing === 'included';
         if (kind === 'file' && wanted) names[standing].push(name);
         else if (kind === 'file' && forced?.has(name)) names.followed.push(name);
-        else if (kind === 'folder' && (wanted || rules.includesInside(name))) (sorted.folders ??= []).push(name);
+        else if (kind === 'directory' && (wanted || rules.includesInside(name)))
+          (sorted.subdirectories ??= []).push(name);
         else leaveOut(name, standing === 'over-budget' ? standing : 'ignored');
       }
     }
@@ -189,30 +190,30 @@ class Walker {
     ]);
   }
 
-  private leaveOut(folder: string, why: Omission): Visit[] {
-    this.replace(folder, { stamp: [], key: '', files: packNames({}), leftOut: [['', why]] });
+  private leaveOut(directory: string, why: Omission): Visit[] {
+    this.replace(directory, { stamp: [], key: '', files: packNames({}), leftOut: [['', why]] });
     return [];
   }
 
-  /** Also forgets all below the folders that it no longer lists. */
-  private replace(folder: string, record: DirectoryRecord | undefined): void {
-    const dropped = new Set(this.directories.get(folder)?.folders);
-    for (const name of dropped.size > 0 ? (record?.folders ?? []) : []) dropped.delete(name);
-    for (const name of dropped) this.replace(childOf(folder, name), undefined);
-    if (record) this.directories.set(folder, record);
-    else this.directories.delete(folder);
+  /** Also forgets all below the directories that it no longer lists. */
+  private replace(directory: string, record: DirectoryRecord | undefined): void {
+    const dropped = new Set(this.directories.get(directory)?.subdirectories);
+    for (const name of dropped.size > 0 ? (record?.subdirectories ?? []) : []) dropped.delete(name);
+    for (const name of dropped) this.replace(childOf(directory, name), undefined);
+    if (record) this.directories.set(directory, record);
+    else this.directories.delete(directory);
   }
 }
 
 /** Saving a file by renaming, as git and most editors do, changes its directory's stamp and none of its names. */
-function holdsJustThese({ files, folders = [], leftOut }: DirectoryRecord, items: DirectoryItem[]): boolean {
+function holdsJustThese({ files, subdirectories = [], leftOut }: DirectoryRecord, items: DirectoryItem[]): boolean {
   const namesOf = (wanted: DirectoryItem['kind']): string[] =>
     items.filter(({ kind }) => kind === wanted).map(({ name }) => name);
   const tracked = namesOf('file');
   return (
     !leftOut &&
-    tracked.length + folders.length === items.length &&
-    namesOf('folder').join('/') === folders.join('/') &&
+    tracked.length + subdirectories.length === items.length &&
+    namesOf('directory').join('/') === subdirectories.join('/') &&
     packNames({ tracked }).equals(files)
   );
 }

@@ -1,17 +1,17 @@
-// With `stage`, the only code that writes in a folder.
+// With `temporary-file.ts`, the only code that writes in a folder, but for the line that `includePath` adds on request.
 import fs from 'node:fs';
 import { hasCode, TurnbackError } from '../errors';
 import { renameOver, statOf } from '../files';
 import type { Objects } from '../git/objects';
-import { sameStamp, stampOf, type Stamp } from '../git/stamp';
+import { sameButForChangeTime, sameStamp, stampOf, type Stamp } from '../git/stamp';
 import type { ApplyOptions } from '../model';
 import { inBatches, paced } from '../pacer';
 import { ancestorsOf, childOf, onDisk, parentOf } from '../paths';
 import { some } from '../phrases';
 import { Disk, readDirectory } from '../record/disk';
 import { sameEntry } from '../record/entry';
-import { giveOwner, stage } from './stage';
 import type { Step } from './step';
+import { giveOwner, writeTemporary } from './temporary-file';
 
 export interface Writing extends Pick<ApplyOptions, 'onProgress' | 'signal'> {
   root: string;
@@ -30,9 +30,13 @@ interface Pending extends Step {
 
 /**
  * Takes the folder through the steps, skipping any that are done. All new content is on disk, under temporary names,
- * before the first file changes, so a full disk stops it while nothing has. Of the `emptied` folders, the empty ones go.
+ * before the first file changes, so a full disk stops it while nothing has. Of `emptied`, the empty directories go.
  */
-export async function applySteps(writing: Writing, steps: Step[], emptied = foldersOfDeletions(steps)): Promise<void> {
+export async function applySteps(
+  writing: Writing,
+  steps: Step[],
+  emptied = directoriesOfDeletions(steps),
+): Promise<void> {
   const { root, signal } = writing;
   const disk = new Disk(root);
   const pending = await stillToDo(writing, disk, steps);
@@ -44,9 +48,9 @@ export async function applySteps(writing: Writing, steps: Step[], emptied = fold
   };
 
   await inBatches([...writes.entries()], async ([i, step]) => {
-    const nearest = ancestorsOf(step.path).findLast((folder) => disk.kindOf(folder) === 'folder') ?? '';
+    const nearest = ancestorsOf(step.path).findLast((directory) => disk.kindOf(directory) === 'directory') ?? '';
     step.temporary = childOf(nearest, `.turnback-${writing.token}-${i}.tmp`);
-    if (step.to) await stage(root, writing.objects, step.temporary, step.to, step.from && step.path);
+    if (step.to) await writeTemporary(root, writing.objects, step.temporary, step.to, step.from && step.path);
     advance();
   });
   await paced(deletions, (step) => {
@@ -57,7 +61,7 @@ export async function applySteps(writing: Writing, steps: Step[], emptied = fold
   const needed = new Set(writes.flatMap((step) => ancestorsOf(step.path)));
   removeIfEmpty(
     root,
-    emptied.filter((folder) => !needed.has(folder)),
+    emptied.filter((directory) => !needed.has(directory)),
   );
   const made = new Set<string>();
   await paced(writes, (step) => {
@@ -71,23 +75,23 @@ export async function applySteps(writing: Writing, steps: Step[], emptied = fold
 
 export function sweepTemporaries({ root, token }: Writing, steps: Step[]): void {
   const disk = new Disk(root);
-  for (const folder of new Set(['', ...steps.flatMap((step) => ancestorsOf(step.path))])) {
-    if (disk.kindOf(folder) !== 'folder') continue;
-    const left = readDirectory(root, folder).filter(({ name }) => name.startsWith(`.turnback-${token}-`));
-    for (const { name } of left) fs.unlinkSync(onDisk(root, childOf(folder, name)));
+  for (const directory of new Set(['', ...steps.flatMap((step) => ancestorsOf(step.path))])) {
+    if (disk.kindOf(directory) !== 'directory') continue;
+    const left = readDirectory(root, directory).filter(({ name }) => name.startsWith(`.turnback-${token}-`));
+    for (const { name } of left) fs.unlinkSync(onDisk(root, childOf(directory, name)));
   }
 }
 
-function foldersOfDeletions(steps: Step[]): string[] {
+function directoriesOfDeletions(steps: Step[]): string[] {
   return steps.flatMap((step) => (step.to ? [] : ancestorsOf(step.path)));
 }
 
-/** Deepest first. A folder that holds anything stays. */
-function removeIfEmpty(root: string, folders: string[]): void {
+/** Deepest first. A directory that holds anything stays. */
+function removeIfEmpty(root: string, directories: string[]): void {
   const disk = new Disk(root);
-  for (const folder of [...new Set(folders)].sort((a, b) => b.length - a.length)) {
+  for (const directory of [...new Set(directories)].sort((a, b) => b.length - a.length)) {
     try {
-      if (disk.kindOf(folder) === 'folder') fs.rmdirSync(onDisk(root, folder));
+      if (disk.kindOf(directory) === 'directory') fs.rmdirSync(onDisk(root, directory));
     } catch (error) {
       if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'EACCES', 'EPERM', 'EBUSY')) throw error;
     }
@@ -118,8 +122,7 @@ function isAsExpected({ root, lenient }: Writing, step: Pending): boolean {
   const stats = statOf(onDisk(root, step.path));
   const now = stats && stampOf(stats);
   // Replacing one name of a hard-linked file moves the change time of its other names.
-  const relinked =
-    now && step.stamp && step.isHardLinked && now.every((value, i) => i < 2 || value === step.stamp?.[i]);
+  const relinked = now && step.stamp && step.isHardLinked && sameButForChangeTime(now, step.stamp);
   if (sameStamp(now, step.stamp) || relinked) return true;
   if (lenient) return false;
   throw changedMeanwhile([step.path]);
@@ -133,20 +136,20 @@ export function changedMeanwhile(paths: string[]): TurnbackError {
   );
 }
 
-/** Makes the folders above a path, never through a link, and removes empty ones that have its name. */
+/** Makes the directories above a path, never through a link, and removes empty ones that have its name. */
 function makeRoom(root: string, path: string, made: Set<string>): void {
-  for (const folder of ancestorsOf(path).filter((ancestor) => !made.has(ancestor))) {
-    if (!statOf(onDisk(root, folder))?.isDirectory()) {
-      fs.mkdirSync(onDisk(root, folder));
-      giveOwner(onDisk(root, folder), onDisk(root, parentOf(folder)), false);
+  for (const directory of ancestorsOf(path).filter((ancestor) => !made.has(ancestor))) {
+    if (!statOf(onDisk(root, directory))?.isDirectory()) {
+      fs.mkdirSync(onDisk(root, directory));
+      giveOwner(onDisk(root, directory), onDisk(root, parentOf(directory)), false);
     }
-    made.add(folder);
+    made.add(directory);
   }
   if (statOf(onDisk(root, path))?.isDirectory()) removeEmptyTree(root, path);
 }
 
-function removeEmptyTree(root: string, folder: string): void {
-  for (const { name, kind } of readDirectory(root, folder))
-    if (kind === 'folder') removeEmptyTree(root, childOf(folder, name));
-  fs.rmdirSync(onDisk(root, folder));
+function removeEmptyTree(root: string, directory: string): void {
+  for (const { name, kind } of readDirectory(root, directory))
+    if (kind === 'directory') removeEmptyTree(root, childOf(directory, name));
+  fs.rmdirSync(onDisk(root, directory));
 }

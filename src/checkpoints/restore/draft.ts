@@ -60,10 +60,10 @@ export class Draft {
         this.disk.obstaclesTo(step.path).filter((path) => !deleted.has(path)),
       );
     });
-    // Taking back several turns can call for both a file and a folder of one name. The later step is the older turn's.
+    // Taking back several turns can call for a file and a directory of one name. The later step is the older turn's.
     const order = new Map(creations.map((step, i) => [step.path, i]));
     creations.forEach((step, i) => {
-      for (const j of ancestorsOf(step.path).flatMap((folder) => order.get(folder) ?? [])) {
+      for (const j of ancestorsOf(step.path).flatMap((directory) => order.get(directory) ?? [])) {
         const [first, second] = [creations[Math.min(i, j)], creations[Math.max(i, j)]];
         if (first && second) obstacles.get(second)?.push(first.path);
       }

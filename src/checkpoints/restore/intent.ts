@@ -35,7 +35,7 @@ export async function carryOut(
   const intent: Intent = {
     operation,
     steps: steps.map(({ path, from, to }) => ({ path, from, to })),
-    newFolders: [...folders].filter((folder) => disk.kindOf(folder) !== 'folder'),
+    newFolders: [...folders].filter((folder) => disk.kindOf(folder) !== 'directory'),
     token: uniqueName(),
   };
   try {

@@ -13,19 +13,21 @@ import type { Session } from '../store/session';
 import { markOtherAuthors } from './authors';
 import { Draft } from './draft';
 import { onlyHunk } from './hunks';
-import { stagedNotes } from './staged';
 import { CONFLICT_MESSAGES, type Step } from './step';
+import { stagedNotes } from './still-staged';
 import { mergeBack, putBack, putBackIfUnchanged } from './take-back';
 
 export interface WorkedPlan extends Pick<Operation, 'turn' | 'reverses'> {
   plan: Plan;
   steps: Step[];
   /** A snapshot, if planning took one. */
-  disk?: Checkpoint;
+  present?: Checkpoint;
 }
 
-type Drafted = Pick<Comparison, 'title' | 'turn' | 'since' | 'notes' | 'disk'> & { reverses?: number };
+type Drafted = Pick<Comparison, 'title' | 'turn' | 'since' | 'notes' | 'present'> & { reverses?: number };
 type Request<Kind> = Extract<OperationRequest, { kind: Kind }>;
+
+const PREFIXES = { undo: 'Undo: ', redo: 'Redo: ' };
 
 export async function makePlan(
   session: Session,
@@ -48,7 +50,7 @@ export async function makePlan(
     steps,
     turn: drafted.turn?.id,
     reverses: drafted.reverses,
-    disk: drafted.disk,
+    present: drafted.present,
   };
 }
 
@@ -122,8 +124,13 @@ async function reverse(draft: Draft, history: History, kind: 'undo' | 'redo'): P
   const comparison = target && (await compareOperation(draft.session, history, `op:${target.id}`));
   if (!comparison) throw new TurnbackError('not-found', `There is nothing to ${kind}.`);
   await paced(comparison.changes, (change) => putBackIfUnchanged(draft, change));
-  const title = `${kind === 'undo' ? 'Undo' : 'Redo'}: ${target.title.replace(/^(Undo|Redo): /, '')}`;
+  const title = PREFIXES[kind] + originalTitle(target);
   return { ...comparison, title, turn: history.turns.find(({ id }) => id === target.turn), reverses: target.id };
+}
+
+/** Taken from its own title, since retention may have dropped the operation that it reverses. */
+function originalTitle({ kind, title }: Operation): string {
+  return kind === 'undo' || kind === 'redo' ? title.slice(PREFIXES[kind].length) : title;
 }
 
 export function restoreTitle(history: History, ref: Request<'restore'>['turn']): string {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { flushToDiskSoon } from '../files';
+import { flushToDiskAsync } from '../files';
 import { packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
 import type { Objects } from '../git/objects';
@@ -12,9 +12,9 @@ import type { WorkedPlan } from './plan';
 /** Stores the folder as it is and as it will be, and makes sure of every byte that the steps read or replace. */
 export async function saveAround(
   writer: Writer,
-  { steps, disk }: WorkedPlan,
+  { steps, present }: WorkedPlan,
 ): Promise<Pick<Operation, 'before' | 'after'>> {
-  const now = disk ?? (await takeSnapshot(writer, { paths: steps.map((step) => step.path) })).checkpoint;
+  const now = present ?? (await takeSnapshot(writer, { paths: steps.map((step) => step.path) })).checkpoint;
   const before = await now.amend(new Map(steps.map((step) => [step.path, step.from])));
   const after = await before.amend(new Map(steps.map((step) => [step.path, step.to])));
   const ids = { before: await before.keep(writer), after: await after.keep(writer) };
@@ -43,5 +43,5 @@ async function flushObjects({ directory }: Objects, oids: string[]): Promise<voi
   const loose = [...new Set(oids)].map((oid) => loosePath(directory, oid));
   const packs = packsIn(directory).flatMap((pack) => [`${pack}.pack`, `${pack}.idx`]);
   const files = [...loose, ...packs];
-  await inBatches([...files, ...new Set(files.map((file) => path.dirname(file))), directory], flushToDiskSoon);
+  await inBatches([...files, ...new Set(files.map((file) => path.dirname(file))), directory], flushToDiskAsync);
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { messageOf } from '../errors';
 import { namesIn, remove, statOf } from '../files';
-import { fanOutFolders, looseObjects, packsIn } from '../git/object-directory';
+import { fanOutDirectories, looseObjects, packsIn } from '../git/object-directory';
 import { isUncompressed } from '../git/pack-file';
 import { isBorrowed, lenderFileOf } from '../record/borrow';
 import { findCorruption, mendIfNeeded } from '../record/mend';
@@ -174,7 +174,7 @@ function sweepStore(store: Store): void {
   for (const directory of [
     store.directory,
     objects,
-    ...['pack', ...fanOutFolders(objects)].map((name) => path.join(objects, name)),
+    ...['pack', ...fanOutDirectories(objects)].map((name) => path.join(objects, name)),
   ])
     sweep(directory);
 }

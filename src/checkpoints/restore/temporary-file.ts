@@ -10,7 +10,13 @@ import { isLink, type Entry } from '../record/entry';
 const fsync = promisify(fs.fsync);
 
 /** Writes a file's content, owner and bits under a temporary name. `replaced` is the file that it will replace. */
-export async function stage(root: string, objects: Objects, name: string, to: Entry, replaced?: string): Promise<void> {
+export async function writeTemporary(
+  root: string,
+  objects: Objects,
+  name: string,
+  to: Entry,
+  replaced?: string,
+): Promise<void> {
   const temporary = onDisk(root, name);
   if (isLink(to)) fs.symlinkSync(await objects.read(to.oid), temporary);
   else {
@@ -32,7 +38,7 @@ export async function stage(root: string, objects: Objects, name: string, to: En
   if (to.permissions !== undefined) tolerating(() => fs.chmodSync(temporary, to.permissions ?? 0));
 }
 
-/** A replaced file keeps its owner. What root makes anew belongs to the owner of the folder that it lies in. */
+/** A replaced file keeps its owner. What root makes anew belongs to the owner of the directory that it lies in. */
 export function giveOwner(file: fs.PathLike, model: fs.PathLike, replaces: boolean): void {
   const user = process.getuid?.();
   const owner = user === undefined || (!replaces && user !== 0) ? undefined : statOf(model);

@@ -8,8 +8,8 @@ import type { Step } from './step';
 
 /** The index never moves, so the next commit would still take a change that was staged before it was reverted. */
 export async function stagedNotes(session: Session, steps: Step[]): Promise<Note[]> {
-  const folders = new Set(steps.flatMap(({ path }) => ancestorsOf(path)));
-  const roots = ['', ...[...folders].filter((folder) => repositoryAt(`${session.store.folder}/${folder}`))];
+  const directories = new Set(steps.flatMap(({ path }) => ancestorsOf(path)));
+  const roots = ['', ...[...directories].filter((directory) => repositoryAt(`${session.store.folder}/${directory}`))];
   const repositories = (await Promise.all(roots.map((root) => session.repository(root)))).flatMap(
     (found) => found ?? [],
   );
