@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { prune, storeSize, warmStore } from '../../src/checkpoints';
-import { inScene, scenario } from '../support/scene';
+import { scenario, Scene } from '../support/scene';
 
 /** Enough tracked files for the first checkpoint to borrow git's objects. */
 const MANY = 'mkdir many; for i in $(seq 80); do seq $i 200 > many/$i; done';
@@ -52,20 +52,27 @@ describe('what comes back is what was on disk', () => {
       'a repository around the folder': `echo 'f filter=rot' > .gitattributes; echo secret > f; cd ..; echo /home > .gitignore; echo /data >> .gitignore; git config --global filter.rot.clean 'tr a-z n-za-m'; init; cd project`,
     };
 
-    it('in spite of all that', async () => {
-      const check = (setup) =>
-        inScene(async (s) => {
-          s.sh(`${LARGE}; ${setup}; ${SETTLE}`);
-          // Only files whose second has passed are taken from the index.
-          await sleep(1100);
-          await s.comesBack('rm -r f many/a/1; echo 9 > many/a0/2; echo new > many/a.b/new');
-          s.sh('git --git-dir "$TURNBACK_HOME"/stores/*/shadow fsck');
-        });
-      const results = await Promise.allSettled(Object.values(traps).map(check));
-      const failures = Object.keys(traps).flatMap((name, i) =>
-        results[i].reason ? `${name}: ${results[i].reason}` : [],
-      );
-      assert.deepEqual(failures, []);
+    const setups = Object.values(traps);
+    const prepared = new Map();
+    const prepare = (setup) => {
+      const s = new Scene();
+      prepared.set(setup, { s });
+      s.sh(`${LARGE}; ${setup}; ${SETTLE}`);
+      // Only files whose second has passed are taken from the index.
+      prepared.set(setup, { s, settled: sleep(1100) });
+    };
+    after(() => prepared.forEach(({ s }) => s.dispose()));
+
+    Object.entries(traps).forEach(([name, setup], i) => {
+      it(`in spite of ${name}`, async () => {
+        // The next scenes wait out their second while this one is checked.
+        for (const next of setups.slice(i, i + 3)) if (!prepared.get(next)?.settled) prepare(next);
+        const { s, settled } = prepared.get(setup);
+        await settled;
+        await s.comesBack('rm -r f many/a/1; echo 9 > many/a0/2; echo new > many/a.b/new');
+        s.sh('git --git-dir "$TURNBACK_HOME"/stores/*/shadow fsck');
+        s.dispose();
+      });
     });
   });
 

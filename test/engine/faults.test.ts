@@ -4,6 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createCheckpoint, folderStatus, readHistory, warmStore, withLock, writeSetting } from '../../src/checkpoints';
 import { scenario } from '../support/scene';
+import { until } from './until';
 
 /** Puts a script in git's place. */
 function fakeGit(s, script) {
@@ -31,8 +32,7 @@ describe('the lock', () => {
     const realPath = s.env.PATH;
     fakeGit(s, `touch '${s.root}/reached'; while [ -e '${s.root}/reached' ]; do sleep 0.05; done`);
     const { child, exited } = s.spawn(['start']);
-    while (s.read('../reached') === undefined) await sleep(10);
-    child.kill('SIGKILL');
+    await until(() => s.read('../reached') !== undefined).finally(() => child.kill('SIGKILL'));
     await exited;
     assert.equal(fs.readdirSync(s.store.file('lock')).length, 1);
     s.env.PATH = realPath;

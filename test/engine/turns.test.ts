@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { endTurn, readHistory, resumeTurn, startTurn, turnsTouching, watchStore } from '../../src/checkpoints';
 import { scenario } from '../support/scene';
+import { until } from './until';
 
 describe('a turn', () => {
   scenario('is compared with the disk while it runs, without adding to the store', async (s) => {
@@ -42,14 +42,16 @@ describe('a turn', () => {
   });
 
   scenario('is found by its files, and announced to watchers', async (s) => {
-    let calls = 0;
-    const watcher = watchStore(s.store, () => calls++);
-    await s.turn('echo 1 > f');
-    await sleep(150);
-    const seen = calls;
-    await s.turn('echo 1 > g');
-    while (calls === seen) await sleep(10);
-    watcher.dispose();
+    let announced = 0;
+    const watcher = watchStore(s.store, () => (announced = readHistory(s.store).turns.length));
+    try {
+      for (const [i, file] of ['f', 'g'].entries()) {
+        await s.turn(`echo 1 > ${file}`);
+        await until(() => announced === i + 1);
+      }
+    } finally {
+      watcher.dispose();
+    }
     assert.deepEqual(
       (await turnsTouching(s.store, (path) => path === 'g')).map((turn) => turn.id),
       [2],
