@@ -1,16 +1,8 @@
 import { type Browser, chromium } from 'playwright-core';
-import { findProgram } from '../programs';
+import { findBrowser as findInstalledBrowser } from '../../src/agents/find-browser';
 
 export function findBrowser(): string | undefined {
-  return (
-    process.env.TURNBACK_BROWSER ??
-    findProgram(
-      'chromium',
-      'chromium-browser',
-      'google-chrome',
-      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-    )
-  );
+  return process.env.TURNBACK_BROWSER ?? findInstalledBrowser(process.env);
 }
 
 export async function launchBrowser(): Promise<Browser> {

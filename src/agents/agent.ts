@@ -8,8 +8,8 @@ export interface Agent {
   /** Its program, and the editor extensions that bring their own copy of it. */
   command?: string;
   extensions?: string[];
-  /** The folder of its user-level settings. */
-  home(env: NodeJS.ProcessEnv, userHome: string): string;
+  /** Where its user-level settings are. */
+  settingsFolder(env: NodeJS.ProcessEnv, userHome: string): string;
   config: HookConfig;
   /** What the person does to make it load new hooks. Missing where it does so by itself. */
   restart?: string;
@@ -48,7 +48,7 @@ export type HookConfig = JsonHookConfig | { format: 'plugin'; file: string };
 export interface JsonHookConfig {
   /** `grouped` wraps each entry in `{ matcher, hooks: [] }`; `flat` lists entries under the event. */
   format: 'grouped' | 'flat';
-  /** Relative to the agent's home. */
+  /** Relative to the agent's settings folder. */
   file: string;
   /** Top-level fields that the agent requires. */
   header?: Record<string, number>;

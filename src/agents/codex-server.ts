@@ -6,15 +6,19 @@ import { Payload } from './payload';
 import { withProgram } from './programs';
 import { requireAgentCommand } from './setup/discovery';
 
-export type Call = (method: string, params: object) => Promise<Payload>;
+export type CodexRequest = (method: string, params: object) => Promise<Payload>;
 
-export function withCodexServer<T>(data: DataDirectory, cwd: string, work: (call: Call) => Promise<T>): Promise<T> {
+export function withCodexServer<T>(
+  data: DataDirectory,
+  cwd: string,
+  work: (request: CodexRequest) => Promise<T>,
+): Promise<T> {
   const launch = { command: requireAgentCommand(data, 'codex'), args: ['app-server'], cwd };
   return withProgram(launch, data.env, 30, async (child) => {
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
     const send = (message: object): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
     let lastId = 0;
-    const call: Call = async (method, params) => {
+    const request: CodexRequest = async (method, params) => {
       send({ id: ++lastId, method, params });
       for (let line = await lines.next(); !line.done; line = await lines.next()) {
         const message = Payload.parse(line.value);
@@ -27,8 +31,8 @@ export function withCodexServer<T>(data: DataDirectory, cwd: string, work: (call
       }
       throw new TurnbackError('failed', `Codex ended before it answered ${method}.`);
     };
-    await call('initialize', { clientInfo: { name: 'turnback', version } });
+    await request('initialize', { clientInfo: { name: 'turnback', version } });
     send({ method: 'initialized' });
-    return work(call);
+    return work(request);
   });
 }

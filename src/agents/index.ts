@@ -17,13 +17,12 @@ export { APPROVAL_STEPS } from './setup/codex-approval';
 export { containerNote, takeContainerNote } from './setup/container';
 export { findAgentCommand } from './setup/discovery';
 export type { Installation } from './setup/launcher';
-export { disconnectExtensionAgents, removeHooksAndData, type Removal } from './setup/removal';
+export { disconnectExtensionAgents, removeHooksAndData } from './setup/removal';
 export { agentStatuses, type AgentStatus } from './setup/status';
 export { quoteForShell } from './shell-quoting';
 export { withTemporaryDirectory } from './temporary-directory';
 
-export { chatTitle, readBranches, type BranchRecord } from './conversations/branches';
-export { canFork, forkChat, redoRewind, rewindChat } from './conversations/branching';
-export type { Branch, RewindOptions } from './conversations/branching';
-export { exportChat, planExport, type ExportPlan } from './export/export-chat';
+export { chatTitle, readBranches } from './conversations/branches';
+export { canFork, forkChat, redoRewind, rewindChat, type Branch } from './conversations/branching';
+export { exportChat, planExport } from './export/export-chat';
 export { previewNote, previewOf } from './previews';

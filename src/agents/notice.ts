@@ -9,14 +9,14 @@ export interface FolderOperations {
   operations: Operation[];
 }
 
-/** Tells a model which files changed behind its back. Paths in `home`, the chat's own folder, are relative. */
-export function noticeText(home: Store, folders: FolderOperations[]): string {
+/** Tells a model which files changed behind its back. Paths in `firstStore`, the chat's own folder, are relative. */
+export function noticeText(firstStore: Store, folders: FolderOperations[]): string {
   const paths = new Set<string>();
   let unlisted = false;
   for (const { store, operations } of folders) {
     for (const operation of [...operations].reverse()) {
       unlisted ||= operation.files > operation.paths.length;
-      for (const file of operation.paths) paths.add(store.id === home.id ? file : path.join(store.folder, file));
+      for (const file of operation.paths) paths.add(store.id === firstStore.id ? file : path.join(store.folder, file));
     }
   }
   const listed = fitting([...paths]);
@@ -24,7 +24,7 @@ export function noticeText(home: Store, folders: FolderOperations[]): string {
   const kinds = [...new Set(folders.flatMap(({ operations }) => operations.map(({ kind }) => kind)))].join(', ');
   return [
     `The user changed files with Turnback (${kinds}), so edits made earlier in this conversation may be gone.`,
-    `These files in ${JSON.stringify(home.folder)} were rewritten or deleted:`,
+    `These files in ${JSON.stringify(firstStore.folder)} were rewritten or deleted:`,
     ...listed,
     ...more,
     'Read them again before you rely on them or edit them. Do not redo the earlier edits unless the user asks.',

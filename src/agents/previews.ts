@@ -2,22 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, readBytes, readSettings, readText, remove, replaceFile, type Store } from '../checkpoints';
-import { findProgram, runProgram } from './programs';
+import { findBrowser } from './find-browser';
+import { runProgram } from './programs';
 import { withTemporaryDirectory } from './temporary-directory';
 
 export type Side = 'before' | 'after';
 
-const BROWSERS = [
-  'google-chrome',
-  'google-chrome-stable',
-  'chromium',
-  'chromium-browser',
-  'microsoft-edge',
-  'chrome',
-  'msedge',
-];
-const MAC_BROWSERS = ['Google Chrome', 'Chromium', 'Microsoft Edge'];
-const WINDOWS_FOLDERS = ['Google/Chrome/Application', 'Chromium/Application', 'Microsoft/Edge/Application'];
 const FLAGS = [
   '--headless',
   '--window-size=1280,800',
@@ -58,18 +48,6 @@ export async function capturePreview(store: Store, turn: number, side: Side): Pr
   } catch (error) {
     if (store.record) replaceFile(noteFile(store), `No preview was taken: ${messageOf(error)}`);
   }
-}
-
-export function findBrowser(env: NodeJS.ProcessEnv): string | undefined {
-  const roots = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA].filter((root) => root !== undefined);
-  return findProgram(
-    env,
-    [...BROWSERS, ...MAC_BROWSERS],
-    [
-      ...MAC_BROWSERS.map((name) => `/Applications/${name}.app/Contents/MacOS`),
-      ...roots.flatMap((root) => WINDOWS_FOLDERS.map((folder) => path.join(root, folder))),
-    ],
-  );
 }
 
 async function takePicture(url: string, env: NodeJS.ProcessEnv): Promise<Buffer> {

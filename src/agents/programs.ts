@@ -1,30 +1,13 @@
-// Finds and runs other people's programs. Arguments never pass through a shell.
+// Runs other people's programs. Arguments never pass through a shell.
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import fs from 'node:fs';
 import path from 'node:path';
 import { readText, TurnbackError } from '../checkpoints';
+import { findProgram } from './find-program';
 
 export interface Launch {
   command: string;
   args: string[];
   cwd: string;
-}
-
-export function findProgram(env: NodeJS.ProcessEnv, names: string[], alsoIn: string[] = []): string | undefined {
-  const folders = [...(env.PATH ?? env.Path ?? '').split(path.delimiter), ...alsoIn].filter((folder) =>
-    path.isAbsolute(folder),
-  );
-  const files = process.platform === 'win32' ? names.flatMap((name) => [`${name}.exe`, `${name}.cmd`]) : names;
-  return folders.flatMap((folder) => files.map((file) => path.join(folder, file))).find(isProgram);
-}
-
-export function isProgram(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** On Windows npm installs a batch file, which would read a prompt as shell text. This runs what it points to. */

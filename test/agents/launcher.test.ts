@@ -5,6 +5,7 @@ import path from 'node:path';
 import { connectAgent, containerNote, refreshLauncher, takeContainerNote } from '../../src/agents';
 import { withoutShell } from '../../src/agents/programs';
 import { hookCommand, isOurCommand } from '../../src/agents/setup/hook-command';
+import { launcherProblem } from '../../src/agents/setup/launcher';
 import { CLI, scenario, TIME_LIMIT, type Scene } from '../support/scene';
 import { onlyPrograms, outline } from './chat';
 
@@ -71,6 +72,17 @@ describe('the launcher', () => {
     editLauncher(scene, 'launcher.sh', (text) => text.replace(/^for node in .*;( do )/gm, 'for node in /gone/node;$1'));
     assert.match(JSON.parse(sendPrompt(scene)).systemMessage, /no Node\.js/);
     assert.match(scene.run(['doctor']).stdout, /needs repair[^]*no Node\.js/);
+  });
+
+  scenario('needs repair without either bundle, and gets it', async (scene) => {
+    onlyPrograms(scene);
+    await connectAgent(scene.data, 'gemini', INSTALLED);
+    for (const bundle of ['cli.js', 'hook.js']) {
+      fs.rmSync(path.join(scene.data.path, 'launcher', bundle));
+      assert.match(launcherProblem(scene.data), /missing/);
+      refreshLauncher(scene.data, INSTALLED);
+      assert.equal(launcherProblem(scene.data), undefined);
+    }
   });
 
   scenario('serves a host and a container from one settings file', async (scene) => {

@@ -11,7 +11,7 @@ export const claude: Agent = {
   name: 'Claude Code',
   command: 'claude',
   extensions: ['anthropic.claude-code'],
-  home: (env, userHome) => env.CLAUDE_CONFIG_DIR || path.join(userHome, '.claude'),
+  settingsFolder: (env, userHome) => env.CLAUDE_CONFIG_DIR || path.join(userHome, '.claude'),
   config: {
     format: 'grouped',
     file: 'settings.json',

@@ -11,7 +11,7 @@ export const codex: Agent = {
   name: 'Codex',
   command: 'codex',
   extensions: ['openai.chatgpt'],
-  home: (env, userHome) => env.CODEX_HOME || path.join(userHome, '.codex'),
+  settingsFolder: (env, userHome) => env.CODEX_HOME || path.join(userHome, '.codex'),
   config: {
     format: 'grouped',
     file: 'hooks.json',

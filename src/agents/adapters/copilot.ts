@@ -13,7 +13,7 @@ export const copilot: Agent = {
   id: 'copilot',
   name: 'Copilot CLI',
   command: 'copilot',
-  home: (env, userHome) => env.COPILOT_HOME || path.join(userHome, '.copilot'),
+  settingsFolder: (env, userHome) => env.COPILOT_HOME || path.join(userHome, '.copilot'),
   config: {
     format: 'flat',
     file: 'hooks/turnback.json',

@@ -11,7 +11,7 @@ export const cursor: Agent = {
   id: 'cursor',
   name: 'Cursor',
   command: 'cursor',
-  home: (_env, userHome) => path.join(userHome, '.cursor'),
+  settingsFolder: (_env, userHome) => path.join(userHome, '.cursor'),
   config: {
     format: 'flat',
     file: 'hooks.json',

@@ -13,7 +13,7 @@ export const gemini: Agent = {
   name: 'Gemini CLI',
   command: 'gemini',
   extensions: ['google.geminicodeassist'],
-  home: (env, userHome) => path.join(env.GEMINI_CLI_HOME || userHome, '.gemini'),
+  settingsFolder: (env, userHome) => path.join(env.GEMINI_CLI_HOME || userHome, '.gemini'),
   config: {
     format: 'grouped',
     file: 'settings.json',

@@ -12,7 +12,7 @@ export const opencode: Agent = {
   name: 'opencode',
   command: 'opencode',
   extensions: ['sst-dev.opencode'],
-  home: (env, userHome) => path.join(env.XDG_CONFIG_HOME || path.join(userHome, '.config'), 'opencode'),
+  settingsFolder: (env, userHome) => path.join(env.XDG_CONFIG_HOME || path.join(userHome, '.config'), 'opencode'),
   config: { format: 'plugin', file: 'plugins/turnback.js' },
   restart: 'Restart opencode.',
   reportsEveryEnd: true,

@@ -10,7 +10,7 @@ export const qwen: Agent = {
   name: 'Qwen Code',
   command: 'qwen',
   extensions: ['qwenlm.qwen-code-vscode-ide-companion'],
-  home: (env, userHome) => env.QWEN_HOME || path.join(userHome, '.qwen'),
+  settingsFolder: (env, userHome) => env.QWEN_HOME || path.join(userHome, '.qwen'),
   config: {
     format: 'grouped',
     file: 'settings.json',

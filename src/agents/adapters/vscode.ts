@@ -21,7 +21,7 @@ export const vscode: Agent = {
   id: 'vscode',
   name: 'VS Code chat',
   extensions: ['github.copilot-chat'],
-  home: (_env, userHome) => path.join(userHome, '.copilot'),
+  settingsFolder: (_env, userHome) => path.join(userHome, '.copilot'),
   config: {
     format: 'flat',
     file: 'hooks/turnback-vscode.json',

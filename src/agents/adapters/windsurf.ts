@@ -7,7 +7,7 @@ export const windsurf: Agent = {
   id: 'windsurf',
   name: 'Windsurf',
   command: 'windsurf',
-  home: (_env, userHome) => path.join(userHome, '.codeium', 'windsurf'),
+  settingsFolder: (_env, userHome) => path.join(userHome, '.codeium', 'windsurf'),
   config: {
     format: 'flat',
     file: 'hooks.json',
@@ -37,7 +37,6 @@ function happening(info: Payload, name: string | undefined): Happening | undefin
       return { kind: 'before-tool', paths: [info.text('file_path') ?? []].flat() };
     case 'pre_run_command':
       return { kind: 'before-tool', paths: [] };
-    case 'post_write_code':
     case 'post_run_command':
       return { kind: 'after-tool' };
     case 'post_cascade_response':

@@ -1,16 +1,16 @@
 import { TurnbackError, type Turn } from '../../checkpoints';
-import { withCodexServer, type Call } from '../codex-server';
+import { withCodexServer, type CodexRequest } from '../codex-server';
 import { messageNotFound, type Forker } from './forker';
 
 export const codexForker: Forker = {
   fork: (data, { turn, title, cwd }) =>
-    withCodexServer(data, cwd, async (call) => {
-      const lastTurnId = await turnBefore(call, turn);
+    withCodexServer(data, cwd, async (request) => {
+      const lastTurnId = await turnBefore(request, turn);
       if (lastTurnId === undefined) return undefined;
-      const fork = await call('thread/fork', { threadId: turn.chat, lastTurnId, cwd, excludeTurns: true });
+      const fork = await request('thread/fork', { threadId: turn.chat, lastTurnId, cwd, excludeTurns: true });
       const threadId = fork.get('thread').text('id');
       if (threadId === undefined) throw new TurnbackError('failed', 'Codex did not name the new conversation.');
-      await call('thread/name/set', { threadId, name: title });
+      await request('thread/name/set', { threadId, name: title });
       return threadId;
     }),
   openArguments: ({ chat, prompt }) => [
@@ -20,11 +20,11 @@ export const codexForker: Forker = {
 };
 
 /** Asks Codex, since it may have had turns that Turnback did not see. */
-async function turnBefore(call: Call, turn: Turn): Promise<string | undefined> {
+async function turnBefore(request: CodexRequest, turn: Turn): Promise<string | undefined> {
   let previous: string | undefined;
   let cursor: string | undefined;
   do {
-    const page = await call('thread/turns/list', { threadId: turn.chat, cursor, sortDirection: 'asc' });
+    const page = await request('thread/turns/list', { threadId: turn.chat, cursor, sortDirection: 'asc' });
     for (const id of page.list('data').map((listed) => listed.text('id'))) {
       if (id === turn.promptId) return previous;
       previous = id;

@@ -38,7 +38,7 @@ export const copilotForker: Forker = {
 /** Its prompts have no id, but each is logged just after its hook has run. Undefined for the chat's first. */
 async function promptEvent(data: DataDirectory, turn: Turn): Promise<string | undefined> {
   const log = path.join(
-    copilot.home(data.env, data.userHome),
+    copilot.settingsFolder(data.env, data.userHome),
     'session-state',
     path.basename(turn.chat),
     'events.jsonl',

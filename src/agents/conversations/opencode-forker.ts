@@ -11,20 +11,20 @@ import { withTemporaryDirectory } from '../temporary-directory';
 import { messageNotFound, type Forker } from './forker';
 
 /** Calls a route below `/session`. Undefined where there is no such session or message. */
-type Call = (method: string, route: string[], body?: object) => Promise<Payload | undefined>;
+type SessionRequest = (method: string, route: string[], body?: object) => Promise<Payload | undefined>;
 
 export const opencodeForker: Forker = {
   async fork(data, { turn, title, cwd }) {
-    const { chat, toMove } = await withServer(data, cwd, async (call) => {
+    const { chat, toMove } = await withServer(data, cwd, async (request) => {
       const messageID = turn.promptId;
       // Given a message that it no longer has, it would copy the whole conversation.
-      if (messageID === undefined || !(await call('GET', [turn.chat, 'message', messageID])))
+      if (messageID === undefined || !(await request('GET', [turn.chat, 'message', messageID])))
         throw messageNotFound(turn);
-      const id = (await call('POST', [turn.chat, 'fork'], { messageID }))?.text('id');
+      const id = (await request('POST', [turn.chat, 'fork'], { messageID }))?.text('id');
       if (id === undefined) throw new TurnbackError('failed', 'opencode did not name the new conversation.');
-      const info = await call('PATCH', [id], { title });
+      const info = await request('PATCH', [id], { title });
       if (realPathOf(info?.text('directory') ?? cwd) === realPathOf(cwd)) return { chat: id };
-      return { chat: id, toMove: { info: info?.value, messages: (await call('GET', [id, 'message']))?.value } };
+      return { chat: id, toMove: { info: info?.value, messages: (await request('GET', [id, 'message']))?.value } };
     });
     if (toMove) await importInto(data, cwd, toMove);
     return chat;
@@ -49,7 +49,7 @@ async function importInto(data: DataDirectory, cwd: string, session: object): Pr
   });
 }
 
-function withServer<T>(data: DataDirectory, cwd: string, work: (call: Call) => Promise<T>): Promise<T> {
+function withServer<T>(data: DataDirectory, cwd: string, work: (request: SessionRequest) => Promise<T>): Promise<T> {
   const args = ['serve', '--pure', '--hostname=127.0.0.1', '--port=0'];
   // Without a password, any local program could run commands through the server while it is up.
   const password = randomUUID();

@@ -22,12 +22,15 @@ export async function agentFilesOf(data: DataDirectory, chat: Chat): Promise<Age
   const agent = findAgent(chat.agent);
   if (!agent) return [];
   if (agent.id === 'opencode') return opencodeFiles(data, chat.id);
-  const home = agent.home(data.env, data.userHome);
+  const settingsFolder = agent.settingsFolder(data.env, data.userHome);
   const transcripts = chat.turns.flatMap((turn) => turn.details?.transcript ?? []).filter(isFile);
-  const named = chat.id.length >= SHORTEST_ID ? namedFor(chat.id, home, SEARCH_DEPTH) : [];
+  const named = chat.id.length >= SHORTEST_ID ? namedFor(chat.id, settingsFolder, SEARCH_DEPTH) : [];
   const files = [...new Set([...transcripts, ...named])].filter((file) => !file.endsWith('.lock'));
   const outputs = agent.id === 'copilot' ? copilotOutputs(data, files) : [];
-  return [...files, ...outputs].map((source) => ({ name: relativeTo(home, source) ?? path.basename(source), source }));
+  return [...files, ...outputs].map((source) => ({
+    name: relativeTo(settingsFolder, source) ?? path.basename(source),
+    source,
+  }));
 }
 
 /** Long tool output is in the temporary folder, for as long as that keeps it. */

@@ -25,7 +25,7 @@ import {
 import type { AgentId } from '../agent';
 import { afterCheckpoint } from '../background';
 import { storesOf, type ChatMemory } from './chat-memory';
-import { stampOf, type Delivery } from './queue';
+import { fingerprintOf, type Delivery } from './queue';
 
 const SILENT_COMPACTION_SECONDS = 90;
 /** Reopening a turn after longer than this would take the person's own edits into it. */
@@ -48,9 +48,9 @@ export class ChatRecorder {
     this.agent = delivery.agent;
     this.chat = delivery.event.chat;
     this.stores = storesOf(data, memory);
-    const [home] = this.stores;
-    if (home?.id !== memory.stores[0]) this.stores = [];
-    else if (home?.isRemoved) this.followMove(home);
+    const [first] = this.stores;
+    if (first?.id !== memory.stores[0]) this.stores = [];
+    else if (first?.isRemoved) this.followMove(first);
   }
 
   running(store = this.stores[0]): Turn | undefined {
@@ -70,33 +70,33 @@ export class ChatRecorder {
       details: Object.fromEntries(details.filter((entry): entry is [string, string] => entry[1] !== undefined)),
     };
     if (this.stores[0]?.isRemoved) this.stores = [];
-    await this.startAtHome(origin, this.delivery.at, this.late);
+    await this.startInFirst(origin, this.delivery.at, this.late);
   }
 
   /** Reopens the chat's turn if it has ended, or else starts one with this prompt. */
   async keepOpen(prompt: string): Promise<void> {
     const unrecorded = this.memory.turn?.unrecorded;
     if (this.running()) this.touch();
-    else if (unrecorded) await this.startAtHome(unrecorded.origin, unrecorded.beganAt, true);
+    else if (unrecorded) await this.startInFirst(unrecorded.origin, unrecorded.beganAt, true);
     else if (!(await this.reopen())) await this.start(prompt);
   }
 
   async reopen(): Promise<boolean> {
-    const [home] = this.stores;
-    if (!home || this.delivery.at - (this.memory.turn?.endedAt ?? 0) >= REOPEN_MS) return false;
-    return (await this.attempt(home, () => resumeTurn(home, this.chat))) !== undefined;
+    const [first] = this.stores;
+    if (!first || this.delivery.at - (this.memory.turn?.endedAt ?? 0) >= REOPEN_MS) return false;
+    return (await this.attempt(first, () => resumeTurn(first, this.chat))) !== undefined;
   }
 
   async announceWrites(): Promise<void> {
-    const [home] = this.stores;
+    const [first] = this.stores;
     const turn = this.running();
-    if (!home || !turn) return;
+    if (!first || !turn) return;
     // Saving a file that the tool has written by now would pass its new content off as the old.
-    const targets = this.delivery.targets.filter(({ path, stamp }) => !this.late || stampOf(path) === stamp);
+    const targets = this.delivery.targets.filter(({ path, stamp }) => !this.late || fingerprintOf(path) === stamp);
     const files = targets.map((target) => target.path);
-    if (files.length > 0) await this.attempt(home, () => announceWrites(home, this.chat, files));
+    if (files.length > 0) await this.attempt(first, () => announceWrites(first, this.chat, files));
     for (const file of files.map(realPathOf)) {
-      const other = this.otherFolderOf(home, file);
+      const other = this.otherFolderOf(first, file);
       if (other) await this.attempt(other, () => this.announceElsewhere(other, turn, file));
     }
   }
@@ -113,7 +113,7 @@ export class ChatRecorder {
   }
 
   hold(silentEnd: boolean): void {
-    const store = this.home();
+    const store = this.firstStore();
     const seconds = silentEnd ? SILENT_COMPACTION_SECONDS : undefined;
     holdFolder(store, { chat: this.chat, reason: 'compaction', owner: this.delivery.caller.owner, seconds });
   }
@@ -122,10 +122,10 @@ export class ChatRecorder {
     for (const store of this.stores) releaseFolder(store, this.chat);
   }
 
-  private home(): Store {
-    const home = this.stores[0] ?? findStore(this.data, this.delivery.cwd);
-    if (this.stores.length === 0) this.useStores([home]);
-    return home;
+  private firstStore(): Store {
+    const first = this.stores[0] ?? findStore(this.data, this.delivery.cwd);
+    if (this.stores.length === 0) this.useStores([first]);
+    return first;
   }
 
   private useStores(stores: Store[]): void {
@@ -134,23 +134,23 @@ export class ChatRecorder {
   }
 
   /** A store learns of its folder's new path only when it is looked up from there. */
-  private followMove(home: Store): void {
+  private followMove(first: Store): void {
     const here = knownStoreFor(this.data, path.join(this.delivery.cwd, 'file'));
-    if (here?.id === home.id) this.stores[0] = here;
+    if (here?.id === first.id) this.stores[0] = here;
   }
 
-  private async startAtHome(origin: TurnOrigin, beganAt: number, late: boolean): Promise<void> {
+  private async startInFirst(origin: TurnOrigin, beganAt: number, late: boolean): Promise<void> {
     const { turn } = this.memory;
     if (turn) turn.unrecorded = { origin, beganAt };
-    const home = this.home();
-    const started = await this.attempt(home, async () => {
+    const first = this.firstStore();
+    const started = await this.attempt(first, async () => {
       // A hook that was stopped at its deadline may have come this far.
       const running = late ? this.running() : undefined;
-      return running && running.startedAt >= beganAt ? running : startTurn(home, origin, late ? { beganAt } : {});
+      return running && running.startedAt >= beganAt ? running : startTurn(first, origin, late ? { beganAt } : {});
     });
     if (!started) return;
     delete turn?.unrecorded;
-    afterCheckpoint(home, started, this.bundleDirectory);
+    afterCheckpoint(first, started, this.bundleDirectory);
   }
 
   private async endIn(stores: Store[], state: 'finished' | 'interrupted', late: boolean): Promise<void> {
@@ -161,10 +161,10 @@ export class ChatRecorder {
   }
 
   /** Another known folder, or a linked worktree inside the chat's own, which that one does not record. */
-  private otherFolderOf(home: Store, file: string): Store | undefined {
+  private otherFolderOf(first: Store, file: string): Store | undefined {
     const above = upwardsFrom(path.dirname(file));
-    if (above.includes(home.folder)) {
-      const worktree = above.slice(0, above.indexOf(home.folder)).find(isLinkedWorktree);
+    if (above.includes(first.folder)) {
+      const worktree = above.slice(0, above.indexOf(first.folder)).find(isLinkedWorktree);
       return worktree === undefined ? undefined : storeAt(this.data, worktree);
     }
     return knownStoreFor(this.data, file);

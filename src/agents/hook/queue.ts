@@ -75,7 +75,7 @@ export async function settle<Result>(
   return undefined;
 }
 
-export function stampOf(file: string): string {
+export function fingerprintOf(file: string): string {
   try {
     const stat = statOf(realPathOf(file));
     return stat ? `${stat.ino}.${stat.size}.${stat.ctimeNs}` : 'absent';

@@ -23,11 +23,11 @@ import { noticeText } from '../notice';
 import { Payload } from '../payload';
 import { inMainChat, storesOf, type ChatMemory } from './chat-memory';
 import { deliver, failureWarning } from './deliver';
-import { enqueue, stampOf } from './queue';
+import { enqueue, fingerprintOf } from './queue';
 import { readInput } from './read-input';
 
 interface Recording {
-  home?: Store;
+  firstStore?: Store;
   mayOpenTurn: boolean;
   toldUntil?: number;
   bundleDirectory: string;
@@ -71,7 +71,7 @@ async function respond(agent: Agent, given: AgentEvent, bundleDirectory: string)
       for (const store of stores) touchTurn(store, event.chat);
     } else {
       message.forPerson = await record(data, agent, event, {
-        home: stores[0],
+        firstStore: stores[0],
         mayOpenTurn: OPENING.includes(event.kind) && !inTurn,
         toldUntil: notice?.until,
         bundleDirectory,
@@ -90,9 +90,9 @@ function isSignOfLife(event: AgentEvent, inTurn: boolean): boolean {
   return event.kind === 'activity' || event.kind === 'after-tool';
 }
 
-function isTurnRunning(event: AgentEvent, memory: ChatMemory, [home]: Store[]): boolean {
-  if (!home) return false;
-  return memory.turn?.phase === 'working' && readRecent(home).running.some((turn) => turn.chat === event.chat);
+function isTurnRunning(event: AgentEvent, memory: ChatMemory, [firstStore]: Store[]): boolean {
+  if (!firstStore) return false;
+  return memory.turn?.phase === 'working' && readRecent(firstStore).running.some((turn) => turn.chat === event.chat);
 }
 
 function pendingNotice(
@@ -115,14 +115,14 @@ async function record(
   data: DataDirectory,
   agent: Agent,
   event: AgentEvent,
-  { home, mayOpenTurn, toldUntil, bundleDirectory }: Recording,
+  { firstStore, mayOpenTurn, toldUntil, bundleDirectory }: Recording,
 ): Promise<string | undefined> {
   const at = Math.floor(Date.now() - process.uptime() * 1000);
   const toolCwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
-  const cwd = home ? toolCwd : startingDirectory(data, event, toolCwd);
+  const cwd = firstStore ? toolCwd : startingDirectory(data, event, toolCwd);
   const timeout = agent.timeCaps?.[event.kind] ?? HOOK_TIMEOUT_SECONDS;
   const seconds = Math.min(
-    readSettings(data, home ?? knownStoreFor(data, path.join(cwd, 'file'))).settings.hookWaitSeconds,
+    readSettings(data, firstStore ?? knownStoreFor(data, path.join(cwd, 'file'))).settings.hookWaitSeconds,
     timeout * USABLE_TIME,
   );
   const deadline = at + seconds * 1000;
@@ -134,7 +134,7 @@ async function record(
     at,
     hook: identifyProcess(process.pid),
     deadline,
-    targets: targetsOf(data, event, toolCwd).map((file) => ({ path: file, stamp: stampOf(file) })),
+    targets: targetsOf(data, event, toolCwd).map((file) => ({ path: file, stamp: fingerprintOf(file) })),
     toldUntil,
   });
   const outOfTime = new Promise<string | undefined>((resolve) => {

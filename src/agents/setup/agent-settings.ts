@@ -20,7 +20,7 @@ export interface AgentSettings {
 const COMMENTS = /\/\/.*|\/\*[^]*?\*\//g;
 
 export function settingsPath(data: DataDirectory, agent: Agent): string {
-  return path.resolve(agent.home(data.env, data.userHome), agent.config.file);
+  return path.resolve(agent.settingsFolder(data.env, data.userHome), agent.config.file);
 }
 
 /** Throws `bad-config` for a file that does not parse. */

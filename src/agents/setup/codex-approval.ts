@@ -9,7 +9,9 @@ export const APPROVAL_STEPS =
 /** Only asks: approving is for the person. Undefined if Codex could not be asked. */
 export async function awaitsApproval(data: DataDirectory): Promise<boolean | undefined> {
   try {
-    const answer = await withCodexServer(data, data.userHome, (call) => call('hooks/list', { cwds: [data.userHome] }));
+    const answer = await withCodexServer(data, data.userHome, (request) =>
+      request('hooks/list', { cwds: [data.userHome] }),
+    );
     const hooks = answer.list('data').flatMap((place) => place.list('hooks'));
     const ours = hooks.filter((hook) => isOurCommand(hook.text('command')));
     if (ours.length === 0) return undefined;

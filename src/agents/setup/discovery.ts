@@ -4,7 +4,8 @@ import path from 'node:path';
 import { readText, TurnbackError, type DataDirectory } from '../../checkpoints';
 import type { Agent, AgentId } from '../agent';
 import { agentById } from '../agent-table';
-import { findProgram, isProgram, runProgram } from '../programs';
+import { findProgram, isProgram } from '../find-program';
+import { runProgram } from '../programs';
 import { readConnection } from './connections';
 import { compareVersions, versionIn } from './versions';
 
@@ -18,7 +19,9 @@ export function isInstalled(data: DataDirectory, agent: Agent): boolean {
   // What `connect` made proves nothing, but a settings file that was there before it does.
   const { file } = agent.config;
   const mayBeOurs = file.includes('/') || readConnection(data, agent.id)?.blank === null;
-  return entriesOf(agent.home(data.env, data.userHome)).some((name) => !mayBeOurs || name !== file.split('/')[0]);
+  return entriesOf(agent.settingsFolder(data.env, data.userHome)).some(
+    (name) => !mayBeOurs || name !== file.split('/')[0],
+  );
 }
 
 export function findAgentCommand(data: DataDirectory, id: AgentId): string | undefined {

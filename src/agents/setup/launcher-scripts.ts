@@ -28,14 +28,14 @@ exit 0
 `;
 }
 
-export function posixLauncher(nodes: string[], bundle: string): string {
+export function posixLauncher(nodes: string[]): string {
   return `# Written by Turnback. Runs a hook with the first Node.js that works.
 export TURNBACK_HOME ELECTRON_RUN_AS_NODE=1
 # Some agents pass on the project's .env.
 unset NODE_OPTIONS
 agent=$1 event=$2
 record() {
-  [ -f "$1" ] && [ -x "$1" ] && "$1" "$TURNBACK_HOME/launcher/${bundle}" hook "$agent" "$event" && exit 0
+  [ -f "$1" ] && [ -x "$1" ] && "$1" "$TURNBACK_HOME/launcher/hook.js" hook "$agent" "$event" && exit 0
 }
 for node in ${nodes.map(quoteForShell).join(' ')}; do record "$node"; done
 record "$(command -v node)"
@@ -60,7 +60,7 @@ export function windowsEntry(dataPath: string, userHome: string): string {
   ]);
 }
 
-export function windowsLauncher(nodes: string[], bundle: string, userHome: string): string {
+export function windowsLauncher(nodes: string[], userHome: string): string {
   return batch([
     'setlocal',
     'for %%d in ("%~dp0..") do set "TURNBACK_HOME=%%~fd"',
@@ -72,7 +72,7 @@ export function windowsLauncher(nodes: string[], bundle: string, userHome: strin
       .map((node) => `if not defined TURNBACK_NODE if exist "${node}" set "TURNBACK_NODE=${node}"`),
     'if not defined TURNBACK_NODE for %%n in (node.exe) do set "TURNBACK_NODE=%%~$PATH:n"',
     `if not defined TURNBACK_NODE >"%~dp0${NO_NODE_FILE}" echo %1`,
-    `if defined TURNBACK_NODE "%TURNBACK_NODE%" "%~dp0${bundle}" hook %* 2>nul`,
+    `if defined TURNBACK_NODE "%TURNBACK_NODE%" "%~dp0hook.js" hook %* 2>nul`,
     'exit /b 0',
   ]);
 }

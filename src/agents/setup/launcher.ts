@@ -29,6 +29,7 @@ interface LauncherRecord {
   nodes: string[];
 }
 
+const BUNDLES = ['cli.js', 'hook.js'];
 const MOST_NODES = 6;
 const WINDOWS = process.platform === 'win32';
 
@@ -54,8 +55,8 @@ export function launcherProblem(data: DataDirectory): string | undefined {
   const entry = readText(entryScript(data));
   if (entry === undefined) return `${entryScript(data)} is missing`;
   if (entry !== entryText(data)) return `its hooks record into another data directory, named in ${entryScript(data)}`;
-  const files = [WINDOWS ? 'launcher.cmd' : 'launcher.sh', 'cli.js'];
-  return files.every((name) => statOf(launcherFile(data, name))) ? undefined : 'the launcher is missing';
+  const files = [WINDOWS ? 'launcher.cmd' : 'launcher.sh', ...BUNDLES];
+  return hasFiles(data, files) ? undefined : 'the launcher is missing';
 }
 
 /** The launcher's own failure, for which no hook could run. */
@@ -66,7 +67,7 @@ export function launcherFailure(data: DataDirectory): HookFailure | undefined {
 
 function writeLauncher(data: DataDirectory, { bundleDirectory }: Installation): void {
   const found = readRecord<LauncherRecord>(launcherFile(data, 'launcher.json'), 'version', 'nodes');
-  const newerOwnsIt = found && isOlder(version, found.version) && statOf(launcherFile(data, 'cli.js'));
+  const newerOwnsIt = found && isOlder(version, found.version) && hasFiles(data, BUNDLES);
   // A newer launcher is left alone while it works: only its own Turnback knows what it needs.
   if (newerOwnsIt && found.nodes.some((node) => fs.existsSync(node))) return;
   if (!newerOwnsIt) copyBundles(data, bundleDirectory);
@@ -74,23 +75,26 @@ function writeLauncher(data: DataDirectory, { bundleDirectory }: Installation): 
   // A plain Node.js starts faster than an editor acting as one.
   const isPlain = (node: string): number => Number(/^node(js|\.exe)?$/.test(path.basename(node)));
   const nodes = known.slice(0, MOST_NODES).sort((a, b) => isPlain(b) - isPlain(a));
-  const bundle = statOf(launcherFile(data, 'hook.js')) ? 'hook.js' : 'cli.js';
-  if (WINDOWS) writeIfChanged(launcherFile(data, 'launcher.cmd'), windowsLauncher(nodes, bundle, data.userHome));
-  else writeIfChanged(launcherFile(data, 'launcher.sh'), posixLauncher(nodes, bundle));
+  if (WINDOWS) writeIfChanged(launcherFile(data, 'launcher.cmd'), windowsLauncher(nodes, data.userHome));
+  else writeIfChanged(launcherFile(data, 'launcher.sh'), posixLauncher(nodes));
   const record: LauncherRecord = { version: newerOwnsIt ? found.version : version, nodes };
   writeIfChanged(launcherFile(data, 'launcher.json'), `${JSON.stringify(record, null, 2)}\n`);
   remove(launcherFile(data, NO_NODE_FILE));
 }
 
 function copyBundles(data: DataDirectory, from: string): void {
-  const [cli, hook] = ['cli.js', 'hook.js'].map((name) => readBytes(path.join(from, name)));
-  if (!cli)
-    throw new TurnbackError('failed', `${from} has no cli.js, so no hook was installed. Install Turnback again.`);
+  const bundles = BUNDLES.map((name) => {
+    const content = readBytes(path.join(from, name));
+    if (content) return { name, content };
+    throw new TurnbackError('failed', `${from} has no ${name}, so no hook was installed. Install Turnback again.`);
+  });
   // A package.json further up, such as in the home folder, could declare the bundles to be ES modules.
   writeIfChanged(launcherFile(data, 'package.json'), '{ "type": "commonjs" }\n');
-  writeIfChanged(launcherFile(data, 'cli.js'), cli);
-  if (hook) writeIfChanged(launcherFile(data, 'hook.js'), hook);
-  else remove(launcherFile(data, 'hook.js'));
+  for (const { name, content } of bundles) writeIfChanged(launcherFile(data, name), content);
+}
+
+function hasFiles(data: DataDirectory, names: string[]): boolean {
+  return names.every((name) => statOf(launcherFile(data, name)));
 }
 
 function writeIfChanged(file: string, content: string | Buffer): void {

@@ -4,7 +4,7 @@ import { noteLines } from '../reports';
 import { columns, printable, type Styles } from '../terminal';
 import type { Verb } from '../verb';
 
-const LETTERS = { added: 'green', modified: 'yellow', deleted: 'red', renamed: 'cyan' } as const;
+const COLOURS = { added: 'green', modified: 'yellow', deleted: 'red', renamed: 'cyan' } as const;
 
 export const changesVerb: Verb<ScopeOptions> = {
   usage: 'changes',
@@ -35,7 +35,7 @@ function cells(styles: Styles, file: FileChange): string[] {
     file.outside && 'outside checkpoint',
   ];
   return [
-    `  ${styles[LETTERS[status]](status.charAt(0).toUpperCase())}`,
+    `  ${styles[COLOURS[status]](status.charAt(0).toUpperCase())}`,
     printable(from === undefined ? path : `${from} → ${path}`),
     file.binary ? styles.dim('binary') : lineCounts(styles, file.added, file.removed),
     marks.some(Boolean) ? styles.magenta(marks.filter(Boolean).join(', ')) : '',
