@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { exportChat, planExport } from '../../src/agents';
 import { scenario } from '../support/scene';
 import { ClaudeChat, hook } from './chat';
 
@@ -59,6 +60,14 @@ describe('an export', () => {
     for (const event of ['userPromptSubmitted', 'agentStop']) hook(scene, ['copilot', event], { sessionId });
     scene.json('export', '-o', '../chat.zip', '--yes');
     assert.equal(scene.sh('unzip -p ../chat.zip "*.txt"'), 'output 1');
+  });
+
+  scenario('does not replace a file that appears while it is written', async (scene) => {
+    await scene.turn('echo 1 > a');
+    const writing = exportChat(scene.store, await planExport(scene.store), scene.path('chat.zip'));
+    scene.write('chat.zip', 'mine');
+    await assert.rejects(writing, { code: 'exists' });
+    assert.deepEqual(scene.files(), { a: '644 1\n', 'chat.zip': '644 mine' });
   });
 
   scenario('holds what the agent keeps of this chat and of no other, and overwrites nothing', (scene) => {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { finished, pipeline } from 'node:stream/promises';
 import {
+  hasCode,
   messageOf,
   patchesOf,
   readHistory,
@@ -55,8 +56,7 @@ export async function exportChat(
   file: string,
   { overwrite = false } = {},
 ): Promise<void> {
-  if (!overwrite && statOf(file))
-    throw new TurnbackError('exists', `Nothing was written: ${file} is there already. Name a new file.`);
+  if (!overwrite && statOf(file)) throw nameTaken(file);
   if (!fs.existsSync(path.dirname(file)))
     throw new TurnbackError('not-found', `There is no folder ${path.dirname(file)}.`);
   const scratch = store.file(`export.${uniqueName()}.tmp`);
@@ -65,11 +65,25 @@ export async function exportChat(
   try {
     const files = [...(await writePatches(plan.patches, scratch)), ...otherFiles(store, plan)];
     await writeZip(files, partial);
+    if (!overwrite) claimName(file);
     fs.renameSync(partial, file);
   } finally {
     remove(scratch);
     remove(partial);
   }
+}
+
+/** A rename would replace a file that has appeared meanwhile, and not every disk has hard links. */
+function claimName(file: string): void {
+  try {
+    fs.closeSync(fs.openSync(file, 'wx', 0o600));
+  } catch (error) {
+    throw hasCode(error, 'EEXIST') ? nameTaken(file) : error;
+  }
+}
+
+function nameTaken(file: string): TurnbackError {
+  return new TurnbackError('exists', `Nothing was written: ${file} is there already. Name a new file.`);
 }
 
 /** Through files, because git writes a patch faster than it can be compressed. */
