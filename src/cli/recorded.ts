@@ -5,6 +5,7 @@ import {
   folderStatus,
   MANUAL,
   storeById,
+  uniqueName,
   type Note,
   type Turn,
   type TurnOrigin,
@@ -12,7 +13,7 @@ import {
 import type { Call } from './call';
 
 export function manualOrigin(call: Call, chat: string, prompt: string): TurnOrigin {
-  return { chat, agent: MANUAL, prompt, terminal: currentTerminal(call.data.env) };
+  return { chat, agent: MANUAL, prompt, promptId: uniqueName(), terminal: currentTerminal(call.data.env) };
 }
 
 /** Starts the background work that follows a checkpoint, and returns what the person should know of it. */

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readRecent, withLock } from '../../src/checkpoints';
 import { VERBS } from '../../src/cli/verb-table';
 import { eventually } from '../support/eventually';
 import { scenario, TIME_LIMIT } from '../support/scene';
@@ -154,6 +156,44 @@ describe('run', () => {
     const run = s.run(['run', 'sh', '-c', 'cat > f; echo "$0"; exit 7', '--json'], { input: 'typed' });
     assert.deepEqual([run.status, run.stdout, s.read('f'), s.json('log').turns[0].files], [7, '--json\n', 'typed', 1]);
     assert.equal(s.run(['run', '--', 'no-such-command']).status, 127);
+  });
+
+  scenario('ends the turn of a command that cannot be started', (s) => {
+    s.write('z', 'a file');
+    assert.deepEqual([s.run(['run', './z/x']).status, s.json('log').turns[0].state], [126, 'finished']);
+  });
+
+  scenario('gives two that start at once a turn each, and a lone one the manual chat', async (s) => {
+    s.run(['run', 'true']);
+    const runs = await withLock(s.store.file('lock'), 0, async () => {
+      const started = ['a', 'b'].map((name) => s.spawn(['run', 'sh', '-c', `echo > ${name}; cat`], { stdio: 'pipe' }));
+      // Time for both to choose a chat, if nothing keeps them from it.
+      await sleep(1000);
+      return started;
+    });
+    await eventually(() => s.read('a') && s.read('b'));
+    for (const { child } of runs) child.stdin.end();
+    await Promise.all(runs.map(({ exited }) => exited));
+    assert.deepEqual(
+      s.json('log').turns.map(({ chat, state }) => `${chat.replace(/\d+/, 'PID')} ${state}`),
+      ['manual finished', 'manual finished', 'run-PID finished'],
+    );
+  });
+
+  scenario('leaves open a later turn of its chat', async (s) => {
+    const { child, exited } = s.spawn(['run', 'sh', '-c', 'echo > a; cat'], { stdio: 'pipe' });
+    await eventually(() => s.read('a'));
+    const later = await s.start('manual');
+    child.stdin.end();
+    assert.deepEqual([await exited, readRecent(s.store).running.map(({ id }) => id)], [0, [later.id]]);
+  });
+
+  scenario('can be ended during its closing checkpoint', async (s) => {
+    const { child, exited } = s.spawn(['run', 'sh', '-c', 'echo > a; exec cat'], { stdio: 'pipe' });
+    await eventually(() => s.read('a'));
+    // The first signal ends the command, and the checkpoint then waits for this lock.
+    await withLock(s.store.file('lock'), 0, () => eventually(() => !child.kill('SIGTERM')));
+    assert.equal(await exited, 'SIGTERM');
   });
 
   scenario("keeps the editor's way of starting it from the command", (s) => {

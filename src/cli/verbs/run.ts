@@ -1,4 +1,5 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
 import os from 'node:os';
 import {
   endTurn,
@@ -9,6 +10,9 @@ import {
   messageOf,
   readRecent,
   startTurn,
+  withLock,
+  type Store,
+  type Turn,
 } from '../../checkpoints';
 import { notEmpty } from '../arguments';
 import type { Call } from '../call';
@@ -23,6 +27,7 @@ interface Exit {
 }
 
 const SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+const LOCK_WAIT_MS = 10 * 60_000;
 
 export const runVerb: Verb<{ chat?: string; message?: string }> = {
   usage: 'run <command...>',
@@ -43,19 +48,14 @@ export const runVerb: Verb<{ chat?: string; message?: string }> = {
       noteLines(stylesFor(process.stderr), status.notes).forEach(say);
       return passOn(await execute(call, args, say));
     }
-    // A turn that is open already, such as that of a run around this one, must not be cut short.
-    const isTaken = readRecent(store).running.some((turn) => turn.chat === MANUAL);
-    const chat = options.chat ?? (isTaken ? `run-${process.pid}` : MANUAL);
-    const origin = {
-      ...manualOrigin(call, chat, options.message ?? args.join(' ')),
-      owner: identifyProcess(process.pid),
-    };
-    await afterRecording(call, await startTurn(store, origin));
+    const started = await startOwnTurn(call, options.chat, options.message ?? args.join(' '));
+    await afterRecording(call, started);
     const exit = await execute(call, args, say);
     try {
-      const turn = await endTurn(store, chat, { state: exit.signal ? 'interrupted' : 'finished' });
+      const turn = await endOwnTurn(store, started, exit);
       if (turn)
         [endedSentence(turn), ...noteLines(stylesFor(process.stderr), await afterRecording(call, turn))].forEach(say);
+      else say(`Turn ${started.id} was ended before the command was, so it may not hold all of its changes.`);
     } catch (error) {
       say(`The end of the turn was not recorded. ${printable(messageOf(error))}`);
     }
@@ -63,24 +63,51 @@ export const runVerb: Verb<{ chat?: string; message?: string }> = {
   },
 };
 
-function execute({ directory }: Call, [program = '', ...args]: string[], say: (line: string) => void): Promise<Exit> {
-  return new Promise((resolve) => {
-    // Listen first: a signal between the two steps would end this process and leave the command running.
-    for (const signal of SIGNALS) {
-      // A terminal sends its keys to the command itself, and a second Ctrl+C means "quit" to most agents.
-      const isKey = process.stdin.isTTY && (signal === 'SIGINT' || signal === 'SIGQUIT');
-      process.on(signal, () => isKey || child.kill(signal));
-    }
-    const child = spawn(program, args, { cwd: directory, stdio: 'inherit' });
-    child.on('error', (error) => {
-      const isMissing = hasCode(error, 'ENOENT');
-      say(printable(isMissing ? `There is no command "${program}".` : `"${program}" cannot be run: ${error.message}.`));
-      resolve({ code: isMissing ? 127 : 126 });
-    });
-    child.on('exit', (code, signal) =>
-      resolve(signal ? { code: 128 + os.constants.signals[signal], signal } : { code: code ?? 1 }),
-    );
+/** A turn that is open in the manual chat, such as that of a run around or beside this one, must not be cut short. */
+function startOwnTurn(call: Call, chat: string | undefined, prompt: string): Promise<Turn> {
+  const { store } = call;
+  const startIn = (chosen: string): Promise<Turn> =>
+    startTurn(store, { ...manualOrigin(call, chosen, prompt), owner: identifyProcess(process.pid) });
+  if (chat !== undefined) return startIn(chat);
+  store.ensure();
+  return withLock(store.file('run.lock'), LOCK_WAIT_MS, () => {
+    const isTaken = readRecent(store).running.some((turn) => turn.chat === MANUAL);
+    return startIn(isTaken ? `run-${process.pid}` : MANUAL);
   });
+}
+
+/** The chat may have a later turn by now. Its prompt's id tells one that is just being started. */
+async function endOwnTurn(store: Store, { id, chat, promptId }: Turn, { signal }: Exit): Promise<Turn | undefined> {
+  if (readRecent(store).running.some((turn) => turn.chat === chat && turn.id !== id)) return undefined;
+  return endTurn(store, chat, { promptId, state: signal ? 'interrupted' : 'finished' });
+}
+
+async function execute(
+  { directory }: Call,
+  [program = '', ...args]: string[],
+  say: (line: string) => void,
+): Promise<Exit> {
+  let child: ChildProcess | undefined;
+  const forward = (signal: NodeJS.Signals): void => {
+    // A terminal sends its keys to the command itself, and a second Ctrl+C means "quit" to most agents.
+    const isKey = process.stdin.isTTY && (signal === 'SIGINT' || signal === 'SIGQUIT');
+    if (!isKey) child?.kill(signal);
+  };
+  // Listen first: a signal between the two steps would end this process and leave the command running.
+  for (const signal of SIGNALS) process.on(signal, forward);
+  try {
+    child = spawn(program, args, { cwd: directory, stdio: 'inherit' });
+    const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
+    return signal ? { code: 128 + os.constants.signals[signal], signal } : { code: code ?? 1 };
+  } catch (error) {
+    const isMissing = hasCode(error, 'ENOENT');
+    say(
+      printable(isMissing ? `There is no command "${program}".` : `"${program}" cannot be run: ${messageOf(error)}.`),
+    );
+    return { code: isMissing ? 127 : 126 };
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, forward);
+  }
 }
 
 function passOn({ code }: Exit): undefined {
