@@ -288,6 +288,19 @@ describe('the notice of an operation', () => {
     assert.deepEqual(outline(scene), ['interrupted 1', 'finished 1']);
   });
 
+  scenario('names the files of an operation that many others have followed', async (scene) => {
+    const chat = new ClaudeChat(scene);
+    chat.turn('a');
+    await scene.revert();
+    await scene.turn('echo 1 > b');
+    await scene.revert();
+    for (let i = 0; i < 12; i++) {
+      await scene.undo();
+      await scene.redo();
+    }
+    assert.match(noticeIn(chat.prompt()), /- "a"/);
+  });
+
   scenario('stays short however many files changed, and keeps their names on one line each', async (scene) => {
     const chat = new ClaudeChat(scene);
     chat.prompt();

@@ -6,11 +6,13 @@ import {
   isLinkedWorktree,
   knownStoreFor,
   messageOf,
+  readHistory,
   readRecent,
   readSettings,
   relativeTo,
   touchTurn,
   upwardsFrom,
+  type Operation,
   type Store,
 } from '../../checkpoints';
 import { noteEvent, noteFailure } from '../activity';
@@ -35,6 +37,8 @@ interface Recording {
 
 /** The share of an agent's timeout that a hook may use. The rest is for starting and stopping. */
 const USABLE_TIME = 0.6;
+/** Stands in for a prompt while recording is off, so that none reaches the disk. */
+const UNRECORDED_PROMPT = '(not recorded)';
 /** The events at which a turn can start. */
 const OPENING: AgentEvent['kind'][] = ['prompt', 'machine-prompt', 'before-tool', 'subagent-start', 'compaction-start'];
 
@@ -101,14 +105,19 @@ function pendingNotice(
   stores: Store[],
 ): { text: string; until: number } | undefined {
   const since = Math.max(memory.heardUntil, event.kind === 'prompt' ? 0 : (memory.turn?.toldUntil ?? 0));
-  const folders = stores.map((store) => ({
-    store,
-    operations: readRecent(store).operations.filter(({ at }) => at > since),
-  }));
+  const folders = stores.map((store) => ({ store, operations: operationsSince(store, since) }));
   const times = folders.flatMap(({ operations }) => operations.map(({ at }) => at));
   return stores[0] && times.length > 0
     ? { text: noticeText(stores[0], folders), until: Math.max(...times) }
     : undefined;
+}
+
+/** The whole history is read only when the recent one may not reach back that far. */
+function operationsSince(store: Store, since: number): Operation[] {
+  const { operations } = readRecent(store);
+  const [oldest] = operations;
+  const mayBeMore = oldest !== undefined && oldest.id > 1 && oldest.at > since;
+  return (mayBeMore ? readHistory(store).operations : operations).filter(({ at }) => at > since);
 }
 
 async function record(
@@ -121,14 +130,12 @@ async function record(
   const toolCwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
   const cwd = firstStore ? toolCwd : startingDirectory(data, event, toolCwd);
   const timeout = agent.timeCaps?.[event.kind] ?? HOOK_TIMEOUT_SECONDS;
-  const seconds = Math.min(
-    readSettings(data, firstStore ?? knownStoreFor(data, path.join(cwd, 'file'))).settings.hookWaitSeconds,
-    timeout * USABLE_TIME,
-  );
+  const { settings } = readSettings(data, firstStore ?? knownStoreFor(data, path.join(cwd, 'file')));
+  const seconds = Math.min(settings.hookWaitSeconds, timeout * USABLE_TIME);
   const deadline = at + seconds * 1000;
   const ticket = enqueue(data, {
     agent: agent.id,
-    event,
+    event: 'prompt' in event && !settings.recording ? { ...event, prompt: UNRECORDED_PROMPT } : event,
     cwd,
     caller: mayOpenTurn ? identifyCaller(agent.id, data.env) : {},
     at,
