@@ -1,10 +1,9 @@
 import { CommanderError } from 'commander';
 import { hasCode, messageOf, TurnbackError } from '../checkpoints';
+import { errorJson, EXIT, exitCodeOf } from './failure';
 import { program } from './program';
 import { printable, stylesFor } from './terminal';
 import { hook } from './verbs/hook';
-
-const EXIT = { failed: 1, wrongCall: 2, refused: 3 };
 
 // A reader that has seen enough, such as `head`, is no failure. Work in progress still runs to its end.
 process.stdout.on('error', (error) => {
@@ -14,18 +13,22 @@ process.stdout.on('error', (error) => {
 // The editor's terminals start this command with it. Passed on, it would break any Electron program that a turn runs.
 delete process.env.ELECTRON_RUN_AS_NODE;
 
-const [firstWord, ...rest] = process.argv.slice(2);
-if (firstWord === 'hook' && !rest.includes('--help') && !rest.includes('-h')) hook(rest).catch(() => undefined);
-else program().parseAsync().catch(fail);
+const words = process.argv.slice(2);
+const verbAt = words.findIndex((word, i) => !word.startsWith('-') && words[i - 1] !== '-C');
+if (words[verbAt] !== 'hook') program().parseAsync().catch(fail);
+else {
+  // A hook exits 0 however it was called: an agent takes 2 as an order to stop.
+  const isPlain = verbAt === 0 && !words.includes('--help') && !words.includes('-h');
+  (isPlain ? hook(words.slice(1)) : program().parseAsync()).catch(() => undefined);
+}
 
 function fail(thrown: unknown): void {
   if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
   const error = asTurnbackError(thrown);
-  const { code, message, paths } = error;
-  process.exitCode = code === 'usage' ? EXIT.wrongCall : error.isRefusal ? EXIT.refused : EXIT.failed;
+  process.exitCode = exitCodeOf(error);
   const options = process.argv.slice(0, process.argv.includes('--') ? process.argv.indexOf('--') : undefined);
-  if (options.includes('--json')) process.stdout.write(`${JSON.stringify({ error: { code, message, paths } })}\n`);
-  else console.error(`${stylesFor(process.stderr).red('turnback:')} ${printable(message)}`);
+  if (options.includes('--json')) process.stdout.write(`${JSON.stringify(errorJson(error))}\n`);
+  else console.error(`${stylesFor(process.stderr).red('turnback:')} ${printable(error.message)}`);
 }
 
 function asTurnbackError(thrown: unknown): TurnbackError {

@@ -11,6 +11,12 @@ describe('the agent is never broken', () => {
   scenario('by a wrong call or bad input', (scene) => {
     for (const args of [[], ['--json'], ['nobody'], ['claude', 'Stop', 'extra']])
       assert.equal(hook(scene, args, '{}'), undefined);
+    for (const before of [['-C', '.'], ['-C.'], ['-C', ''], ['--json'], ['--unknown']]) {
+      for (const after of [[], ['claude', 'Stop', 'extra']]) {
+        const { status, stdout, stderr } = scene.run([...before, 'hook', ...after], { input: '{}' });
+        assert.deepEqual([status, stdout + stderr], [0, '']);
+      }
+    }
     for (const input of ['', '[', '7', '{"session_id":{},"hook_event_name":"Stop"}'])
       assert.equal(hook(scene, ['claude'], input), undefined);
   });
@@ -96,6 +102,23 @@ describe('recording never stops in silence', () => {
     writeSetting(scene.data, 'recording', false);
     assert.equal(new ClaudeChat(scene).prompt(), undefined);
     assert.deepEqual(outline(scene), []);
+  });
+
+  scenario('a folder that is switched off has no prompt kept, even for a moment', (scene) => {
+    writeSetting(scene.data, 'recording', false, scene.store);
+    scene.write(
+      '../spy.cjs',
+      `const fs = require('node:fs');
+      const { writeFileSync } = fs;
+      fs.writeFileSync = (file, content, ...rest) => {
+        if (String(content).includes('private')) console.error(file);
+        writeFileSync(file, content, ...rest);
+      };`,
+    );
+    scene.env.NODE_OPTIONS = `--require ${scene.path('../spy.cjs')}`;
+    const chat = new ClaudeChat(scene);
+    chat.prompt('private');
+    chat.prompt('<task-notification>private</task-notification>');
   });
 
   scenario('a data directory that cannot be made is told', (scene) => {

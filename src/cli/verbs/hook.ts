@@ -10,6 +10,7 @@ export const hookVerb: Verb = {
   summary: "Read one of an agent's events on standard input; connect installs the calls",
   examples: ['hook claude < event.json', 'hook copilot agentStop < event.json'],
   raw: true,
+  options: (command) => command.allowExcessArguments().allowUnknownOption(),
   async run(call, _, args) {
     try {
       process.chdir(call.directory);
