@@ -1,10 +1,11 @@
-export type { Agent, AgentId } from './agent';
+export type { AgentId } from './agent';
 export { agentName, AGENTS, findAgent } from './agent-table';
 export { afterCheckpoint } from './background';
 export { currentTerminal, ranInTerminal } from './caller';
 export { sweepChatMemories } from './hook/chat-memory';
 export { noticeToCopy } from './notice-to-copy';
-export type { Launch } from './programs';
+export { ENDING_SIGNALS } from './process-end';
+export type { Launch } from './running-program';
 export {
   connectAgent,
   connectedAgents,

@@ -1,14 +1,9 @@
 // Runs other people's programs. Arguments never pass through a shell.
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import path from 'node:path';
 import { readText, TurnbackError } from '../checkpoints';
 import { findProgram } from './find-program';
-
-export interface Launch {
-  command: string;
-  args: string[];
-  cwd: string;
-}
+import { RunningProgram, type Launch } from './running-program';
 
 /** On Windows npm installs a batch file, which would read a prompt as shell text. This runs what it points to. */
 export function withoutShell(launch: Launch, env: NodeJS.ProcessEnv): Launch {
@@ -21,17 +16,16 @@ export function withoutShell(launch: Launch, env: NodeJS.ProcessEnv): Launch {
   return { ...launch, command: findProgram(env, ['node']) ?? 'node', args: [target, ...launch.args] };
 }
 
-/** Stops the program, and what it started, once `work` is done or the time is up. */
+/** Stops the program, and what it started, once `work` is done, the time is up or this process is told to end. */
 export async function withProgram<T>(
   launch: Launch,
   env: NodeJS.ProcessEnv,
   seconds: number,
   work: (child: ChildProcessWithoutNullStreams) => Promise<T>,
 ): Promise<T> {
-  const { command, args, cwd } = withoutShell(launch, env);
-  const ownGroup = process.platform !== 'win32';
-  const child = spawn(command, args, { cwd, env: { ...env, PWD: cwd }, detached: ownGroup, windowsHide: true });
   const name = path.basename(launch.command);
+  const program = new RunningProgram(withoutShell(launch, env), env);
+  const { child } = program;
   let complaint = '';
   let timer;
   child.stdin.on('error', () => undefined);
@@ -41,6 +35,7 @@ export async function withProgram<T>(
       () => reject(new TurnbackError('timeout', `${name} gave no answer in ${seconds} s.`)),
       seconds * 1000,
     );
+    program.onInterrupt = () => reject(new TurnbackError('cancelled', `${name} was interrupted.`));
     child.on('error', (error) => reject(new TurnbackError('failed', `${name} did not start: ${error.message}.`)));
     child.on('close', (code) => {
       if (code !== 0)
@@ -51,7 +46,7 @@ export async function withProgram<T>(
     return await Promise.race([failure, work(child)]);
   } finally {
     clearTimeout(timer);
-    await stop(child, ownGroup);
+    await program.stop();
   }
 }
 
@@ -65,25 +60,4 @@ export function runProgram(launch: Launch, env: NodeJS.ProcessEnv, { seconds = 6
       child.on('close', (code) => code === 0 && resolve(Buffer.concat(chunks).toString())),
     );
   });
-}
-
-/** Waits for the end, since the next copy of an agent may need what this one holds. */
-async function stop(child: ChildProcessWithoutNullStreams, ownGroup: boolean): Promise<void> {
-  const { pid } = child;
-  if (pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
-  const signal = (name: NodeJS.Signals): void => {
-    try {
-      process.kill(ownGroup ? -pid : pid, name);
-    } catch {
-      // It has ended by itself.
-    }
-  };
-  const ended = new Promise((resolve) => child.on('exit', resolve));
-  const timer = setTimeout(() => signal('SIGKILL'), 3000);
-  child.stdin.end();
-  signal('SIGTERM');
-  await ended;
-  clearTimeout(timer);
-  child.stdout.destroy();
-  child.stderr.destroy();
 }

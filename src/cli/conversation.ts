@@ -11,7 +11,7 @@ import {
   type TurnRef,
 } from '../checkpoints';
 import type { Call } from './call';
-import { applyOptionsOf, planReport, writing, type OperationOptions } from './operation';
+import { applyOptionsOf, namingFlags, planReport, writing, type OperationOptions } from './operation';
 import { printable } from './terminal';
 import type { Report } from './verb';
 
@@ -24,12 +24,14 @@ export function addOpenOption(command: Command): void {
 }
 
 /** The restore that a rewind would make. Unless it is only to be shown, one that would be refused is refused here. */
-export async function planRewind({ store }: Call, turn: TurnRef, options: OperationOptions): Promise<Plan> {
+export function planRewind({ store }: Call, turn: TurnRef, options: OperationOptions): Promise<Plan> {
   const { conflicts } = applyOptionsOf(options);
-  if (!options.dryRun && !options.endRunning) await prepareOperation(store);
-  const plan = await planOperation(store, { kind: 'restore', turn }, { conflicts });
-  if (!options.dryRun && !conflicts) requireNoConflict(plan);
-  return plan;
+  return namingFlags('restore', async () => {
+    if (!options.dryRun && !options.endRunning) await prepareOperation(store);
+    const plan = await planOperation(store, { kind: 'restore', turn }, { conflicts });
+    if (!options.dryRun && !conflicts) requireNoConflict(plan);
+    return plan;
+  });
 }
 
 export async function rewind(
@@ -39,7 +41,9 @@ export async function rewind(
   { confirmed, ...rest }: { confirmed?: Plan; prompt?: string; keepFiles?: boolean },
 ): Promise<Report | undefined> {
   const apply = { ...applyOptionsOf(options), confirmed };
-  const branch = await writing((watch) => rewindChat(call.store, turn, { ...rest, apply: { ...apply, ...watch } }));
+  const branch = await namingFlags('restore', () =>
+    writing((watch) => rewindChat(call.store, turn, { ...rest, apply: { ...apply, ...watch } })),
+  );
   return openBranch(call, branch, options);
 }
 
@@ -70,7 +74,8 @@ export function openBranch(
   const next = launch
     ? ['To open the conversation:', `  ${commandLine(launch)}`]
     : [advice ?? [], ...promptLines].flat();
-  return { json: { ...files.json, chat, launch, advice, prompt }, lines: [...files.lines, ...next] };
+  const refusal = advice !== undefined && !outcome ? new TurnbackError('unsupported', advice) : undefined;
+  return { json: { ...files.json, chat, launch, advice, prompt }, lines: [...files.lines, ...next], refusal };
 }
 
 function commandLine({ command, args, cwd }: Launch): string {

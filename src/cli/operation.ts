@@ -1,14 +1,16 @@
 // The course that revert, restore, undo and redo share: plan, ask, apply, report.
 import { Option, type Command } from 'commander';
+import { ENDING_SIGNALS } from '../agents';
 import {
   applyOperation,
   count,
-  hasCode,
   planOperation,
   prepareOperation,
   requireNoConflict,
   TurnbackError,
   type ApplyOptions,
+  type ErrorCode,
+  type OperationKind,
   type OperationRequest,
   type Outcome,
   type Plan,
@@ -46,7 +48,7 @@ export async function operate(call: Call, request: OperationRequest, options: Op
   const { store } = call;
   const { conflicts, endRunning } = applyOptionsOf(options);
   if (options.dryRun) return planReport(call, await planOperation(store, request, { conflicts }), 'planned');
-  try {
+  return namingFlags(request.kind, async () => {
     let confirmed: Plan | undefined;
     if (!options.yes) {
       if (!endRunning) await prepareOperation(store);
@@ -59,9 +61,7 @@ export async function operate(call: Call, request: OperationRequest, options: Op
       await writing((watch) => applyOperation(store, request, { conflicts, confirmed, endRunning, ...watch })),
       'done',
     );
-  } catch (error) {
-    throw withFlags(error);
-  }
+  });
 }
 
 export function confirmPlan(call: Call, plan: Plan): Promise<void> {
@@ -71,20 +71,22 @@ export function confirmPlan(call: Call, plan: Plan): Promise<void> {
   ]);
 }
 
-/** Shows progress, and lets Ctrl+C roll the work back in place of cutting it short. */
+/** Shows progress, and lets Ctrl+C or another signal roll the work back in place of cutting it short. */
 export async function writing<T>(work: (watch: Pick<ApplyOptions, 'onProgress' | 'signal'>) => Promise<T>): Promise<T> {
   const progress = progressLine('Writing file');
   const cancelling = new AbortController();
   const cancel = (): void => cancelling.abort();
+  let isListening = false;
   const onProgress = (done: number, total: number): void => {
     // Until the first write there is nothing to roll back, and Ctrl+C should end the process at once.
-    if (!process.listeners('SIGINT').includes(cancel) && !cancelling.signal.aborted) process.once('SIGINT', cancel);
+    if (!isListening) for (const signal of ENDING_SIGNALS) process.once(signal, cancel);
+    isListening = true;
     progress.report(done, total);
   };
   try {
     return await work({ onProgress, signal: cancelling.signal });
   } finally {
-    process.off('SIGINT', cancel);
+    for (const signal of ENDING_SIGNALS) process.off(signal, cancel);
     progress.clear();
   }
 }
@@ -126,13 +128,20 @@ function fileLines({ styles }: Call, { files }: Plan): string[] {
     : lines;
 }
 
-/** The engine says what can be done; here it gets its flag. */
-function withFlags(error: unknown): unknown {
-  if (!(error instanceof TurnbackError)) return error;
-  const flags = hasCode(error, 'busy')
-    ? '--end-running'
-    : error.message.includes('overwrite') && hasCode(error, 'conflict', 'changed-since')
-      ? '--skip-conflicts, --overwrite'
-      : '';
-  return flags ? new TurnbackError(error.code, `${error.message.slice(0, -1)} (${flags}).`, error.paths) : error;
+/** The engine says what can be done about a refusal; here that gets its flag. */
+export async function namingFlags<T>(kind: OperationKind, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof TurnbackError)) throw error;
+    const flags = flagsFor(kind, error.code);
+    throw flags ? new TurnbackError(error.code, `${error.message.slice(0, -1)} (${flags}).`, error.paths) : error;
+  }
+}
+
+function flagsFor(kind: OperationKind, code: ErrorCode): string | undefined {
+  if (code === 'busy') return '--end-running';
+  // For a revert or restore, `changed-since` means that the confirmed plan is stale, which no flag mends.
+  const isConflict = code === 'conflict' || (code === 'changed-since' && (kind === 'undo' || kind === 'redo'));
+  return isConflict ? '--skip-conflicts, --overwrite' : undefined;
 }

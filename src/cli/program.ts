@@ -2,7 +2,8 @@ import { Command } from 'commander';
 import { version } from '../../package.json';
 import { notEmpty } from './arguments';
 import { Call } from './call';
-import type { Verb } from './verb';
+import { errorJson, exitCodeOf } from './failure';
+import type { Report, Verb } from './verb';
 import { VERBS } from './verb-table';
 
 interface SharedOptions {
@@ -37,11 +38,14 @@ function addVerb(root: Command, verb: Verb): void {
   command.action(async () => {
     const { C: directory, json = false } = { ...root.opts<SharedOptions>(), ...command.opts<SharedOptions>() };
     const report = await verb.run(new Call(directory, json), command.opts(), command.args);
-    if (report)
-      process.stdout.write(
-        json ? `${JSON.stringify(report.json)}\n` : report.lines.map((line) => `${line}\n`).join(''),
-      );
+    if (report) print(report, json);
   });
+}
+
+function print({ json, lines, refusal }: Report, asJson: boolean): void {
+  if (refusal) process.exitCode = exitCodeOf(refusal);
+  const printed = asJson ? [JSON.stringify({ ...json, ...(refusal && errorJson(refusal)) })] : lines;
+  process.stdout.write(printed.map((line) => `${line}\n`).join(''));
 }
 
 function addSharedOptions(command: Command, raw: boolean): void {

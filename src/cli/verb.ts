@@ -1,10 +1,13 @@
 import type { Command, OptionValues } from 'commander';
+import type { TurnbackError } from '../checkpoints';
 import type { Call } from './call';
 
 /** What a verb has to say, to a program and to a person. */
 export interface Report {
   json: object;
   lines: string[];
+  /** Nothing was done, and the report says what to do instead. */
+  refusal?: TurnbackError;
 }
 
 export interface Verb<Options = OptionValues> {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { forkChat, readBranches, redoRewind, rewindChat } from '../../src/agents';
-import { readHistory } from '../../src/checkpoints';
+import { identifyProcess, isAlive, readHistory } from '../../src/checkpoints';
+import { eventually } from '../support/eventually';
 import { scenario, type Scene } from '../support/scene';
 import { ClaudeChat, hook, onlyPrograms } from './chat';
 
@@ -61,6 +62,79 @@ describe('a branch of a conversation', () => {
     assert.deepEqual([fs.existsSync(scene.path('../copy')), readBranches(scene.store)], [false, []]);
   });
 
+  scenario('takes back only its own, unchanged files from a folder when the fork fails', async (scene) => {
+    scene.sh('mkdir -p deep/er kept; echo 1 | tee deep/er/file kept/file; mkdir ../empty');
+    twoTurns(scene);
+    onlyPrograms(scene, { claude: 'echo mine > kept/new; echo " and mine" >> a; exit 1' });
+    for (const to of ['../empty', '../new/copy']) {
+      await scene.refuses('failed', () => forkChat(scene.store, 2, { to: scene.path(to) }));
+      assert.deepEqual(scene.files(to), { a: '644 text and mine\n', 'kept/new': '644 mine\n' });
+      assert.deepEqual(fs.readdirSync(scene.path(to)).sort(), ['a', 'kept']);
+    }
+  });
+
+  scenario('leaves alone a file that appears in the folder before the copy does', async (scene) => {
+    twoTurns(scene);
+    const to = scene.path('../copy');
+    const { mkdirSync } = fs;
+    fs.mkdirSync = (directory, options) => {
+      const made = mkdirSync(directory, options);
+      if (directory === to) fs.writeFileSync(`${to}/mine`, 'mine');
+      return made;
+    };
+    try {
+      await scene.refuses('exists', () => forkChat(scene.store, 2, { to }));
+    } finally {
+      fs.mkdirSync = mkdirSync;
+    }
+    assert.deepEqual(scene.files(to), { mine: '644 mine' });
+  });
+
+  scenario('leaves no agent and no copy behind when a signal ends the fork', async (scene) => {
+    twoTurns(scene);
+    onlyPrograms(scene, { claude: `echo $$ > '${scene.root}/pid'; exec /bin/sleep 100` });
+    const endings = [
+      ['SIGINT', ['--to', '../copy'], 3],
+      ['SIGHUP', ['--to', '../copy'], 3],
+      ['SIGTERM', [], 'SIGTERM'],
+    ];
+    for (const [signal, args, exit] of endings) {
+      scene.write('../pid', '');
+      const { child, exited } = scene.spawn(['fork', '2', ...args]);
+      await eventually(() => scene.read('../pid'));
+      const agent = identifyProcess(Number(scene.read('../pid')));
+      child.kill(signal);
+      assert.deepEqual([await exited, fs.existsSync(scene.path('../copy'))], [exit, false]);
+      await eventually(() => isAlive(agent) === false);
+    }
+  });
+
+  scenario('names the flag that mends a refusal', async (scene) => {
+    const chat = twoTurns(scene);
+    scene.json('rewind', '2', '--yes');
+    scene.write('b', 'mine');
+    assert.match(scene.run(['rewind', '--redo']).stderr, /\(--skip-conflicts, --overwrite\)/);
+    chat.prompt();
+    for (const line of ['rewind 1', 'rewind 1 --yes', 'resend 1', 'resend 1 --yes'])
+      assert.match(scene.run(line.split(' ')).stderr, /\(--end-running\)/, line);
+  });
+
+  scenario('rolls back a redo at Ctrl+C', (scene) => {
+    twoTurns(scene);
+    scene.json('rewind', '1', '--yes');
+    scene.write(
+      '../interrupt.cjs',
+      `const fs = require('node:fs');
+      const { renameSync } = fs;
+      fs.renameSync = (from, to) => {
+        renameSync(from, to);
+        if (String(to).endsWith('/project/a') && !process.emit('SIGINT')) process.kill(process.pid, 'SIGINT');
+      };`,
+    );
+    const env = { ...scene.env, NODE_OPTIONS: `--require ${scene.path('../interrupt.cjs')}` };
+    assert.deepEqual([scene.run(['rewind', '--redo'], { env }).status, scene.files()], [3, {}]);
+  });
+
   scenario('is not made while the folder is busy', async (scene) => {
     twoTurns(scene).prompt();
     await scene.refuses('busy', () => rewindChat(scene.store, 2));
@@ -81,10 +155,19 @@ describe('a branch of a conversation', () => {
     assert.equal(scene.read('b'), 'text');
   });
 
-  scenario('of an agent that cannot fork says that only the files were rewound', (scene) => {
+  scenario('of an agent that cannot fork is refused, or says that only the files were rewound', (scene) => {
     hook(scene, ['gemini', 'BeforeAgent'], { session_id: 's', prompt: 'my prompt' });
     scene.write('a', 'text');
     hook(scene, ['gemini', 'AfterAgent'], { session_id: 's' });
+    for (const args of [
+      ['fork', '1'],
+      ['resend', '1', '--keep-files'],
+    ]) {
+      const { status, stdout } = scene.run(args);
+      assert.match(`${status} ${stdout}`, /^3 Nothing was .*\/rewind[^]*\nmy prompt\n$/);
+      const { error, prompt } = JSON.parse(scene.run([...args, '--json']).stdout);
+      assert.deepEqual([error.code, prompt], ['unsupported', 'my prompt']);
+    }
     assert.match(
       scene.run(['rewind', '1', '--yes']).stdout,
       /Only the files were rewound.*Gemini CLI.*\/rewind[^]*\nmy prompt\n$/,

@@ -1,6 +1,5 @@
 // Fork, rewind and resend. The conversation is always forked first, so that a failure there changes no file.
 import fs from 'node:fs';
-import path from 'node:path';
 import {
   applyOperation,
   headline,
@@ -8,7 +7,6 @@ import {
   planOperation,
   prepareOperation,
   readHistory,
-  remove,
   requireNoConflict,
   restoreTo,
   storeAt,
@@ -22,12 +20,14 @@ import {
 import type { Agent, AgentId } from '../agent';
 import { findAgent } from '../agent-table';
 import { readMemory, writeMemory } from '../hook/chat-memory';
-import { withoutShell, type Launch } from '../programs';
+import { withoutShell } from '../programs';
+import type { Launch } from '../running-program';
 import { findAgentCommand, requireAgentCommand } from '../setup/discovery';
 import { addBranch, chatTitle, readBranches } from './branches';
 import { claudeForker } from './claude-forker';
 import { codexForker } from './codex-forker';
 import { copilotForker } from './copilot-forker';
+import { FolderCopy } from './folder-copy';
 import type { Forker } from './forker';
 import { opencodeForker } from './opencode-forker';
 
@@ -43,7 +43,11 @@ export interface Branch {
   outcome?: Outcome;
 }
 
-export interface RewindOptions {
+interface ForkOptions extends Pick<ApplyOptions, 'onProgress' | 'signal'> {
+  to?: string;
+}
+
+interface RewindOptions {
   /** Sent as the rewound conversation opens. */
   prompt?: string;
   keepFiles?: boolean;
@@ -64,7 +68,7 @@ export function canFork(turn: Pick<Turn, 'agent'>): boolean {
 }
 
 /** Leaves the original chat and its folder as they are. With `to`, the new chat works in a copy of the checkpoint. */
-export async function forkChat(store: Store, ref: TurnRef, { to }: { to?: string } = {}): Promise<Branch> {
+export async function forkChat(store: Store, ref: TurnRef, { to, ...watch }: ForkOptions = {}): Promise<Branch> {
   const turn = turnOf(store, ref);
   const title = `Fork of ${headline(chatTitle(store, readHistory(store), turn.chat))}`;
   if (to === undefined) {
@@ -73,19 +77,20 @@ export async function forkChat(store: Store, ref: TurnRef, { to }: { to?: string
     return branch.launch ? branch : { ...branch, advice: adviceFor(turn, 'Nothing was forked') };
   }
   await restoreTo(store, turn.id, to, { dryRun: true });
-  // The agent has to start in the new folder.
-  const made = fs.mkdirSync(to, { recursive: true });
+  const copy = new FolderCopy(to);
   try {
+    // A place that can have no store is refused before anything is copied there.
+    fs.mkdirSync(to, { recursive: true });
     const target = storeAt(store.data, to);
+    const outcome = await restoreTo(store, turn.id, to, watch);
+    await copy.noteWritten(outcome.files);
     const briefing = `This conversation now works in ${JSON.stringify(target.folder)}, a copy of the project. Change nothing in ${JSON.stringify(store.folder)}.`;
-    const outcome = await restoreTo(store, turn.id, to);
     const branch = await branchOff(target, turn, { title, cwd: target.folder, briefing });
+    if (watch.signal?.aborted) throw new TurnbackError('cancelled', 'Cancelled. No file was changed.');
     addBranch(target, { kind: 'fork', turn: turn.id, chat: branch.chat, source: store.id });
     return { ...branch, outcome, advice: branch.launch ? undefined : adviceFor(turn, 'Only the files were copied') };
   } catch (error) {
-    // It was empty or missing a moment ago, so all that is in it is the copy.
-    for (const name of made === undefined ? fs.readdirSync(to) : []) remove(path.join(to, name));
-    if (made !== undefined) remove(made);
+    await copy.takeBack();
     throw error;
   }
 }

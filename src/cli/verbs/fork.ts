@@ -2,6 +2,7 @@ import path from 'node:path';
 import { forkChat } from '../../agents';
 import { notEmpty, turnRefOf } from '../arguments';
 import { addOpenOption, openBranch, type OpenOptions } from '../conversation';
+import { writing } from '../operation';
 import type { Verb } from '../verb';
 
 export const forkVerb: Verb<OpenOptions & { to?: string }> = {
@@ -14,6 +15,7 @@ export const forkVerb: Verb<OpenOptions & { to?: string }> = {
   },
   async run(call, options, [turn]) {
     const to = options.to === undefined ? undefined : path.resolve(call.directory, options.to);
-    return openBranch(call, await forkChat(call.store, turnRefOf(turn), { to }), options);
+    const branch = await writing((watch) => forkChat(call.store, turnRefOf(turn), { to, ...watch }));
+    return openBranch(call, branch, options);
   },
 };

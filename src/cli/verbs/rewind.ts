@@ -2,7 +2,15 @@ import { redoRewind } from '../../agents';
 import { TurnbackError } from '../../checkpoints';
 import { turnRefOf } from '../arguments';
 import { addOpenOption, openBranch, planRewind, rewind, type OpenOptions } from '../conversation';
-import { addOperationOptions, applyOptionsOf, confirmPlan, planReport, type OperationOptions } from '../operation';
+import {
+  addOperationOptions,
+  applyOptionsOf,
+  confirmPlan,
+  namingFlags,
+  planReport,
+  writing,
+  type OperationOptions,
+} from '../operation';
 import type { Verb } from '../verb';
 
 export const rewindVerb: Verb<OperationOptions & OpenOptions & { redo?: boolean }> = {
@@ -18,7 +26,12 @@ export const rewindVerb: Verb<OperationOptions & OpenOptions & { redo?: boolean 
     if ((argument === undefined) !== (options.redo === true) || (options.redo && options.dryRun)) {
       throw new TurnbackError('usage', 'Name a turn, or give --redo with no turn and no --dry-run.');
     }
-    if (options.redo) return openBranch(call, await redoRewind(call.store, applyOptionsOf(options)), options);
+    if (options.redo) {
+      const original = await namingFlags('undo', () =>
+        writing((watch) => redoRewind(call.store, { ...applyOptionsOf(options), ...watch })),
+      );
+      return openBranch(call, original, options);
+    }
     const turn = turnRefOf(argument);
     if (options.dryRun) return planReport(call, await planRewind(call, turn, options), 'planned');
     const confirmed = options.yes ? undefined : await planRewind(call, turn, options);

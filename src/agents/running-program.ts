@@ -1,0 +1,69 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { watchProcessEnd } from './process-end';
+
+export interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+}
+
+const OWN_GROUP = process.platform !== 'win32';
+/** How long a program's helpers may hold its output open after it has ended. */
+const LAST_OUTPUT_MS = 1000;
+const LAST_WORK_MS = 3000;
+
+/** A program in a process group of its own, so that what it starts ends with it. No terminal's signal reaches there. */
+export class RunningProgram {
+  readonly child: ChildProcessWithoutNullStreams;
+  /** Called when this process is told to end. */
+  onInterrupt?: () => void;
+  private readonly closed: Promise<unknown>;
+  private readonly unwatch: () => void;
+  private stopping?: Promise<void>;
+
+  constructor({ command, args, cwd }: Launch, env: NodeJS.ProcessEnv) {
+    // Before the start, or a signal could fall between the two.
+    this.unwatch = watchProcessEnd(() => {
+      this.send('SIGTERM');
+      this.onInterrupt?.();
+    });
+    try {
+      this.child = spawn(command, args, { cwd, env: { ...env, PWD: cwd }, detached: OWN_GROUP, windowsHide: true });
+    } catch (error) {
+      this.unwatch();
+      throw error;
+    }
+    this.closed = new Promise((resolve) => this.child.on('close', resolve));
+    this.child.on('exit', () => setTimeout(() => void this.stop(), LAST_OUTPUT_MS).unref());
+  }
+
+  /** Waits for the end, since the next copy of an agent may need what this one holds. */
+  stop(): Promise<void> {
+    return (this.stopping ??= this.end().finally(this.unwatch));
+  }
+
+  private async end(): Promise<void> {
+    const { child } = this;
+    if (child.pid === undefined) return;
+    child.stdin.end();
+    this.send('SIGTERM');
+    let timer;
+    await Promise.race([this.closed, new Promise((resolve) => (timer = setTimeout(resolve, LAST_WORK_MS)))]);
+    clearTimeout(timer);
+    this.send('SIGKILL');
+    // A helper that has left the group may still hold these.
+    child.stdout.destroy();
+    child.stderr.destroy();
+    await this.closed;
+  }
+
+  private send(signal: NodeJS.Signals): void {
+    const { pid } = this.child;
+    try {
+      if (OWN_GROUP && pid !== undefined) process.kill(-pid, signal);
+      else this.child.kill(signal);
+    } catch {
+      // They have all ended by themselves.
+    }
+  }
+}
