@@ -2,16 +2,20 @@ import { setImmediate } from 'node:timers/promises';
 
 const SLICE_MS = 10;
 
+// All loops share one slice, or many short ones in a row would never pause.
+let sliceEnd = 0;
+let steps = 0;
+
 /** Runs a long loop of quick synchronous steps in slices, so that the editor, timers and git's pipes keep moving. */
 export async function paced<T>(items: Iterable<T>, step: (item: T) => Promise<void> | void): Promise<void> {
-  let sliceEnd = Date.now() + SLICE_MS;
-  let steps = 0;
   for (const item of items) {
     const pending = step(item);
     if (pending) await pending;
     // Reading the clock costs as much as the quickest steps.
-    else if (++steps % 16 !== 0) continue;
-    if (Date.now() < sliceEnd) continue;
+    else if ((steps = (steps + 1) % 16) !== 0) continue;
+    // The clock may have been set back.
+    const left = sliceEnd - Date.now();
+    if (left > 0 && left <= SLICE_MS) continue;
     await setImmediate();
     sliceEnd = Date.now() + SLICE_MS;
   }

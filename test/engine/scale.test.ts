@@ -1,7 +1,28 @@
 import assert from 'node:assert/strict';
+import { History, paced, readHistory } from '../../src/checkpoints';
+import { markOtherAuthors } from '../../src/checkpoints/restore/authors';
+import { withReader } from '../../src/checkpoints/sessions';
 import { scenario } from '../support/scene';
 
 describe('at scale', () => {
+  it('many short loops in a row let timers run', async () => {
+    let hasRun = false;
+    setImmediate(() => (hasRun = true));
+    const pause = () => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    for (let i = 0; i < 64; i++) await paced([i], pause);
+    assert.ok(hasRun);
+  });
+
+  scenario("finding who changed the files does not go through a turn's writes for each", async (s) => {
+    const turn = await s.turn('touch {1..100}');
+    const steps = Array.from({ length: 100 }, (_, i) => ({ path: `${i + 1}` }));
+    let looks = 0;
+    const writes = steps.map(({ path }) => Object.defineProperty({}, 'path', { get: () => ++looks && path }));
+    const history = new History({ ...readHistory(s.store).state, turns: [{ ...turn, writes }] });
+    await withReader(s.store, (session) => markOtherAuthors(session, history, steps, turn.startedAt, 'other'));
+    assert.equal(looks, writes.length);
+  });
+
   scenario('a shuffled file is listed whole, and a large one with a small edit by line', async (s) => {
     s.sh('seq 500000 | tee shuffled > edited; seq 2000000 > huge');
     await s.turn('shuf --random-source=huge -o shuffled shuffled; line edited 3 agent; line huge 3 agent');
