@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { endTurn, readHistory, resumeTurn, startTurn, turnsTouching, watchStore } from '../../src/checkpoints';
 import { scenario } from '../support/scene';
+import { replacing } from './replacing';
 import { until } from './until';
 
 describe('a turn', () => {
@@ -56,6 +58,24 @@ describe('a turn', () => {
       (await turnsTouching(s.store, (path) => path === 'g')).map((turn) => turn.id),
       [2],
     );
+  });
+});
+
+describe('a watcher', () => {
+  scenario('hears from a store that is created just as the watching begins', async (s) => {
+    const { store } = s;
+    let calls = 0;
+    const watch = (real, ...args) => {
+      fs.mkdirSync(store.directory, { recursive: true, mode: 0o700 });
+      return real(...args);
+    };
+    const watcher = await replacing(fs, 'watch', watch, () => watchStore(store, () => calls++));
+    try {
+      await s.start();
+      await until(() => calls > 0);
+    } finally {
+      watcher.dispose();
+    }
   });
 });
 

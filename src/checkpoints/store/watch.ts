@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { upwardsFrom } from '../paths';
 import { STORE_FILES } from './layout';
 import { configFile } from './settings';
 import type { Store } from './store';
@@ -20,16 +21,14 @@ export function watchStore(store: Store, listener: () => void): { dispose: () =>
       listener();
     }, SETTLE_MS);
   };
-  const directories = [path.dirname(store.data.path), store.data.path, store.data.stores, store.directory];
-  const names = new Set([
-    ...WATCHED,
-    ...[configFile(store.data), ...directories.slice(1)].map((file) => path.basename(file)),
-  ]);
+  const downwards = upwardsFrom(store.directory).reverse();
+  const names = new Set([...WATCHED, ...[configFile(store.data), ...downwards].map((file) => path.basename(file))]);
   const watch = (): void => {
     unwatch();
-    const existing = directories.filter((directory) => fs.existsSync(directory));
-    // The data directory's parent is a busy place, and matters only until the data directory exists.
-    watchers = existing.slice(existing.length > 1 ? 1 : 0).flatMap((directory) => {
+    // What lies above the data directory is busy, and matters only until the data directory exists.
+    const top = upwardsFrom(store.data.path).find((directory) => fs.existsSync(directory)) ?? store.data.path;
+    // Parents first: a directory that is not there when its turn comes is announced by the watch above it.
+    watchers = downwards.slice(downwards.indexOf(top)).flatMap((directory) => {
       try {
         return fs.watch(directory, (_, name) => (name === null || names.has(name)) && changed()).on('error', changed);
       } catch {
