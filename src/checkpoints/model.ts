@@ -52,6 +52,7 @@ export interface Turn extends TurnOrigin {
   closedLate: boolean;
   /** Files of a turn closed late that may hold the person's edits. */
   doubtful: string[];
+  /** Why it has no `after`; or, where it has one, why its files could not be counted. */
   failure?: string;
 }
 
@@ -174,8 +175,8 @@ export interface PlannedFile {
   action: 'write' | 'delete';
   /** The write makes a file that is not there now. */
   creates: boolean;
-  /** `message` completes a sentence that starts with the path. */
-  conflict?: { reason: ConflictReason; message: string };
+  /** `message` completes a sentence that starts with the path. Overwriting cannot settle one that is `blocked`. */
+  conflict?: { reason: ConflictReason; message: string; blocked?: boolean };
   /** Who else changed this file in the span that the operation takes back. */
   changedBy?: 'person' | 'other-chat';
   /** The id of the content that the plan found on disk. */

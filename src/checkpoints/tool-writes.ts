@@ -1,10 +1,9 @@
 import { realPathOf } from './files';
-import { isGitData, isLinkedWorktree, repositoryAround } from './git/repository-location';
-import { ancestorsOf, foldName, isAtOrUnder, parentOf, relativeTo } from './paths';
 import { Checkpoint } from './record/checkpoint';
 import { Disk } from './record/disk';
 import type { Entry } from './record/entry';
 import { checkSeal } from './record/mend';
+import { OffLimits } from './record/off-limits';
 import { touchTurn } from './store/activity';
 import { readRecent } from './store/journal';
 import type { Store } from './store/store';
@@ -46,18 +45,11 @@ export async function announceWrites(store: Store, chat: string, files: string[]
 /** A tool that writes through a link changes the link's target, and one that replaces it changes the link. */
 function placesOf(store: Store, files: string[]): { paths: string[]; elsewhere: string[] } {
   const places = { paths: new Set<string>(), elsewhere: new Set<string>() };
+  const offLimits = new OffLimits(store);
   for (const file of files.flatMap((named) => [named, realPathOf(named)])) {
     const path = store.relative(file);
-    if (path && isRecordable(store, path)) places.paths.add(path);
+    if (path && offLimits.reasonFor(path) === undefined) places.paths.add(path);
     else if (path !== '') places.elsewhere.add(realPathOf(file));
   }
   return { paths: [...places.paths], elsewhere: [...places.elsewhere] };
-}
-
-function isRecordable(store: Store, path: string): boolean {
-  const data = relativeTo(store.folder, store.data.path);
-  if ((data !== undefined && isAtOrUnder(path, data)) || foldName(path).split('/').includes('.git')) return false;
-  const repository = repositoryAround(`${store.folder}/${parentOf(path)}`);
-  if (repository && isGitData(repository, `${store.folder}/${path}`)) return false;
-  return !ancestorsOf(path).some((folder) => isLinkedWorktree(`${store.folder}/${folder}`));
 }

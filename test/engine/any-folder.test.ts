@@ -201,6 +201,22 @@ describe('any kind of checkout', () => {
     assert.deepEqual([s.read('f'), s.read('trees/one/f')], ['0\n', '1\n']);
   });
 
+  scenario("a linked worktree at a recorded path is left alone, with both ends of a file's move", async (s) => {
+    s.sh('init; mkdir tree; echo 0 | tee f tree/notes file; seq 30 > tree/moved');
+    await s.turn('echo 1 > f; mv tree/moved moved; rm -r tree file');
+    s.sh('git worktree add -q tree; git worktree add -q file');
+    const { notes } = await s.revert();
+    assert.deepEqual(Object.keys(s.files()).sort(), ['f', 'file/.git', 'moved', 'tree/.git']);
+    assert.deepEqual(notes.flatMap((note) => note.paths).sort(), ['file', 'moved', 'tree/moved', 'tree/notes']);
+    await s.restore(1, { conflicts: 'overwrite' });
+    assert.deepEqual([s.read('f'), s.sh('ls tree'), s.sh('ls file')], ['0\n', '', '']);
+  });
+
+  scenario('a link to a linked worktree is a link like any other', async (s) => {
+    s.sh('init; git worktree add -q ../tree; mkdir d; echo 0 > d/f');
+    await s.comesBack('rm -r d; ln -s ../tree d');
+  });
+
   scenario('a package of a monorepo follows the rules above it', async (s) => {
     s.sh(
       'mkdir -p p/a; printf "*.log\\n/p/a/made\\n" > .gitignore; echo secret > p/.turnbackignore; echo 0 > p/a/kept.log; init; git add -f p/a/kept.log',

@@ -45,6 +45,26 @@ describe('limits', () => {
     assert.deepEqual(await leftOut(s), ['src/g']);
   });
 
+  for (const [name, ignored] of Object.entries({ plain: '', ignored: 'vendor' })) {
+    scenario(
+      `a heavy submodule in a folder that is ${name} keeps only its tracked files, until it is included`,
+      (s) => {
+        writeSetting(s.data, 'maxNewFiles', 5);
+        s.sh(`mkdir -p vendor/sub; (cd vendor/sub; echo 0 > a; init); init; echo '${ignored}' > .gitignore`);
+        const turn = (work) => {
+          s.json('start');
+          s.sh(work);
+          s.json('end');
+          const { files, notes } = s.json('changes');
+          return [files.length, notes.flatMap((note) => note.paths)];
+        };
+        assert.deepEqual(turn('echo 1 | tee vendor/sub/a vendor/sub/{1..8}'), [1, ['vendor/sub']]);
+        includePath(s.store, 'vendor/sub');
+        assert.deepEqual(turn('touch vendor/sub/{9..16}'), [8, []]);
+      },
+    );
+  }
+
   scenario('recording pauses when no folder is to blame, and the turn can still be restored', async (s) => {
     writeSetting(s.data, 'maxNewMB', 1);
     s.sh('echo 0 > f');

@@ -15,6 +15,13 @@ import {
 import { scenario, thirty } from '../support/scene';
 
 describe('restore', () => {
+  scenario('does not advise overwriting what cannot be overwritten', async (s) => {
+    s.sh('echo 0 > a');
+    await s.turn('rm a; mkdir a; mkfifo a/pipe');
+    const { message } = await s.refuses('conflict', () => s.restore(1, { conflicts: 'overwrite' }));
+    assert.match(message, /Skip it, or clear the way by hand\.$/);
+  });
+
   scenario('discards all since the turn, and lists first what others changed', async (s) => {
     s.sh('echo 0 | tee a m z');
     const before = s.files();

@@ -1,7 +1,7 @@
 // Finds repositories from their files alone, which needs no git process and works whoever owns them.
 import path from 'node:path';
 import { readText, realPathOf } from '../files';
-import { relativeTo, upwardsFrom } from '../paths';
+import { upwardsFrom } from '../paths';
 
 export interface RepositoryLocation {
   workTree: string;
@@ -25,11 +25,6 @@ export function repositoryAround(directory: string): RepositoryLocation | undefi
     if (location) return location;
   }
   return undefined;
-}
-
-/** Whether an absolute, real path is the repository's own data, which need not be named `.git`. */
-export function isGitData({ gitDir, commonDir }: RepositoryLocation, file: string): boolean {
-  return [gitDir, commonDir].some((directory) => relativeTo(directory, file) !== undefined);
 }
 
 /** Also true of one whose repository has been moved or removed. */

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import { isLinkedWorktree } from '../git/repository-location';
-import { ancestorsOf, foldName, nameOf, onDisk, parentOf } from '../paths';
+import { ancestorsOf, nameOf, onDisk, parentOf } from '../paths';
 import { withReader } from '../sessions';
 import type { Session } from '../store/session';
 import type { Store } from '../store/store';
 import { Disk } from './disk';
+import { OffLimits } from './off-limits';
 import { IGNORE_FILES, Rules } from './rules';
 import { loadScanState } from './scan-state';
 import { heavyDirectories } from './snapshot';
@@ -26,22 +25,20 @@ async function decide(session: Session, file: string): Promise<Omit<Explanation,
   const { store, settings } = session;
   const no = (rule: string): Omit<Explanation, 'path'> => ({ recorded: false, rule });
   if (!settings.recording) return no('recording is off');
+  const barred = new OffLimits(store).reasonFor(file);
+  if (barred !== undefined) return no(barred);
   const disk = new Disk(store.folder);
   let rules = await Rules.around(session, heavyDirectories(session));
   let rule = 'no rule leaves it out';
   let standing = 'plain';
   for (const step of file === '' ? [] : [...ancestorsOf(file), file]) {
     const name = nameOf(step);
-    if (foldName(name) === '.git') return no("git's own data is never recorded");
     if (!isReadable(store.folder, parentOf(step))) return no(`${parentOf(step)} cannot be read`);
     const kind = disk.kindOf(step) ?? (step === file ? 'file' : 'directory');
     if (kind === 'other') return no(`${step} is no file, link or folder`);
     if (kind === 'file' && step !== file) return no(`${step} is a file or a link, and links are not followed`);
-    if (kind === 'directory' && isLinkedWorktree(path.join(store.folder, step)))
-      return no(`${step} is a linked worktree, with a history of its own`);
     if (step === file && !isReadable(store.folder, step)) return no('it cannot be read');
     rules = await rules.withMarkers(['.git', ...IGNORE_FILES]);
-    if (rules.isOffLimits(name)) return no(`${step} is git's or Turnback's own data, which is never recorded`);
     await rules.loadTracked();
     if (kind === 'file' && rules.tracks(name)) return { recorded: true, rule: 'git tracks it' };
     const verdict = rules.judge(name, kind === 'directory');

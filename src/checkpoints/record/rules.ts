@@ -3,9 +3,10 @@ import { digest, readText, statOf } from '../files';
 import type { IndexFile } from '../git/index-file';
 import { isTrue, readConfig, type GitConfig, type Repository } from '../git/repository';
 import { repositoryAt } from '../git/repository-location';
-import { ancestorsOf, childOf, nameOf, onDisk, relativeTo } from '../paths';
+import { ancestorsOf, childOf, isAtOrUnder, nameOf, onDisk } from '../paths';
 import type { Session } from '../store/session';
 import { IgnoreFile, type Match } from './ignore-file';
+import { gitDataIn, ownDataIn } from './off-limits';
 
 const DEPENDENCIES = new Set([
   ...['node_modules', 'bower_components', 'jspm_packages', '.pnpm-store', '.npm'],
@@ -87,7 +88,7 @@ export class Rules {
       fromTop: '',
       standing: () => 'plain',
       repositories: [],
-      offLimits: [relativeTo(session.store.folder, session.store.data.path) ?? []].flat(),
+      offLimits: ownDataIn(session.store),
       ignoreCase: false,
       key: JSON.stringify(heavy),
     };
@@ -163,10 +164,8 @@ export class Rules {
 
   judge(name: string, isDirectory: boolean): Verdict {
     const child = childOf(this.place.directory, name);
-    const isRepository = (): boolean => repositoryAt(path.join(this.session.store.folder, child)) !== undefined;
-    if (isDirectory && this.tracks(name) && isRepository()) return { standing: 'plain', rule: () => 'a submodule' };
-
     const own = this.match('.turnbackignore', name, isDirectory);
+    if (isDirectory && this.tracks(name) && this.isRepository(name)) return this.judgeSubmodule(child, own);
     if (own) return { standing: own.ignores ? 'ignored' : 'included', rule: own.rule };
     const standing = this.place.standing();
     if (standing === 'included' || standing === 'ignored') return { standing };
@@ -176,12 +175,14 @@ export class Rules {
     }
     if ((isDirectory ? DEPENDENCIES : CLUTTER).has(name))
       return { standing: 'ignored', rule: () => `${name} is a dependency folder or a cache` };
-    if (isDirectory && BUILD_OUTPUT.has(name) && !this.tracks(`${name}/`) && !isRepository()) {
+    if (isDirectory && BUILD_OUTPUT.has(name) && !this.tracks(`${name}/`) && !this.isRepository(name)) {
       return { standing: 'ignored', rule: () => `${name} is build output in which git tracks nothing` };
     }
-    if (isDirectory && this.heavy.includes(child))
-      return { standing: 'over-budget', rule: () => `${child} was over the limits` };
-    return { standing };
+    return isDirectory && this.heavy.includes(child) ? overBudget(child) : { standing };
+  }
+
+  isRepository(name: string): boolean {
+    return repositoryAt(path.join(this.session.store.folder, this.place.directory, name)) !== undefined;
   }
 
   /** The data of Turnback, and that of a repository whose `.git` only points to it. Nothing ever includes it. */
@@ -191,6 +192,13 @@ export class Rules {
 
   includesInside(name: string): boolean {
     return this.layers['.turnbackignore'].some((file) => file.includesInside(childOf(this.place.fromTop, name)));
+  }
+
+  /** No rule from outside leaves out a submodule's files, but the limits do. */
+  private judgeSubmodule(root: string, own: Match | undefined): Verdict {
+    if (own ? !own.ignores : this.place.standing() === 'included') return { standing: 'included', rule: own?.rule };
+    const heavy = this.heavy.find((directory) => isAtOrUnder(root, directory));
+    return heavy === undefined ? { standing: 'plain', rule: () => 'a submodule' } : overBudget(heavy);
   }
 
   private get layers(): Layers {
@@ -223,11 +231,7 @@ export class Rules {
     sources.push(path.resolve(repository?.location.workTree ?? this.session.store.folder, global));
     const texts = sources.map((source) => readText(source) ?? '');
     const ignoreCase = isTrue(config.get('core.ignorecase'));
-    const gitData = repository ? [repository.location.gitDir, repository.location.commonDir] : [];
-    const offLimits = [
-      ...this.place.offLimits,
-      ...gitData.flatMap((directory) => relativeTo(this.session.store.folder, directory) ?? []),
-    ];
+    const offLimits = [...this.place.offLimits, ...gitDataIn(this.session.store, repository?.location)];
     const key = digest(JSON.stringify([this.place.key, texts, ignoreCase, offLimits]));
     const repositories = repository ? [...this.repositories, repository] : this.repositories;
     const files = sources.map((source, i) => this.ignoreFile(source, texts[i] ?? '', ignoreCase));
@@ -262,4 +266,8 @@ export class Rules {
   private derive(changes: Partial<Place>, resolve: () => Layers): Rules {
     return new Rules(this.session, this.heavy, { ...this.place, ...changes }, resolve);
   }
+}
+
+function overBudget(directory: string): Verdict {
+  return { standing: 'over-budget', rule: () => `${directory} was over the limits` };
 }

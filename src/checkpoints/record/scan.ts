@@ -64,8 +64,11 @@ async function scanWith(
     ({ path, kind }) =>
       kind === 'plain' && !options.forced.has(path) && !options.known?.has(path) && !pass.wasRecorded(path),
   );
-  for (const { path, stamp } of added)
-    if (sizeIn(stamp) > session.settings.maxFileMiB * 2 ** 20) pass.skip(path, 'too-large');
+  for (const { path, stamp } of added) {
+    // Whatever the rules let through, no directory is blamed twice, so the rounds come to an end.
+    if (options.heavy.some((directory) => isAtOrUnder(path, directory))) pass.skip(path, 'over-budget');
+    else if (sizeIn(stamp) > session.settings.maxFileMiB * 2 ** 20) pass.skip(path, 'too-large');
+  }
   const counted = added.filter(({ path }) => !pass.skipped.has(path));
   const heavier = heaviestDirectories(
     counted.map(({ path, stamp }) => ({ path, size: sizeIn(stamp) })),

@@ -159,10 +159,12 @@ class Walker {
       else {
         const { standing } = rules.judge(name, kind === 'directory');
         const wanted = standing === 'plain' || standing === 'included';
+        // What a repository tracks counts towards no limit.
+        const isEntered = (): boolean =>
+          wanted || rules.includesInside(name) || (standing === 'over-budget' && rules.isRepository(name));
         if (kind === 'file' && wanted) names[standing].push(name);
         else if (kind === 'file' && forced?.has(name)) names.followed.push(name);
-        else if (kind === 'directory' && (wanted || rules.includesInside(name)))
-          (sorted.subdirectories ??= []).push(name);
+        else if (kind === 'directory' && isEntered()) (sorted.subdirectories ??= []).push(name);
         else leaveOut(name, standing === 'over-budget' ? standing : 'ignored');
       }
     }

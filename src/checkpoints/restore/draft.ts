@@ -3,16 +3,19 @@ import { paced } from '../pacer';
 import { ancestorsOf } from '../paths';
 import { Disk } from '../record/disk';
 import { sameEntry, type Entry } from '../record/entry';
+import { OffLimits } from '../record/off-limits';
 import type { Session } from '../store/session';
 import type { Step } from './step';
 
 /** The folder as it would be, while a plan is worked out. A conflict goes on as if it were overwritten. */
 export class Draft {
   private readonly disk: Disk;
+  private readonly offLimits: OffLimits;
   private readonly steps = new Map<string, Step>();
 
   constructor(readonly session: Session) {
     this.disk = new Disk(session.store.folder);
+    this.offLimits = new OffLimits(session.store);
   }
 
   async current(path: string): Promise<Entry | undefined> {
@@ -26,9 +29,22 @@ export class Draft {
     if (partner !== undefined) step.partners = [...(step.partners ?? []), partner];
   }
 
+  /** Drops the changes to places that are not Turnback's to write in, and gives their paths by reason. */
+  async leaveOffLimits(): Promise<Map<string, string[]>> {
+    const left = new Map<string, string[]>();
+    await paced(this.changing(), (step) => {
+      const reason = this.steps.has(step.path) ? this.offLimits.reasonFor(step.path) : undefined;
+      if (reason === undefined) return;
+      const paths = left.get(reason) ?? [];
+      left.set(reason, paths);
+      for (const { path } of this.withPartners([step])) if (this.steps.delete(path)) paths.push(path);
+    });
+    return left;
+  }
+
   /** The steps that change something, and those that `skip` dropped. */
   async finish(conflicts?: 'skip' | 'overwrite'): Promise<{ steps: Step[]; skipped: Step[] }> {
-    let steps = [...this.steps.values()].filter((step) => step.blocked ?? !sameEntry(step.from, step.to));
+    let steps = this.changing();
     const skipped: Step[] = [];
     for (;;) {
       const obstacles = await this.markObstacles(steps);
@@ -39,6 +55,10 @@ export class Draft {
       skipped.push(...steps.filter((step) => dropped.has(step)));
       steps = steps.filter((step) => !dropped.has(step));
     }
+  }
+
+  private changing(): Step[] {
+    return [...this.steps.values()].filter((step) => step.blocked ?? !sameEntry(step.from, step.to));
   }
 
   private async stepAt(path: string): Promise<Step> {
@@ -79,7 +99,7 @@ export class Draft {
       for (const path of paths) {
         const obstacle = await this.stepAt(path);
         if (!obstacle.from && obstacle.to) all.delete(obstacle);
-        else if (!obstacle.from || path.split('/').includes('.git')) step.blocked = true;
+        else if (!obstacle.from || this.offLimits.reasonFor(path) !== undefined) step.blocked = true;
         else all.add(Object.assign(obstacle, { to: undefined, changedBy: 'person' } satisfies Partial<Step>));
       }
     }

@@ -39,15 +39,18 @@ export async function applyOperation(
   if (options.endRunning) await planOperation(store, request, options);
   await prepareOperation(store, options);
   return withWriter(store, async (writer) => {
+    // It may have gone during the wait for the lock, with an operation unfinished.
+    requireFolder(store);
     requireIdle(store);
     checkSeal(writer);
     const history = readHistory(store);
     const worked = await makePlan(writer, history, request, options);
     const { plan, steps, turn, reverses } = worked;
     if (options.confirmed) requireSamePlan(options.confirmed, plan);
-    const blocked = new Set(steps.filter((step) => step.blocked).map((step) => step.path));
     requireNoConflict(
-      options.conflicts === 'overwrite' ? { ...plan, files: plan.files.filter(({ path }) => blocked.has(path)) } : plan,
+      options.conflicts === 'overwrite'
+        ? { ...plan, files: plan.files.filter(({ conflict }) => conflict?.blocked) }
+        : plan,
     );
     // An undo with nothing left to do still counts, so that the next one reaches further back.
     if (steps.length === 0 && reverses === undefined) return plan;
@@ -95,9 +98,10 @@ export function requireNoConflict({ kind, files }: Plan): void {
     '; ',
   );
   const them = conflicts.length === 1 ? 'it' : 'them';
+  const remedy = conflicts.some(({ blocked }) => blocked) ? 'clear the way by hand' : `overwrite ${them}`;
   throw new TurnbackError(
     code,
-    `Nothing was ${PAST_TENSE[kind]}: ${reasons}. Skip ${them}, or overwrite ${them}.`,
+    `Nothing was ${PAST_TENSE[kind]}: ${reasons}. Skip ${them}, or ${remedy}.`,
     conflicts.map(({ path }) => path),
   );
 }

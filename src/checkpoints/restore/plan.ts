@@ -37,6 +37,7 @@ export async function makePlan(
 ): Promise<WorkedPlan> {
   const draft = new Draft(session);
   const drafted = await fill(draft, history, request);
+  const leftAlone = await draft.leaveOffLimits();
   const { steps, skipped } = await draft.finish(options.conflicts);
   const [staged] = await Promise.all([
     stagedNotes(session, steps),
@@ -44,7 +45,7 @@ export async function makePlan(
   ]);
   const rank = (step: Step): number => (step.conflict ? 0 : step.changedBy ? 1 : 2);
   const files = [...steps].sort((a, b) => rank(a) - rank(b) || byPath(a, b)).map(plannedFile);
-  const notes = [...skippedNotes(skipped), ...drafted.notes, ...staged];
+  const notes = [...skippedNotes(skipped), ...offLimitsNotes(leftAlone), ...drafted.notes, ...staged];
   return {
     plan: { kind: request.kind, title: drafted.title, files, notes },
     steps,
@@ -151,7 +152,7 @@ function plannedFile({ path, from, to, conflict, blocked, changedBy }: Step): Pl
     path,
     action: to ? 'write' : 'delete',
     creates: !from && to !== undefined,
-    conflict: conflict && message ? { reason: conflict, message } : undefined,
+    conflict: conflict && message ? { reason: conflict, message, ...(blocked && { blocked }) } : undefined,
     changedBy,
     currentId: from?.oid,
   };
@@ -160,4 +161,12 @@ function plannedFile({ path, from, to, conflict, blocked, changedBy }: Step): Pl
 function skippedNotes(skipped: Step[]): Note[] {
   const paths = skipped.map(({ path }) => path);
   return paths.length > 0 ? [{ kind: 'skipped', message: `Skipped ${some(paths)}, because of conflicts.`, paths }] : [];
+}
+
+function offLimitsNotes(byReason: Map<string, string[]>): Note[] {
+  return [...byReason].map(([reason, paths]) => ({
+    kind: 'skipped',
+    message: `Left ${some(paths)} alone: ${reason}.`,
+    paths,
+  }));
 }
