@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readHistory, warmStore } from '../../src/checkpoints';
 import { scenario } from '../support/scene';
+import { replacing } from './replacing';
 
 const SETUP = 'mkdir gone; echo 0 | tee edited gone/f swapped; ln -s edited link';
 const WORK = 'echo 1 > edited; rm -r gone swapped; mkdir swapped; echo 1 > swapped/inner; ln -sf nowhere link';
@@ -61,6 +62,21 @@ describe('an operation is all or nothing', () => {
     s.sh('echo mine > edited');
     s.json('log');
     assert.deepEqual(s.files(), { ...restored[0], edited: '644 mine\n' });
+  });
+
+  scenario('each directory that it changed is flushed before it is logged', async (s) => {
+    s.sh('mkdir -p kept gone/deep; echo 0 | tee kept/f gone/deep/f');
+    await s.turn('echo 1 > kept/f; rm -r gone');
+    const flushed = [];
+    const open = (real, file, ...rest) => {
+      if (s.read('kept/f') === '0\n' && readHistory(s.store).operations.length === 0) flushed.push(path.resolve(file));
+      return real(file, ...rest);
+    };
+    await replacing(fs.promises, 'open', open, () => s.restore());
+    assert.deepEqual(
+      flushed.sort(),
+      ['.', 'gone', 'gone/deep', 'kept'].map((directory) => s.path(directory)),
+    );
   });
 
   scenario('a file that changes in the middle is not overwritten', async (s) => {

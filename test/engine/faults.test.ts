@@ -2,7 +2,17 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createCheckpoint, folderStatus, readHistory, warmStore, withLock, writeSetting } from '../../src/checkpoints';
+import {
+  createCheckpoint,
+  endTurn,
+  folderStatus,
+  forget,
+  prune,
+  readHistory,
+  warmStore,
+  withLock,
+  writeSetting,
+} from '../../src/checkpoints';
 import { scenario } from '../support/scene';
 import { until } from './until';
 
@@ -37,6 +47,17 @@ describe('the lock', () => {
     assert.equal(fs.readdirSync(s.store.file('lock')).length, 1);
     s.env.PATH = realPath;
     await s.comesBack('echo 1 > f');
+  });
+
+  scenario('serves one who waits while the store is deleted', async (s) => {
+    await s.turn('echo 1 > f');
+    const { store } = s;
+    const { waiting } = await withLock(store.file('lock'), 0, () => {
+      const started = s.start();
+      fs.rmSync(store.directory, { recursive: true });
+      return { waiting: started };
+    });
+    assert.deepEqual([(await waiting).id, readHistory(s.store).turns.length], [1, 1]);
   });
 
   scenario('is not needed for reading, and is never taken from a live holder', async (s) => {
@@ -93,6 +114,44 @@ describe('a damaged store', () => {
     await s.comesBack('echo 1 > f');
     await s.revert({ scope: { turn: 1 } });
     assert.equal(fs.statSync(s.path('1')).size, 300);
+  });
+
+  /** The only copy of 120 files is one pack, which `harm` gets as `$pack`. */
+  async function harmPack(s, harm) {
+    s.sh('for i in $(seq 120); do echo $i > $i; done');
+    await s.turn('rm *');
+    s.sh(`pack=$(ls '${s.store.directory}'/shadow/objects/pack/*.pack); pack=\${pack%.pack}; ${harm}`);
+  }
+
+  for (const [part, extension] of Object.entries({ index: 'idx', end: 'pack' })) {
+    scenario(`keeps a pack whose ${part} is damaged, if git is killed while mending it`, async (s) => {
+      await harmPack(s, `echo x >> "$pack.${extension}"`);
+      const { PATH } = s.env;
+      fakeGit(s, 'case "$*" in *unpack-objects*|*index-pack*) kill -9 $$;; esac; exec GIT "$@"');
+      assert.equal((await prune(s.data)).problems.length, 1);
+      s.env.PATH = PATH;
+      assert.deepEqual((await prune(s.data)).problems, []);
+      assert.equal((await s.restore(1)).files.length, 120);
+    });
+  }
+
+  scenario('keeps what is needed of a pack with no index, when it frees space', async (s) => {
+    await harmPack(s, 'rm "$pack.idx"');
+    await forget(s.store, { turn: (await createCheckpoint(s.store)).id });
+    assert.equal((await s.restore(1)).files.length, 120);
+  });
+
+  scenario("that hid a turn's start for a while does not pass for a lost end", async (s) => {
+    const { before } = await s.start();
+    s.sh('echo 1 > f');
+    await warmStore(s.store);
+    const object = s.store.file('shadow', 'objects', before.slice(0, 2), before.slice(2));
+    fs.renameSync(object, s.path('../aside'));
+    assert.ok((await endTurn(s.store, 'one')).failure);
+    fs.renameSync(s.path('../aside'), object);
+    assert.match((await s.notes('recording-failed'))[0].message, /does not count its files/);
+    await s.revert();
+    assert.deepEqual(s.files(), {});
   });
 
   for (const file of [

@@ -1,17 +1,23 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import {
   adopt,
   earlierHistory,
   endTurn,
   findStore,
   markOpened,
+  prune,
   readHistory,
+  recordFailure,
   restoreTo,
   startTurn,
   storeAt,
 } from '../../src/checkpoints';
 import { scenario } from '../support/scene';
+import { replacing } from './replacing';
+
+const REBUILD = 'cd ..; cp -a project rebuilt; rm -r project; mv rebuilt project';
 
 describe('which folder', () => {
   scenario('is the nearest known one within the repository, and an opened one wins', async (s) => {
@@ -58,7 +64,7 @@ describe('identity', () => {
   scenario('offers a new folder the earlier history, and keeps its own turns on adoption', async (s) => {
     s.sh('echo 0 > f');
     await s.turn('echo 1 > f');
-    s.sh('cd ..; cp -a project rebuilt; rm -r project; mv rebuilt project');
+    s.sh(REBUILD);
     await s.turn('echo 2 > g');
     await s.revert();
     assert.equal((await s.notes('earlier-history')).length, 1);
@@ -71,6 +77,85 @@ describe('identity', () => {
     assert.equal(s.read('g'), '2\n');
     await s.restore(1);
     assert.deepEqual(s.files(), { f: '644 0\n' });
+  });
+
+  scenario('adopt loses no turn of one who waits, and the earlier store stays gone', async (s) => {
+    await s.turn('echo 1 > f', 'earlier');
+    const earlier = s.store;
+    s.sh(REBUILD);
+    await s.turn('echo 1 > g', 'own');
+    const { store } = s;
+    let waiting;
+    const rename = (real, from, to) => {
+      if (path.dirname(from) === s.data.stores)
+        waiting = Promise.allSettled([
+          startTurn(store, { chat: 'waiting', agent: 'manual', prompt: '' }),
+          endTurn(earlier, 'earlier'),
+        ]);
+      real(from, to);
+    };
+    await replacing(fs, 'renameSync', rename, () => adopt(store, earlier));
+    await waiting;
+    recordFailure(earlier, 'Too late.');
+    assert.deepEqual(
+      [readHistory(s.store).turns.map(({ chat }) => chat), fs.readdirSync(s.data.stores)],
+      [['earlier', 'own', 'waiting'], [s.store.id]],
+    );
+  });
+
+  scenario('adopt can be run again after it failed at its last step', async (s) => {
+    await s.turn('echo 1 > f');
+    const earlier = s.store;
+    s.sh(REBUILD);
+    await s.turn('echo 1 > g');
+    const rename = (real, from, to) => (from === earlier.directory ? assert.fail('stuck') : real(from, to));
+    await assert.rejects(
+      replacing(fs, 'renameSync', rename, () => adopt(s.store, earlier)),
+      /stuck/,
+    );
+    await adopt(s.store, earlier);
+    assert.equal(readHistory(s.store).turns.length, 2);
+  });
+
+  scenario('adopt keeps the pictures, branches and marks of both, under the new numbers', async (s) => {
+    const furnish = async (name) => {
+      await s.turn(`echo 1 > ${name}`);
+      await s.revert();
+      const { store } = s;
+      s.write(store.file('previews/1-after.png'), name);
+      s.write(store.file('branches.jsonl'), '{"turn":1,"operation":1}\n');
+      s.write(store.file('review.json'), `{"marks":[{"key":"${name}","turn":1}],"saved":[],"clearedUpTo":1}`);
+      return store;
+    };
+    const earlier = await furnish('earlier');
+    s.sh(`mkdir ../fork; ${REBUILD}`);
+    const store = await furnish('own');
+    const fork = storeAt(s.data, s.path('../fork'));
+    markOpened(fork);
+    const forkLine = ({ id }, turn) => `{"turn":${turn},"source":"${id}"}\n`;
+    s.write(fork.file('branches.jsonl'), forkLine(earlier, 1) + forkLine(store, 1));
+    await adopt(store, earlier);
+    assert.deepEqual(
+      ['previews/1-after.png', 'previews/2-after.png', 'branches.jsonl', 'review.json'].map((name) =>
+        s.read(s.store.file(name)),
+      ),
+      [
+        'earlier',
+        'own',
+        '{"turn":1,"operation":1}\n{"turn":2,"operation":2}\n',
+        '{"marks":[{"key":"earlier","turn":1},{"key":"own","turn":2}],"saved":[],"clearedUpTo":2}',
+      ],
+    );
+    assert.equal(s.read(fork.file('branches.jsonl')), forkLine(store, 1) + forkLine(store, 2));
+  });
+
+  scenario('adopt has nothing to do for a folder that its history followed', async (s) => {
+    await s.turn('echo 1 > f');
+    s.sh('mv ../project ../moved');
+    const old = s.project;
+    s.project = s.path('../moved');
+    assert.equal(s.json('adopt', old).turns, 1);
+    assert.deepEqual(await s.listed(), ['A f']);
   });
 
   scenario('adopt takes the old path of a folder that moved across disks', async (s) => {
@@ -98,6 +183,16 @@ describe('a removed folder', () => {
     assert.equal(fs.existsSync(s.project), false);
     await restoreTo(s.store, 1, s.project);
     assert.deepEqual(s.files(), before);
+  });
+
+  scenario('is read without a write to the record, which editor windows watch', async (s) => {
+    await s.turn('echo 1 > f');
+    s.sh('rm -r ../project');
+    await prune(s.data);
+    // A file that is replaced loses its second name.
+    fs.linkSync(s.store.file('folder.json'), s.path('../record'));
+    await s.changes();
+    assert.equal(fs.statSync(s.store.file('folder.json')).nlink, 2);
   });
 
   scenario('is recorded as such by the run that removed it', (s) => {

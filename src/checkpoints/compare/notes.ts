@@ -30,9 +30,12 @@ export function turnNotes(turn: Turn): Note[] {
     notes.push({ kind: 'late', message, paths: [] });
   }
   if (turn.failure !== undefined) {
-    const message = `Turn ${turn.id} has no checkpoint of its end, so it is compared with the folder as it is now. ${turn.failure}`;
+    const message = turn.after
+      ? `A checkpoint was damaged when turn ${turn.id} ended, so the history does not count its files.`
+      : `Turn ${turn.id} has no checkpoint of its end, so it is compared with the folder as it is now. ${turn.failure}`;
     notes.push({ kind: 'recording-failed', message, paths: [] });
-  } else if (turn.state === 'interrupted' || turn.closedLate) {
+  }
+  if (turn.after && (turn.state === 'interrupted' || turn.closedLate)) {
     const ending = turn.state === 'interrupted' ? 'was interrupted' : 'has finished';
     const later = turn.closedLate ? ', and its after state was taken later' : '';
     const doubt =

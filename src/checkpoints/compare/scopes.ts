@@ -66,10 +66,10 @@ export async function compareTurn(
   const own = await separateFromOtherChats(session, history, turn, after, (await before.compare(after)).changed);
   const moved = await correctForMoves(session, { before, after }, own.changes, { exact, when: 'during this turn' });
   const doubtful = new Set(turn.doubtful);
+  // After a failure, nobody looked at which files had changed late.
+  const isAllDoubtful = turn.failure !== undefined && turn.closedLate;
   const withDoubt = (change: Change): Change =>
-    turn.failure !== undefined || doubtful.has(change.path)
-      ? { ...change, doubt: change.doubt ?? 'maybe-yours' }
-      : change;
+    isAllDoubtful || doubtful.has(change.path) ? { ...change, doubt: change.doubt ?? 'maybe-yours' } : change;
   return {
     title: `turn ${turn.id}`,
     turn,

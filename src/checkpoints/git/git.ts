@@ -23,6 +23,8 @@ export interface RunOptions {
 
 export interface GitResult {
   ok: boolean;
+  /** A signal ended it, so its failure says nothing of what it was asked. */
+  killed: boolean;
   stdout: Buffer;
   stderr: string;
 }
@@ -86,7 +88,9 @@ export class Git {
       });
       child.on('close', (code) => {
         clearTimeout(timer);
-        if (code === 0 || mayFail) resolve({ ok: code === 0, stdout: Buffer.concat(chunks), stderr });
+        // Git's own codes end at 129. A wrapper script reports a signal as a higher one.
+        const killed = code === null || code > 129;
+        if (code === 0 || mayFail) resolve({ ok: code === 0, killed, stdout: Buffer.concat(chunks), stderr });
         else reject(new TurnbackError('git-failed', `git ${args[0] ?? ''} failed: ${lastLine(stderr)}`));
       });
       if (input instanceof Readable) pipeline(input, child.stdin, () => undefined);

@@ -1,5 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../files';
+import { flushToDiskAsync, namesIn, uniqueName } from '../files';
+import { inBatches, paced } from '../pacer';
+import { loosePath } from './object-format';
 
 export function fanOutDirectories(objects: string): string[] {
   return namesIn(objects).filter((name) => /^[0-9a-f]{2}$/.test(name));
@@ -14,4 +17,28 @@ export function looseObjects(objects: string): string[] {
 export function packsIn(objects: string): string[] {
   const packs = namesIn(path.join(objects, 'pack')).filter((name) => /^[^.].*\.pack$/.test(name));
   return packs.map((name) => path.join(objects, 'pack', path.basename(name, '.pack')));
+}
+
+/** Puts these loose objects, and every pack, safely on the disk. */
+export async function flushObjects(directory: string, oids: string[]): Promise<void> {
+  const loose = [...new Set(oids)].map((oid) => loosePath(directory, oid));
+  const packs = packsIn(directory).flatMap((pack) => [`${pack}.pack`, `${pack}.idx`]);
+  const files = [...loose, ...packs];
+  await inBatches([...files, ...new Set(files.map((file) => path.dirname(file))), directory], flushToDiskAsync);
+}
+
+/** Gives a directory every object of another, by hard links where the disk has them. */
+export async function shareObjects(from: string, to: string): Promise<void> {
+  const loose = looseObjects(from);
+  // Git finds a pack by its index, so that comes last.
+  const packed = packsIn(from).flatMap((pack) => ['pack', 'keep', 'idx'].map((extension) => `${pack}.${extension}`));
+  await paced([...loose.map((oid) => loosePath(from, oid)), ...packed], async (file) => {
+    const target = path.join(to, path.relative(from, file));
+    if (fs.existsSync(target) || !fs.existsSync(file)) return;
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    const temporary = path.join(to, `${uniqueName()}.tmp`);
+    await fs.promises.link(file, temporary).catch(() => fs.promises.copyFile(file, temporary));
+    fs.renameSync(temporary, target);
+  });
+  await flushObjects(to, loose);
 }

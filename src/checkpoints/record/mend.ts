@@ -1,10 +1,11 @@
 // A scan trusts that the files which it does not read are in the store already. This is what keeps that true.
 import fs from 'node:fs';
 import os from 'node:os';
+import path from 'node:path';
 import { TurnbackError } from '../errors';
-import { digest, isNearlyFull, readText, remove, replaceFile, statOf } from '../files';
+import { digest, isNearlyFull, readText, remove, renameOver, replaceFile, statOf } from '../files';
 import { isSoundLoose } from '../git/loose-file';
-import { fanOutDirectories, looseObjects, packsIn } from '../git/object-directory';
+import { fanOutDirectories, flushObjects, looseObjects, packsIn } from '../git/object-directory';
 import { DamagedObject, EMPTY_TREE, loosePath } from '../git/object-format';
 import { hasTrueChecksum } from '../git/pack-file';
 import { requireWorkingGit } from '../git/version';
@@ -75,6 +76,16 @@ export async function findCorruption(store: Store): Promise<boolean> {
   return loose.length + packs.length > 0;
 }
 
+/** Git passes over a pack whose index is damaged, so all in it would look unneeded. */
+export async function findDamagedIndex(store: Store): Promise<boolean> {
+  for (const pack of packsIn(storedObjects(store))) {
+    if (await hasTrueChecksum(`${pack}.idx`)) continue;
+    markDamaged(store, 'corrupt');
+    return true;
+  }
+  return false;
+}
+
 /** The boot is part of it, since a power cut can leave the newest objects empty. */
 function sealOf(store: Store): string {
   const objects = storedObjects(store);
@@ -104,7 +115,8 @@ async function isLastScanWhole(writer: Writer): Promise<boolean> {
 async function removeCorruptObjects(writer: Writer): Promise<void> {
   const { directory } = writer.objects;
   for (const oid of await corruptLoose(directory)) remove(loosePath(directory, oid));
-  for (const pack of await corruptPacks(packsIn(directory))) await salvage(writer, pack);
+  for (const pack of await corruptPacks(packsIn(directory)))
+    await ((await hasTrueChecksum(`${pack}.pack`)) ? reindex : salvage)(writer, pack);
 }
 
 async function corruptLoose(objects: string): Promise<string[]> {
@@ -123,13 +135,23 @@ async function corruptPacks(packs: string[]): Promise<string[]> {
   return corrupt;
 }
 
+/** A pack that is sound needs only a new index. If git cannot make one, the pack stays for the next try. */
+async function reindex(writer: Writer, pack: string): Promise<void> {
+  const index = path.join(writer.scratch(), 'pack.idx');
+  await writer.shadow.with({ timeoutMs: SALVAGE_MS }).run(['index-pack', '-o', index, `${pack}.pack`]);
+  renameOver(index, `${pack}.idx`);
+}
+
 /** Without its index git no longer sees a pack, and so writes out again whatever it can still read from it. */
 async function salvage(writer: Writer, pack: string): Promise<void> {
+  const { directory } = writer.objects;
   remove(`${pack}.idx`);
   const input = fs.createReadStream(`${pack}.pack`);
-  await writer.shadow.with({ timeoutMs: SALVAGE_MS }).run(['unpack-objects', '-r', '-q'], { input, mayFail: true });
+  const git = writer.shadow.with({ timeoutMs: SALVAGE_MS });
+  const { killed } = await git.run(['unpack-objects', '-r', '-q'], { input, mayFail: true });
   // The pack stays for the next try, since the salvage may have stopped short.
-  if (isNearlyFull(writer.objects.directory))
-    throw new TurnbackError('failed', 'The disk is too full to mend the store.');
+  if (killed) throw new TurnbackError('failed', 'Git was killed while it mended the store. Try again.');
+  if (isNearlyFull(directory)) throw new TurnbackError('failed', 'The disk is too full to mend the store.');
+  await flushObjects(directory, looseObjects(directory));
   for (const extension of ['pack', 'keep', 'rev']) remove(`${pack}.${extension}`);
 }

@@ -1,7 +1,7 @@
 // With `temporary-file.ts`, the only code that writes in a folder, but for the line that `includePath` adds on request.
 import fs from 'node:fs';
 import { hasCode, TurnbackError } from '../errors';
-import { renameOver, statOf } from '../files';
+import { flushToDiskAsync, renameOver, statOf } from '../files';
 import type { Objects } from '../git/objects';
 import { sameButForChangeTime, sameStamp, stampOf, type Stamp } from '../git/stamp';
 import type { ApplyOptions } from '../model';
@@ -71,15 +71,21 @@ export async function applySteps(
     else fs.unlinkSync(temporary);
     advance();
   });
+  // Or a power cut could take back the renames of a logged operation. The dot passes over what is no directory.
+  await inBatches(directoriesAbove(steps), (directory) => flushToDiskAsync(onDisk(root, childOf(directory, '.'))));
 }
 
 export function sweepTemporaries({ root, token }: Writing, steps: Step[]): void {
   const disk = new Disk(root);
-  for (const directory of new Set(['', ...steps.flatMap((step) => ancestorsOf(step.path))])) {
+  for (const directory of directoriesAbove(steps)) {
     if (disk.kindOf(directory) !== 'directory') continue;
     const left = readDirectory(root, directory).filter(({ name }) => name.startsWith(`.turnback-${token}-`));
     for (const { name } of left) fs.unlinkSync(onDisk(root, childOf(directory, name)));
   }
+}
+
+function directoriesAbove(steps: Step[]): string[] {
+  return [...new Set(['', ...steps.flatMap((step) => ancestorsOf(step.path))])];
 }
 
 function directoriesOfDeletions(steps: Step[]): string[] {

@@ -1,7 +1,4 @@
-import path from 'node:path';
-import { flushToDiskAsync } from '../files';
-import { packsIn } from '../git/object-directory';
-import { loosePath } from '../git/object-format';
+import { flushObjects } from '../git/object-directory';
 import type { Objects } from '../git/objects';
 import type { Operation } from '../model';
 import { inBatches } from '../pacer';
@@ -29,7 +26,7 @@ export async function saveAround(
       [...rows.flatMap((row) => [row.before ?? [], row.after ?? []].flat()), ...parts].map((item) => item.oid),
     ),
   ];
-  await flushObjects(objects, [...blobs, ...trees.known()]);
+  await flushObjects(objects.directory, [...blobs, ...trees.known()]);
   await verify(objects, blobs);
   return ids;
 }
@@ -37,11 +34,4 @@ export async function saveAround(
 /** Throws `damaged` unless each object can be read and matches its id. */
 async function verify(objects: Objects, oids: string[]): Promise<void> {
   await inBatches(oids, (oid) => objects.stream(oid, () => undefined));
-}
-
-async function flushObjects({ directory }: Objects, oids: string[]): Promise<void> {
-  const loose = [...new Set(oids)].map((oid) => loosePath(directory, oid));
-  const packs = packsIn(directory).flatMap((pack) => [`${pack}.pack`, `${pack}.idx`]);
-  const files = [...loose, ...packs];
-  await inBatches([...files, ...new Set(files.map((file) => path.dirname(file))), directory], flushToDiskAsync);
 }

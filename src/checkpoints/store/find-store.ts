@@ -5,12 +5,7 @@ import { repositoryAround } from '../git/repository-location';
 import { relativeTo, upwardsFrom } from '../paths';
 import type { DataDirectory } from './data-directory';
 import { identityOf, isSurelySame, mayBeSame, statDirectory } from './identity';
-import { readFolderRecord, Store, type FolderRecord } from './store';
-
-interface Registered {
-  id: string;
-  record: FolderRecord;
-}
+import { readFolderRecord, registry, Store, type FolderRecord, type Registered } from './store';
 
 /** The store of the nearest known folder at or above `start` within its repository, else of `start` itself. */
 export function findStore(data: DataDirectory, start: string): Store {
@@ -56,15 +51,6 @@ export function followMove(store: Store): Store {
 export function markOpened(store: Store): void {
   if (store.record?.opened) store.ensure();
   else store.update({ opened: true });
-}
-
-/** Newest first. */
-function registry(data: DataDirectory): Registered[] {
-  const found = namesIn(data.stores).flatMap((id) => {
-    const record = readFolderRecord(path.join(data.stores, id));
-    return record ? [{ id, record }] : [];
-  });
-  return found.sort((a, b) => b.record.createdAt - a.record.createdAt);
 }
 
 function nearestKnown(data: DataDirectory, registered: Registered[], directory: string): Store | undefined {

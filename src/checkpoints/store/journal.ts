@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { flushToDisk, namesIn, readRecord, remove, replaceFile } from '../files';
 import type { Operation, Turn } from '../model';
 import { lastTouched } from './activity';
-import type { JournalEvent } from './events';
+import type { JournalEvent, JournalLine } from './events';
 import { History, type HistoryState } from './history';
 import { replayInSlices, replayJournal } from './history-cache';
 import { readLines, sizeOf } from './journal-lines';
@@ -15,6 +15,12 @@ const RECENT_ROWS = 20;
 interface Recent {
   offset: number;
   state: HistoryState;
+}
+
+/** What is added to the numbers of a history that comes to follow another. */
+export interface Shift {
+  turns: number;
+  operations: number;
 }
 
 export function readHistory(store: Store): History {
@@ -84,31 +90,28 @@ export class Journal {
     });
     for (const name of namesIn(this.store.file(STORE_FILES.previews)))
       if (turns.has(parseInt(name))) remove(this.store.file(STORE_FILES.previews, name));
-    remove(this.store.file(STORE_FILES.recent));
-    replaceFile(this.store.file(STORE_FILES.journal), kept.map((line) => `${JSON.stringify(line)}\n`).join(''), {
-      durable: true,
-    });
-    ({ history: this.recent, offset: this.offset } = replayRecent(this.store));
-    this.saveRecent();
+    this.rewrite(kept);
   }
 
-  /** Adds another store's journal after this one's, with its turns and operations numbered on from here. */
-  appendAll(other: Store): void {
-    const { nextTurn, nextOperation } = this.recent.state;
-    const shift = (id: number | undefined, next: number): number | undefined =>
-      id === undefined ? undefined : id + next - 1;
-    for (const line of readLines(other.file(STORE_FILES.journal), 0).lines) {
-      if (line.type === 'operation') {
-        const { operation } = line;
-        const ids = {
-          id: operation.id + nextOperation - 1,
-          turn: shift(operation.turn, nextTurn),
-          reverses: shift(operation.reverses, nextOperation),
-        };
-        this.append({ ...line, operation: { ...operation, ...ids } }, { at: line.at });
-      } else if (line.type !== 'pruned')
-        this.append('turn' in line ? { ...line, turn: line.turn + nextTurn - 1 } : line, { at: line.at });
-    }
+  /** Puts another store's journal before this one's, which is numbered on from it. Undefined if that adds nothing. */
+  prepend(earlier: Store): Shift | undefined {
+    const { lines } = readLines(earlier.file(STORE_FILES.journal), 0);
+    const own = readLines(this.store.file(STORE_FILES.journal), 0).lines;
+    if (lines.length === 0 || JSON.stringify(lines[0]) === JSON.stringify(own[0])) return undefined;
+    const { state } = new History().followedBy(lines);
+    const shift = { turns: state.nextTurn - 1, operations: state.nextOperation - 1 };
+    let at = state.lastAt;
+    for (const line of own) lines.push({ ...shifted(line, shift, state), at: (at = Math.max(line.at, at + 1)) });
+    this.rewrite(lines);
+    return shift;
+  }
+
+  private rewrite(lines: JournalLine[]): void {
+    const text = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+    remove(this.store.file(STORE_FILES.recent));
+    replaceFile(this.store.file(STORE_FILES.journal), text, { durable: true });
+    ({ history: this.recent, offset: this.offset } = replayRecent(this.store));
+    this.saveRecent();
   }
 
   private saveRecent(): void {
@@ -119,6 +122,22 @@ export class Journal {
       // The line is in the journal, where the next reader finds it.
     }
   }
+}
+
+function shifted(event: JournalEvent, { turns, operations }: Shift, earlier: HistoryState): JournalEvent {
+  if (event.type === 'operation') {
+    const { id, turn, reverses } = event.operation;
+    const ids = { id: id + operations, turn: turn && turn + turns, reverses: reverses && reverses + operations };
+    return { ...event, operation: { ...event.operation, ...ids } };
+  }
+  if (event.type !== 'pruned') return 'turn' in event ? { ...event, turn: event.turn + turns } : event;
+  return {
+    type: 'pruned',
+    nextTurn: event.nextTurn + turns,
+    nextOperation: event.nextOperation + operations,
+    done: [...earlier.done, ...event.done.map((id) => id + operations)],
+    undone: event.undone.map((id) => id + operations),
+  };
 }
 
 function trimmed(state: HistoryState): HistoryState {

@@ -12,10 +12,16 @@ const HEARTBEAT_MS = 2000;
 /** For a holder that cannot be looked up for certain: one in another container, or where ids are reused unseen. */
 const SILENT_MS = { unseen: 30_000, unproven: 600_000 };
 
-export async function withLock<T>(lock: string, waitMs: number, work: () => Promise<T> | T): Promise<T> {
+/** `makeParent` is called if the directory that holds the lock is deleted during the wait. */
+export async function withLock<T>(
+  lock: string,
+  waitMs: number,
+  work: () => Promise<T> | T,
+  makeParent?: () => void,
+): Promise<T> {
   const { pid, machine, started = '' } = identifyProcess(process.pid);
   const holder = [pid, machine, started, uniqueName()].join('.');
-  await acquire(lock, holder, waitMs);
+  await acquire(lock, holder, waitMs, makeParent);
   const file = path.join(lock, holder);
   const heartbeat = setInterval(() => fs.utimes(file, new Date(), new Date(), () => undefined), HEARTBEAT_MS).unref();
   try {
@@ -26,13 +32,13 @@ export async function withLock<T>(lock: string, waitMs: number, work: () => Prom
   }
 }
 
-async function acquire(lock: string, holder: string, waitMs: number): Promise<void> {
+async function acquire(lock: string, holder: string, waitMs: number, makeParent?: () => void): Promise<void> {
   const deadline = Date.now() + waitMs;
   for (let pauseMs = 2; ; pauseMs = Math.min(40, pauseMs * 1.5)) {
     const holders = namesIn(lock);
     if (holders.every((name) => isAbandoned(lock, name))) {
       release(lock, holders);
-      if (claim(lock, holder)) return;
+      if (claim(lock, holder, makeParent)) return;
     }
     if (Date.now() > deadline) {
       const pid = holders[0]?.split('.')[0] ?? 'unknown';
@@ -45,7 +51,7 @@ async function acquire(lock: string, holder: string, waitMs: number): Promise<vo
   }
 }
 
-function claim(lock: string, holder: string): boolean {
+function claim(lock: string, holder: string, makeParent?: () => void): boolean {
   const prepared = `${lock}.${uniqueName()}.tmp`;
   try {
     fs.mkdirSync(prepared);
@@ -55,6 +61,7 @@ function claim(lock: string, holder: string): boolean {
   } catch (error) {
     remove(prepared);
     if (hasCode(error, 'ENOTDIR')) remove(lock);
+    else if (makeParent && hasCode(error, 'ENOENT')) makeParent();
     else if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'EPERM')) throw error;
     return false;
   }

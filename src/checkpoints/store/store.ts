@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { TurnbackError } from '../errors';
-import { readRecord, readText, realPathOf, replaceFile } from '../files';
+import { namesIn, readRecord, readText, realPathOf, replaceFile } from '../files';
 import { relativeTo } from '../paths';
 import type { DataDirectory } from './data-directory';
 import { identityOf, mayBeSame, mountPointOf, statDirectory, type Identity } from './identity';
@@ -20,6 +20,11 @@ export interface FolderRecord {
   settings?: Record<string, unknown>;
   /** When upkeep first found the folder gone. */
   missingSince?: number;
+}
+
+export interface Registered {
+  id: string;
+  record: FolderRecord;
 }
 
 /** One folder's store, which need not exist yet. */
@@ -81,17 +86,39 @@ export class Store {
   update(changes: Partial<FolderRecord>): void {
     this.checkFormat();
     this.data.ensure();
+    if (!this.record) this.requireVacancy();
     const { folder } = this;
     const found = { path: folder, identity: identityOf(folder), mount: mountPointOf(folder), missingSince: undefined };
     const known = this.record ?? { ...found, createdAt: Date.now() };
     const record: FolderRecord = { ...known, ...(this.isRemoved ? {} : found), ...changes };
     if (!fs.existsSync(this.file(STORE_FILES.format))) replaceFile(this.file(STORE_FILES.format), `${FORMAT}\n`);
     const text = `${JSON.stringify(record, null, 2)}\n`;
-    for (const name of RECORD_FILES) replaceFile(this.file(name), text);
+    // Editor windows watch the record, and read the store again at each write.
+    for (const name of RECORD_FILES) if (readText(this.file(name)) !== text) replaceFile(this.file(name), text);
+  }
+
+  /** Whoever still holds a store that was deleted must not bring it back, where it would hide the folder's history. */
+  private requireVacancy(): void {
+    const { data, folder, id } = this;
+    if (!statDirectory(folder)) throw new TurnbackError('not-found', `There is no folder ${folder}.`);
+    const identity = identityOf(folder);
+    const isRival = (other: Registered): boolean =>
+      other.id !== id && other.record.path === folder && mayBeSame(other.record.identity, identity);
+    if (registry(data).some(isRival))
+      throw new TurnbackError('not-found', `The history of ${folder} has moved to another store. Try again.`);
   }
 }
 
 const RECORD_FILES = [STORE_FILES.record, STORE_FILES.recordBackup];
+
+/** Newest first. */
+export function registry(data: DataDirectory): Registered[] {
+  const found = namesIn(data.stores).flatMap((id) => {
+    const record = readFolderRecord(path.join(data.stores, id));
+    return record ? [{ id, record }] : [];
+  });
+  return found.sort((a, b) => b.record.createdAt - a.record.createdAt);
+}
 
 export function readFolderRecord(directory: string): FolderRecord | undefined {
   for (const name of RECORD_FILES) {

@@ -8,8 +8,9 @@ import { looseObjects, packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
 import { isUncompressed } from '../git/pack-file';
 import { isBorrowed, lenderFileOf } from '../record/borrow';
-import { mendIfNeeded } from '../record/mend';
+import { findDamagedIndex, mendIfNeeded } from '../record/mend';
 import { loadScanState } from '../record/scan-state';
+import { checkpointsOfIntent } from '../restore/intent';
 import { withReader, withWriter } from '../sessions';
 import { readHistory } from '../store/journal';
 import { STORE_FILES } from '../store/layout';
@@ -38,6 +39,7 @@ export function compact(store: Store): Promise<void> {
 
 async function repack(store: Store, git: Git, staging: string): Promise<void> {
   const objects = storedObjects(store);
+  if (await findDamagedIndex(store)) await withWriter(store, mendIfNeeded);
   const begun = await withWriter(store, () => {
     const packs = packsIn(objects).filter((found) => !isBorrowed(found));
     for (const own of packs) remove(lenderFileOf(own));
@@ -65,7 +67,9 @@ async function repack(store: Store, git: Git, staging: string): Promise<void> {
 
 function neededRoots(store: Store): string[] {
   const { checkpoint } = loadScanState(store);
-  return [...new Set([...readHistory(store).checkpoints, ...(checkpoint ? [checkpoint] : [])])];
+  return [
+    ...new Set([...readHistory(store).checkpoints, ...checkpointsOfIntent(store), ...(checkpoint ? [checkpoint] : [])]),
+  ];
 }
 
 /** Rows of an id and a path. The path lets git store versions of one file as differences. */
@@ -112,7 +116,7 @@ function moveIn(staging: string, objects: string): string[] {
   return names;
 }
 
-function rewriteRefs(store: Store, roots: string[]): void {
+export function rewriteRefs(store: Store, roots = neededRoots(store)): void {
   const rows = [...roots].sort().map((root) => `${root} refs/checkpoints/${root}\n`);
   replaceFile(store.file(STORE_FILES.shadow, 'packed-refs'), rows.join(''));
   for (const name of namesIn(store.file(STORE_FILES.shadow, 'refs', 'checkpoints')))

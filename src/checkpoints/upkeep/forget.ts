@@ -1,15 +1,11 @@
 // Keeping and removing history at the person's word.
-import fs from 'node:fs';
 import { TurnbackError } from '../errors';
-import { remove, uniqueName } from '../files';
 import type { Turn, TurnRef } from '../model';
 import { discardScanState } from '../record/scan-state';
-import { withWriter } from '../sessions';
+import { deleteStore, withWriter } from '../sessions';
 import { isAbandoned } from '../store/activity';
 import type { History } from '../store/history';
 import { readHistory } from '../store/journal';
-import { STORE_FILES } from '../store/layout';
-import { withLock } from '../store/lock';
 import type { Store } from '../store/store';
 import { compact } from './compact';
 
@@ -34,7 +30,7 @@ export function planForget(history: History, what: Forgettable): Forgotten {
 export async function forget(store: Store, what: Forgettable): Promise<Forgotten> {
   if (what === 'folder') {
     const forgotten = planForget(readHistory(store), what);
-    await deleteStore(store, { keepSettings: true });
+    await deleteKeepingSettings(store);
     return forgotten;
   }
   const forgotten = await withWriter(store, ({ journal }) => {
@@ -54,17 +50,10 @@ export async function archiveChat(store: Store, chat: string, archived: boolean)
 }
 
 /** A folder that was switched off must not start recording because its history was deleted. */
-export async function deleteStore(store: Store, { keepSettings = false } = {}): Promise<void> {
-  store.checkFormat();
-  const { record } = store;
-  if (!record) return;
-  const isThere = !store.isRemoved;
-  // Renamed first, so that a crash leaves no half of a store in use.
-  const doomed = `${store.data.stores}.${uniqueName()}.tmp`;
-  await withLock(store.file(STORE_FILES.lock), 60_000, () => fs.renameSync(store.directory, doomed));
-  remove(doomed);
-  const { opened, settings = {} } = record;
-  if (keepSettings && isThere && (opened || Object.keys(settings).length > 0)) store.update({ opened, settings });
+function deleteKeepingSettings(store: Store): Promise<void> {
+  const { opened, settings = {} } = store.record ?? {};
+  const isWorthKeeping = !store.isRemoved && (opened === true || Object.keys(settings).length > 0);
+  return deleteStore(store, { settle: isWorthKeeping ? () => store.update({ opened, settings }) : undefined });
 }
 
 function requireEnded(turns: Turn[]): void {

@@ -5,7 +5,7 @@ import { fanOutDirectories, looseObjects, packsIn } from '../git/object-director
 import { isUncompressed } from '../git/pack-file';
 import { isBorrowed, lenderFileOf } from '../record/borrow';
 import { findCorruption, mendIfNeeded } from '../record/mend';
-import { withWriter } from '../sessions';
+import { deleteStore, withWriter } from '../sessions';
 import type { DataDirectory } from '../store/data-directory';
 import { followMove, listStores } from '../store/find-store';
 import { isMountPoint } from '../store/identity';
@@ -17,7 +17,6 @@ import { readSettings } from '../store/settings';
 import { FORMAT, type Store } from '../store/store';
 import { compact } from './compact';
 import { isUpkeepDue, lastUpkeep, markUpkeep } from './due';
-import { deleteStore } from './forget';
 import { expendable, type Expendable } from './retention';
 import { storeSize } from './size';
 
