@@ -62,7 +62,7 @@ async function play(editor: InstalledEditor, step: Step): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  const results = new Map<string, { took: number; longestWait: number }[]>();
+  const results = new Map<string, Record<'took' | 'wait' | 'busy', number>[]>();
   for (let round = 0; round < ROUNDS; round++) {
     const editor = new InstalledEditor();
     await play(editor, async (name, work) => {
@@ -72,13 +72,14 @@ async function main(): Promise<void> {
       await sleep(SETTLE_MS);
       const lines = fs.readFileSync(path.join(editor.sandbox.home, 'waits.jsonl'), 'utf8').trim().split('\n');
       const waits = lines.map((line) => JSON.parse(line)).filter(({ at }) => at >= began);
-      const longestWait = Math.max(0, ...waits.map(({ ms }) => ms));
-      results.set(name, [...(results.get(name) ?? []), { took, longestWait }]);
+      const longest = (field) => Math.max(0, ...waits.map((wait) => wait[field]));
+      results.set(name, [...(results.get(name) ?? []), { took, wait: longest('ms'), busy: longest('busyMs') }]);
     }).finally(() => editor.close());
   }
   const timings = (field) =>
     Object.fromEntries([...results].map(([name, all]) => [name, summarize(all.map((each) => each[field]))]));
-  report('The longest wait of another extension', timings('longestWait'));
+  report('The longest wait of another extension', timings('wait'));
+  report('The longest that the host was at work without a break', timings('busy'));
   report('Until the window shows the result', timings('took'));
 }
 
