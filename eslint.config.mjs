@@ -8,8 +8,9 @@ const MAY_IMPORT = {
   checkpoints: [],
   agents: ['checkpoints'],
   cli: ['agents', 'checkpoints'],
-  views: ['checkpoints', 'vscode'],
-  commands: ['views', 'agents', 'checkpoints', 'vscode'],
+  worker: ['agents', 'checkpoints'],
+  views: ['worker', 'checkpoints', 'vscode'],
+  commands: ['views', 'worker', 'agents', 'checkpoints', 'vscode'],
 };
 
 const importRules = Object.entries(MAY_IMPORT).map(([layer, allowed]) => {
@@ -20,8 +21,8 @@ const importRules = Object.entries(MAY_IMPORT).map(([layer, allowed]) => {
     regex: other === 'vscode' ? '^vscode$' : `^(\\.\\./)+${other}(/|$)`,
     message: `src/${layer} may not import ${other}: see docs/architecture.md.`,
   }));
-  if (layer !== 'checkpoints')
-    patterns.push({ regex: '^(\\.\\./)+checkpoints/', message: 'Import the engine from its index.' });
+  for (const other of ['checkpoints', 'worker'].filter((name) => name !== layer))
+    patterns.push({ regex: `^(\\.\\./)+${other}/`, message: `Import src/${other} from its index.` });
   return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });
 

@@ -9,6 +9,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
   const registered = Object.entries(COMMANDS).map(([name, run]) =>
     vscode.commands.registerCommand(`turnback.${name}`, async (...args: never[]) => {
       try {
+        await editor.folders.loaded;
         return await run(editor, ...args);
       } catch (error) {
         editor.log.warn(`${name}:`, error);

@@ -50,7 +50,7 @@ export class Editor extends DisposableOwner {
   }
 
   async refresh(): Promise<void> {
-    this.folders.reload();
+    await this.folders.reload();
     await this.review.refresh();
   }
 }

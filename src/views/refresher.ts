@@ -11,6 +11,11 @@ export class Refresher implements vscode.Disposable {
 
   constructor(private readonly work: () => Promise<void> | void) {}
 
+  /** Resolves once the runs that were asked for with `now` are over. */
+  get idle(): Promise<void> {
+    return this.running;
+  }
+
   /** Resolves after a run that began after this call. */
   now(): Promise<void> {
     this.queued ??= this.running.then(async () => {

@@ -5,7 +5,16 @@ import { versionUri } from './diff/version-uri';
 import { DisposableOwner } from './disposable-owner';
 import { isSameComparison, leftToReview, scopeName, type Comparison, type LoadedComparison } from './review/comparison';
 import type { Review } from './review/review';
+import { joinParts } from './text/labels';
 
+interface Provider {
+  comparison: Comparison;
+  control: vscode.SourceControl;
+  group: vscode.SourceControlResourceGroup;
+}
+
+/** The editor sorts and sends the whole list in one go. Turn Changes has the rest. */
+const MOST_LISTED = 500;
 const ICONS = { added: 'diff-added', modified: 'diff-modified', deleted: 'diff-removed', renamed: 'diff-renamed' };
 
 /**
@@ -13,7 +22,7 @@ const ICONS = { added: 'diff-added', modified: 'diff-modified', deleted: 'diff-r
  * Git's view, so this one exists only while files are left to review, and never for what Git shows itself.
  */
 export class ScopeSourceControl extends DisposableOwner {
-  private current?: { comparison: Comparison; control: vscode.SourceControl; group: vscode.SourceControlResourceGroup };
+  private current?: Provider & { outline: string };
   /** By status and path. The editor sends again every state that is a new object. */
   private states = new Map<string, vscode.SourceControlResourceState>();
 
@@ -42,18 +51,22 @@ export class ScopeSourceControl extends DisposableOwner {
     if (!hasSomethingToSay) return;
     const files = shown.changes.files.filter((file) => !file.reverted);
     const keyOf = (file: FileChange): string => file.status + file.path;
-    if (files.length === this.states.size && files.every((file) => this.states.has(keyOf(file)))) return;
+    const outline = files.map(keyOf).join('\0');
+    if (outline === this.current?.outline) return;
+    const listed = files.slice(0, MOST_LISTED);
     this.states = new Map(
-      files.map((file) => [keyOf(file), this.states.get(keyOf(file)) ?? resourceState(shown, file)]),
+      listed.map((file) => [keyOf(file), this.states.get(keyOf(file)) ?? resourceState(shown, file)]),
     );
-    this.current ??= create(shown);
+    this.current = { ...(this.current ?? create(shown)), outline };
+    const cut = listed.length < files.length && `first ${listed.length} of ${files.length}`;
+    this.current.group.label = joinParts(scopeName(shown.scope), cut);
     this.current.group.resourceStates = [...this.states.values()];
     // Setting the provider again makes open editors ask it again.
     this.current.control.quickDiffProvider = gutterMarks(shown, files);
   }
 }
 
-function create(comparison: Comparison): NonNullable<ScopeSourceControl['current']> {
+function create(comparison: Comparison): Provider {
   // With a root, it would compete with Git for the status bar whenever a file is opened.
   const control = vscode.scm.createSourceControl('turnback', 'Turnback');
   control.inputBox.visible = false;

@@ -14,6 +14,7 @@ export async function run(): Promise<void> {
   await import('./versions.test');
   await import('./reverts.test');
   await import('./settings.test');
+  await import('./worker.test');
   const failures = await new Promise<number>((resolve) => mocha.run(resolve));
   writeFileSync(process.env.TURNBACK_TEST_REPORT ?? '', lines.join('\n'));
   if (failures > 0) throw new Error(`${failures} editor tests failed.`);

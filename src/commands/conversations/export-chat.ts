@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { exportChat as write, planExport } from '../../agents';
 import type { Editor } from '../../views/editor';
 import { ask, notify } from '../../views/messages';
 import { baseTurn } from '../../views/review/comparison';
 import { boundedList } from '../../views/text/labels';
 import { oneLine } from '../../views/text/plain-text';
+import { inWorker } from '../../worker';
 import { withSpinner } from '../progress';
 import { findComparison, folderOf, rowOf, type Source } from '../subject';
 
@@ -15,7 +15,7 @@ export async function exportChat(editor: Editor, source: Source): Promise<void> 
   const row = rowOf(source);
   const comparison = findComparison(editor, source);
   const chat = row?.row === 'chat' ? row.chat.id : comparison && baseTurn(comparison)?.chat;
-  const plan = await withSpinner('Reading the chat', planExport(folder.store, chat));
+  const plan = await withSpinner('Reading the chat', inWorker('describeExport', folder.store, chat));
   const detail = [
     "It holds prompts, changed files and the agent's output, any of which can hold secrets.",
     ...(plan.secrets.length > 0 ? [`These look like secrets:\n${boundedList(plan.secrets, 8)}`] : []),
@@ -26,7 +26,6 @@ export async function exportChat(editor: Editor, source: Source): Promise<void> 
   const defaultUri = vscode.Uri.file(join(editor.data.userHome, 'turnback-chat.zip'));
   const target = await vscode.window.showSaveDialog({ defaultUri, filters: { Zip: ['zip'] } });
   if (!target) return;
-  // The save dialog has asked about a file that is already there.
-  await withSpinner('Exporting the chat', write(folder.store, plan, target.fsPath, { overwrite: true }));
+  await withSpinner('Exporting the chat', inWorker('saveExport', folder.store, plan, target.fsPath));
   notify('info', `Exported to ${target.fsPath}.`);
 }

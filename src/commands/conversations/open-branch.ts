@@ -25,7 +25,7 @@ export function openBranch(
   { launch, advice, prompt }: Branch,
   role: 'Fork' | 'Rewound' | 'Original',
 ): void {
-  folder.reload();
+  void folder.reload();
   if (launch) {
     const { command: shellPath, args: shellArgs, cwd } = launch;
     vscode.window

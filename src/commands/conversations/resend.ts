@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { rewindChat } from '../../agents';
-import { planOperation, TurnbackError } from '../../checkpoints';
+import { TurnbackError } from '../../checkpoints';
 import { setContext } from '../../views/context-keys';
 import type { Editor } from '../../views/editor';
 import { ask, command, notify } from '../../views/messages';
+import { inWorker } from '../../worker';
 import { describePlan } from '../operations/confirm-plan';
 import { withSpinner } from '../progress';
 import type { Source } from '../subject';
@@ -42,7 +42,10 @@ export async function sendPrompt(editor: Editor): Promise<void> {
 
 async function send(editor: Editor, message: Message, prompt: string): Promise<boolean> {
   const { folder, turn } = message;
-  const plan = await withSpinner('Checking files', planOperation(folder.store, { kind: 'restore', turn: turn.id }));
+  const plan = await withSpinner(
+    'Checking files',
+    inWorker('planOperation', folder.store, { kind: 'restore', turn: turn.id }),
+  );
   const answer =
     plan.files.length === 0
       ? 'Revert Files'
@@ -51,7 +54,7 @@ async function send(editor: Editor, message: Message, prompt: string): Promise<b
   if (answer === 'Revert Files') return rewindWithFiles(editor, message, { prompt });
   openBranch(
     message,
-    await withSpinner('Rewinding the chat', rewindChat(folder.store, turn.id, { prompt, keepFiles: true })),
+    await withSpinner('Rewinding the chat', inWorker('rewindChat', folder.store, turn.id, { prompt, keepFiles: true })),
     'Rewound',
   );
   return true;

@@ -1,8 +1,9 @@
-import { canFork, readBranches, redoRewind as redo, rewindChat } from '../../agents';
+import { canFork, readBranches } from '../../agents';
 import { TurnbackError, type Plan } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import type { RewindNode } from '../../views/history/history-nodes';
 import { ask } from '../../views/messages';
+import { inWorker } from '../../worker';
 import { describePlan } from '../operations/confirm-plan';
 import { runOperation } from '../operations/run-operation';
 import type { Source } from '../subject';
@@ -30,7 +31,7 @@ export async function rewindWithFiles(
     request: { kind: 'restore', turn: turn.id },
     confirm,
     carryOut: async (apply) => {
-      const branch = await rewindChat(folder.store, turn.id, { prompt, apply });
+      const branch = await inWorker('rewindChat', folder.store, turn.id, { prompt, apply });
       openBranch(message, branch, 'Rewound');
       isDone = true;
       return branch.outcome;
@@ -45,12 +46,13 @@ export async function redoRewind(editor: Editor, { folder, branch }: RewindNode)
   if (!readBranches(folder.store).some(({ at, canRedo }) => canRedo && at === branch.at))
     throw new TurnbackError('not-found', 'Nothing was changed: a later prompt or operation has ended this redo.');
   const message = { folder, turn: folder.history.turn(branch.turn) };
-  if (branch.operation === undefined) return openBranch(message, await redo(folder.store), 'Original');
+  if (branch.operation === undefined)
+    return openBranch(message, await inWorker('redoRewind', folder.store), 'Original');
   await runOperation(editor, {
     folder,
     request: { kind: 'undo' },
     carryOut: async (apply) => {
-      const original = await redo(folder.store, apply);
+      const original = await inWorker('redoRewind', folder.store, apply);
       openBranch(message, original, 'Original');
       return original.outcome;
     },

@@ -1,10 +1,8 @@
-import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
-import { finished } from 'node:stream/promises';
 import * as vscode from 'vscode';
-import { writePatch } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import { notify } from '../../views/messages';
+import { inWorker } from '../../worker';
 import { withSpinner } from '../progress';
 import { comparisonOf, type Source } from '../subject';
 
@@ -15,8 +13,6 @@ export async function savePatch(editor: Editor, source: Source): Promise<void> {
   const defaultUri = vscode.Uri.file(join(editor.data.userHome, 'turnback.patch'));
   const target = await vscode.window.showSaveDialog({ defaultUri, filters: { Patch: ['patch', 'diff'] } });
   if (!target) return;
-  const output = createWriteStream(target.fsPath);
-  const written = writePatch(folder.store, scope, [], output).finally(() => output.end());
-  await withSpinner('Writing the patch', Promise.all([written, finished(output)]));
+  await withSpinner('Writing the patch', inWorker('savePatch', folder.store, scope, target.fsPath));
   notify('info', `Saved ${target.fsPath}.`, { Open: () => vscode.commands.executeCommand('vscode.open', target) });
 }

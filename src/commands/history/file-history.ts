@@ -1,6 +1,7 @@
-import { isAtOrUnder, TurnbackError, turnsTouching, type Scope } from '../../checkpoints';
+import { isAtOrUnder, TurnbackError, type Scope } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import { loadChanges } from '../../views/review/load-changes';
+import { inWorker } from '../../worker';
 import { pickTurn } from '../pick-turn';
 import { withSpinner } from '../progress';
 import { locationOf, type Source } from '../subject';
@@ -9,7 +10,8 @@ import { locationOf, type Source } from '../subject';
 export async function showFileHistory(editor: Editor, source: Source): Promise<void> {
   const { folder, path } = locationOf(editor, source);
   const matches = (candidate: string | undefined): boolean => candidate !== undefined && isAtOrUnder(candidate, path);
-  const turns = await withSpinner('Searching the history', turnsTouching(folder.store, matches));
+  const found = await withSpinner('Searching the history', inWorker('turnsChanging', folder.store, path));
+  const turns = folder.history.turns.filter(({ id }) => found.has(id));
   if (turns.length === 0) throw new TurnbackError('not-found', `No recorded turn changed ${path || folder.name}.`);
   const turn = await pickTurn({ turns }, `Turns that changed ${path || folder.name}`);
   if (turn === undefined) return;

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { count, forget, FORMAT, listStores, prune, readHistory, storeSize, type Store } from '../../checkpoints';
+import { count, FORMAT, listStores, loadHistory, type Store } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import { ask, notify } from '../../views/messages';
 import { joinParts } from '../../views/text/labels';
 import { withoutIcons } from '../../views/text/plain-text';
+import { inWorker } from '../../worker';
 import { withSpinner } from '../progress';
 import { pickFolder } from '../subject';
 import { adoptHistory } from './adopt-history';
@@ -34,16 +34,11 @@ export async function manageStorage(editor: Editor): Promise<void> {
 async function storeChoices({ data }: Editor): Promise<StoreChoice[]> {
   const choices: StoreChoice[] = [];
   for (const store of listStores(data).filter(({ format }) => format <= FORMAT)) {
-    // Measuring a store looks at each of its files.
-    await setImmediate();
-    const turns = count(readHistory(store).turns.length, 'turn');
+    const turns = count((await loadHistory(store)).turns.length, 'turn');
+    const { ownBytes } = await inWorker('storeSize', store);
     choices.push({
       label: withoutIcons(basename(store.folder)),
-      description: joinParts(
-        turns,
-        MEGABYTES.format(storeSize(store).ownBytes / 1e6),
-        store.isRemoved && 'folder is gone',
-      ),
+      description: joinParts(turns, MEGABYTES.format(ownBytes / 1e6), store.isRemoved && 'folder is gone'),
       detail: withoutIcons(store.folder),
       iconPath: new vscode.ThemeIcon('folder'),
       store,
@@ -53,7 +48,7 @@ async function storeChoices({ data }: Editor): Promise<StoreChoice[]> {
 }
 
 async function manageStore(editor: Editor, store: Store): Promise<void> {
-  const turns = count(readHistory(store).turns.length, 'turn');
+  const turns = count((await loadHistory(store)).turns.length, 'turn');
   const deleting = `Deleting its ${turns} cannot be undone. No file in the folder is changed.`;
   const answer =
     store.isRemoved && editor.folders.all.length > 0
@@ -68,13 +63,13 @@ async function manageStore(editor: Editor, store: Store): Promise<void> {
     const folder = await pickFolder(editor);
     if (folder) await adoptHistory(editor, folder, store);
   } else if (answer) {
-    await withSpinner('Deleting the history', forget(store, 'folder'));
-    editor.folders.reload();
+    await withSpinner('Deleting the history', inWorker('forget', store, 'folder'));
+    await editor.folders.reload();
   }
 }
 
 async function freeSpace({ data }: Editor): Promise<void> {
-  const { turns, freedBytes, ownBytes, problems } = await withSpinner('Freeing space', prune(data));
+  const { turns, freedBytes, ownBytes, problems } = await withSpinner('Freeing space', inWorker('prune', data));
   const result = `Dropped ${count(turns, 'turn')} and freed ${MEGABYTES.format(freedBytes / 1e6)}. The history now takes ${MEGABYTES.format(ownBytes / 1e6)}.`;
   notify(problems.length > 0 ? 'warning' : 'info', [result, ...problems].join(' '));
 }

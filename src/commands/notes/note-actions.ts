@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import { earlierHistory, includePath, warmStore } from '../../checkpoints';
+import { earlierHistory, includePath } from '../../checkpoints';
 import type { NoteNode } from '../../views/changes/changes-nodes';
 import type { Editor } from '../../views/editor';
 import { notify } from '../../views/messages';
 import { withoutIcons } from '../../views/text/plain-text';
+import { inWorker } from '../../worker';
 import { adoptHistory } from '../history/adopt-history';
 import { withSpinner } from '../progress';
 
@@ -21,6 +22,6 @@ export async function adoptEarlierHistory(editor: Editor, { folder }: NoteNode):
 }
 
 export async function retryRecording(_: Editor, { folder }: NoteNode): Promise<void> {
-  await withSpinner('Taking a checkpoint', warmStore(folder.store));
+  await withSpinner('Taking a checkpoint', inWorker('warmStore', folder.store));
   notify('info', 'Recording works again.');
 }

@@ -1,9 +1,6 @@
 import {
-  applyOperation,
   hasCode,
   messageOf,
-  planOperation,
-  prepareOperation,
   type ApplyOptions,
   type OperationRequest,
   type Outcome,
@@ -17,6 +14,7 @@ import { ask, notify } from '../../views/messages';
 import { baseTurn } from '../../views/review/comparison';
 import { noteText } from '../../views/text/engine-words';
 import { operationTitle } from '../../views/text/labels';
+import { inWorker } from '../../worker';
 import { withCancellableProgress, withSpinner } from '../progress';
 import { askAboutConflicts } from './conflicts';
 import { confirmPlan, leavesCommittedChanges, type PlanAnswer } from './confirm-plan';
@@ -42,7 +40,7 @@ export async function runOperation(editor: Editor, call: OperationCall): Promise
   for (;;) {
     const asked = typeof call.request === 'function' ? await call.request() : call.request;
     const request = amended(asked, wishes);
-    const plan = await withSpinner('Checking files', planOperation(folder.store, request, options));
+    const plan = await withSpinner('Checking files', inWorker('planOperation', folder.store, request, options));
 
     const unsaved = unsavedDocuments(folder, plan);
     if (unsaved.length > 0) {
@@ -99,11 +97,11 @@ function turnOf(folder: FolderContext, request: OperationRequest): Turn | undefi
 
 async function becomeIdle({ store }: FolderContext): Promise<boolean> {
   try {
-    await prepareOperation(store);
+    await inWorker('prepareOperation', store);
   } catch (error) {
     if (!hasCode(error, 'busy')) throw error;
     if (!(await ask('An agent is still at work here.', messageOf(error), 'End Turn and Continue'))) return false;
-    await withSpinner('Ending the turn', prepareOperation(store, { endRunning: true }));
+    await withSpinner('Ending the turn', inWorker('prepareOperation', store, { endRunning: true }));
   }
   return true;
 }
@@ -111,7 +109,7 @@ async function becomeIdle({ store }: FolderContext): Promise<boolean> {
 /** Leave to overwrite covers the conflicts that the person saw, not one that arose while the dialog was open. */
 async function isUnchanged({ store }: FolderContext, request: OperationRequest, seen: Plan): Promise<boolean> {
   const conflicts = ({ files }: Plan): string => JSON.stringify(files.filter((file) => file.conflict));
-  return conflicts(await planOperation(store, request)) === conflicts(seen);
+  return conflicts(await inWorker('planOperation', store, request)) === conflicts(seen);
 }
 
 async function apply(
@@ -123,11 +121,11 @@ async function apply(
   const outcome = await withCancellableProgress(operationTitle(options.confirmed), (progress) =>
     carryOut
       ? carryOut({ ...options, ...progress })
-      : applyOperation(folder.store, request, { ...options, ...progress }),
+      : inWorker('applyOperation', folder.store, request, { ...options, ...progress }),
   );
   if (!outcome) return;
   editor.log.info(`${outcome.title}: ${outcome.files.length} changed in ${folder.store.folder}`);
-  folder.reload();
+  await folder.reload();
   if (outcome.operation) reportOutcome(folder, outcome.operation, outcome.notes);
   else if (!carryOut) reportNothingToDo(outcome);
 }

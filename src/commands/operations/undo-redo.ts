@@ -17,10 +17,10 @@ async function takeBack(editor: Editor, source: Source, kind: 'undo' | 'redo'): 
   if (!folder) return;
   const row = rowOf(source);
   // An old toast's button must not take back a newer operation.
-  const request = (): Promise<OperationRequest> => {
-    folder.reload();
+  const request = async (): Promise<OperationRequest> => {
+    await folder.reload();
     const next = kind === 'undo' ? folder.history.undoable : folder.history.redoable;
-    if (row?.row !== 'operation' || row.operation.id === next?.id) return Promise.resolve({ kind });
+    if (row?.row !== 'operation' || row.operation.id === next?.id) return { kind };
     const problem = `Nothing was changed: "${operationTitle(row.operation)}" is no longer the latest step.`;
     throw new TurnbackError('not-found', `${problem} History can restore the files to before it.`);
   };

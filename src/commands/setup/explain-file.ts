@@ -1,13 +1,14 @@
-import { explainPath, includePath } from '../../checkpoints';
+import { includePath } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { command, notify } from '../../views/messages';
+import { inWorker } from '../../worker';
 import { locationOf, type Source } from '../subject';
 
 /** Whether the next checkpoint would hold a file or a folder, and by which rule. */
 export async function explainFile(editor: Editor, source: Source): Promise<void> {
   const { folder, path } = locationOf(editor, source);
-  const { recorded, rule } = await explainPath(folder.store, path);
+  const { recorded, rule } = await inWorker('explainPath', folder.store, path);
   const canInclude = !recorded && folder.status.recording !== 'off';
   notify(
     'info',

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import { isAnyAgentConnected, refreshLauncher, takeContainerNote } from '../../agents';
-import { closeAbandonedTurns, messageOf, recoverIfIdle, warmStore } from '../../checkpoints';
+import { messageOf } from '../../checkpoints';
 import { setContext } from '../../views/context-keys';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { command, notify } from '../../views/messages';
 import { offerCommandInTerminals } from '../../views/terminal-command';
+import { inWorker } from '../../worker';
 import { installationOf } from './installation';
 
 let preparing: Promise<unknown> = Promise.resolve();
@@ -41,13 +42,15 @@ function prepare(editor: Editor, folder: FolderContext): void {
 }
 
 /** The first checkpoint is the slow one, so it is taken before the first prompt has to wait for it. */
-async function prepareFolder({ data, log }: Editor, { store, status, history }: FolderContext): Promise<void> {
+async function prepareFolder({ data, log }: Editor, folder: FolderContext): Promise<void> {
+  await folder.loaded;
+  const { store, status, history } = folder;
   if (status.recording !== 'on' || status.removed) return;
   try {
-    await recoverIfIdle(store);
-    if (history.running.length > 0) await closeAbandonedTurns(store);
+    await inWorker('recoverIfIdle', store);
+    if (history.running.length > 0) await inWorker('closeAbandonedTurns', store);
     // A checkpoint that succeeds would clear a failure before the person has seen it.
-    else if (!status.failure && isAnyAgentConnected(data)) await warmStore(store);
+    else if (!status.failure && isAnyAgentConnected(data)) await inWorker('warmStore', store);
     log.info(`Ready: ${store.folder}`);
   } catch (error) {
     log.warn(`${store.folder} could not be prepared.`, error);

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
-import { count, explainPath, includePath } from '../../checkpoints';
+import { count, includePath } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import { notify } from '../../views/messages';
 import { withoutIcons } from '../../views/text/plain-text';
+import { inWorker } from '../../worker';
 
 const MOST_FILES = 100;
 
@@ -11,7 +12,7 @@ export async function recordEnvFiles({ folders }: Editor): Promise<void> {
   const choices = [];
   for (const uri of await vscode.workspace.findFiles('**/{.env,.env.*}', '**/node_modules/**', MOST_FILES)) {
     const found = folders.locate(uri);
-    if (!found || (await explainPath(found.folder.store, found.path)).recorded) continue;
+    if (!found || (await inWorker('explainPath', found.folder.store, found.path)).recorded) continue;
     choices.push({ label: withoutIcons(vscode.workspace.asRelativePath(uri)), picked: true, ...found });
   }
   if (choices.length === 0) return notify('info', 'No .env file is being left out here.');

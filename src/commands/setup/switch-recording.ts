@@ -8,5 +8,5 @@ export async function switchRecording(editor: Editor, source: Source, on: boolea
   if (!folder) return;
   const everywhere = readSettings(editor.data).settings.recording;
   writeSetting(editor.data, 'recording', on && everywhere ? undefined : on, folder.store);
-  folder.reload();
+  await folder.reload();
 }

@@ -6,7 +6,7 @@ import { installationOf } from '../setup/installation';
 /** Starts what a hook would start, and brings the views up to date before the command returns. */
 export async function afterRecording(editor: Editor, store: Store, turn: Turn): Promise<number> {
   afterCheckpoint(store, turn, installationOf(editor).bundleDirectory);
-  editor.folders.withStore(store.id)?.reload();
+  await editor.folders.withStore(store.id)?.reload();
   await editor.review.refresh();
   return turn.id;
 }

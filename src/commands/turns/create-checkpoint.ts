@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { createCheckpoint as create } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
+import { inWorker } from '../../worker';
 import { withSpinner } from '../progress';
 import { pickFolder } from '../subject';
 import { afterRecording } from './after-recording';
@@ -17,6 +17,6 @@ export async function createCheckpoint(editor: Editor): Promise<void> {
   await afterRecording(
     editor,
     folder.store,
-    await withSpinner('Taking a checkpoint', create(folder.store, name.trim())),
+    await withSpinner('Taking a checkpoint', inWorker('createCheckpoint', folder.store, name.trim())),
   );
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { endTurn as end, MANUAL, TurnbackError, type Store } from '../../checkpoints';
+import { MANUAL, TurnbackError, type Store } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
+import { inWorker } from '../../worker';
 import { turnChoice } from '../pick-turn';
 import { withSpinner } from '../progress';
 import { afterRecording } from './after-recording';
@@ -22,6 +23,6 @@ export async function endTurn(editor: Editor, given?: unknown): Promise<number |
 }
 
 async function endIn(editor: Editor, store: Store, chat: string): Promise<number | undefined> {
-  const turn = await withSpinner('Taking a checkpoint', end(store, chat));
+  const turn = await withSpinner('Taking a checkpoint', inWorker('endTurn', store, chat));
   return turn && afterRecording(editor, store, turn);
 }

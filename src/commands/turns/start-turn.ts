@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { MANUAL, startTurn as start } from '../../checkpoints';
+import { MANUAL } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
+import { inWorker } from '../../worker';
 import { withSpinner } from '../progress';
 import { pickFolder } from '../subject';
 import { afterRecording } from './after-recording';
@@ -12,7 +13,7 @@ export async function startTurn(editor: Editor, given?: unknown): Promise<number
   if (!args) return undefined;
   const store = storeFor(editor, args);
   const origin = { chat: args.chat || MANUAL, agent: args.agent || MANUAL, prompt: args.prompt ?? '' };
-  return afterRecording(editor, store, await withSpinner('Taking a checkpoint', start(store, origin)));
+  return afterRecording(editor, store, await withSpinner('Taking a checkpoint', inWorker('startTurn', store, origin)));
 }
 
 async function askPerson(editor: Editor): Promise<TurnArguments | undefined> {

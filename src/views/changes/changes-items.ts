@@ -38,7 +38,7 @@ export function changesItem(node: ChangesNode): ItemFields {
       return noteItem(node);
     case 'operation':
       return {
-        id: `operation ${node.folder.store.id} ${node.operation.id}`,
+        id: 'operation',
         label: operationResult(node.operation),
         description: shortTime(node.operation.at),
         tooltip: `${operationTitle(node.operation)}\n\n${boundedList(node.operation.paths, 15, node.operation.files)}`,
@@ -103,7 +103,7 @@ function noteItem(node: NoteNode): ItemFields {
   const [label, icon] = NOTES[node.note.kind];
   return {
     label,
-    description: oneLine(message.startsWith(label) ? message.slice(label.length).replace(/^[:,]/, '') : message, 200),
+    description: oneLine(message.replace(new RegExp(`^(The )?${label}[:,]?`, 'i'), ''), 200),
     tooltip: message,
     iconPath: problemIcon(icon),
     accessibilityInformation: { label: `${label}: ${message}` },

@@ -4,6 +4,7 @@ import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
 import type { Folders } from '../folders/folders';
+import { Refresher } from '../refresher';
 import {
   baseTurn,
   cautionsOf,
@@ -16,13 +17,13 @@ import {
 } from '../review/comparison';
 import type { Review } from '../review/review';
 import { joinParts, turnTitle } from '../text/labels';
-import { treeItem } from '../tree-item';
-import { changesItem, fileTooltip } from './changes-items';
+import { fileTooltip } from './changes-items';
 import type { ChangesNode, FileNode } from './changes-nodes';
 import { ChangesRows, type Layout } from './changes-rows';
 
 export class ChangesView extends DisposableOwner implements vscode.TreeDataProvider<ChangesNode> {
   private readonly rows = new ChangesRows();
+  private readonly refresher = this.own(new Refresher(() => this.render()));
   private readonly changed = this.own(new vscode.EventEmitter<ChangesNode[] | undefined>());
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree: vscode.TreeView<ChangesNode>;
@@ -41,7 +42,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
       }),
     );
     this.own(this.tree.onDidChangeCheckboxState(({ items }) => items.forEach(([node, state]) => tick(node, state))));
-    this.own(review.onDidChange(() => this.render()));
+    this.own(review.onDidChange(() => void this.refresher.now()));
   }
 
   get isVisible(): boolean {
@@ -53,7 +54,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   getTreeItem(node: ChangesNode): vscode.TreeItem {
-    return treeItem(changesItem(node));
+    return this.rows.itemOf(node);
   }
 
   resolveTreeItem(item: vscode.TreeItem, node: ChangesNode): vscode.TreeItem {
@@ -72,19 +73,20 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
 
   async setLayout(layout: Layout): Promise<void> {
     await this.memento.update('changesLayout', layout);
-    this.render();
+    await this.refresher.now();
   }
 
   /** Selects the file's row, unless that would pull a hidden view into sight. */
   async select(target: ComparedFile, focus: boolean): Promise<void> {
+    await this.refresher.idle;
     const node = this.rows.files.find(({ file }) => file.path === target.file.path);
     if (node && this.tree.visible && isSameComparison(node, target)) await this.tree.reveal(node, { focus });
   }
 
-  private render(): void {
+  private async render(): Promise<void> {
     const { shown } = this.review;
     const layout = this.memento.get<Layout>('changesLayout', 'list');
-    const redraw = this.rows.replace(this.rowsAboveFiles(), shown ? fileNodes(shown) : [], layout);
+    const redraw = await this.rows.replace(this.rowsAboveFiles(), shown ? fileNodes(shown) : [], layout);
     if (redraw === 'all') this.changed.fire(undefined);
     else if (redraw.length > 0) this.changed.fire(redraw);
     const left = shown ? leftToReview(shown).length : 0;

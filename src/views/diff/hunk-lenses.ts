@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import type { FileChange } from '../../checkpoints';
+import type { FileDiff, KeyedHunk } from '../../worker';
 import { DisposableOwner } from '../disposable-owner';
 import { revertVerb, type ComparedFile } from '../review/comparison';
 import type { Review } from '../review/review';
 import type { DiffEditors } from './diff-editors';
-import { readHunkStates, type HunkStates } from './hunk-states';
-import type { FileDiff, KeyedHunk } from './hunks';
+import { readHunkStates, type HunkStates } from './hunks';
 import { parseVersionUri, VERSION_SCHEME } from './version-uri';
 
 /** The argument of the commands on a hunk. */
@@ -27,6 +27,12 @@ export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvid
     super();
     this.own(vscode.languages.registerCodeLensProvider({ scheme: VERSION_SCHEME }, this));
     this.own(review.onDidChange(() => this.changed.fire()));
+    // The editor waits before it asks for lenses, and the longer the slower the last answer was.
+    this.own(
+      vscode.window.onDidChangeVisibleTextEditors((editors) =>
+        Promise.allSettled(editors.map(({ document }) => this.provideCodeLenses(document))),
+      ),
+    );
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
@@ -42,7 +48,9 @@ export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvid
     return [
       ...(invisibleChange ? [lensAt(0, explain(invisibleChange))] : []),
       ...hunks.flatMap((hunk) => {
-        const commands = reverted.has(hunk) ? [{ title: '$(history) Reverted', command: '' }] : actions(target, hunk);
+        const commands = reverted.includes(hunk.number)
+          ? [{ title: '$(history) Reverted', command: '' }]
+          : actions(target, hunk);
         return commands.map((command) => lensAt(hunk.line, command));
       }),
     ];

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { digest, isAtOrUnder, readVersion, storeById, type DataDirectory, type FileChange } from '../../checkpoints';
+import { digest, isAtOrUnder, storeById, type DataDirectory, type FileChange } from '../../checkpoints';
+import { inWorker } from '../../worker';
 import { DisposableOwner } from '../disposable-owner';
 import type { DiskEvent, DiskEvents } from '../folders/disk-events';
 import { Refresher } from '../refresher';
@@ -77,7 +78,8 @@ export class VersionFileSystem extends DisposableOwner implements vscode.FileSys
     const listed = this.listed(version);
     const id = listed?.[`${side}Id`];
     // The missing side of an added or deleted file is empty.
-    const bytes = (listed && !id ? undefined : await readVersion(store, scope, side, path, id)) ?? Buffer.alloc(0);
+    const bytes =
+      (listed && !id ? undefined : await inWorker('readVersion', store, scope, side, path, id)) ?? Buffer.alloc(0);
     // An editor reloads only when the time or size differs, so the time moves exactly when the content does.
     const content = digest(bytes);
     if (this.served.get(uri.toString())?.digest !== content) {

@@ -41,7 +41,7 @@ export class DiskEvents extends DisposableOwner {
     for (const folder of this.folders.all) {
       const path = folder.pathOf(uri);
       // Another folder may have taken its place.
-      if (path === '') this.folders.reload();
+      if (path === '') void this.folders.reload();
       else if (path !== undefined) this.changed.fire({ folder, path });
     }
   }

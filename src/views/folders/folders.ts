@@ -56,9 +56,14 @@ export class Folders extends DisposableOwner {
     return this.all.find((folder) => folder.store.id === id);
   }
 
-  reload(): void {
+  /** Resolves once each folder's history has been read. */
+  get loaded(): Promise<unknown> {
+    return Promise.all(this.all.map((folder) => folder.loaded));
+  }
+
+  async reload(): Promise<void> {
     this.rescan();
-    for (const folder of this.all) folder.reload();
+    await Promise.all(this.all.map((folder) => folder.reload()));
   }
 
   rescan(): void {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { digest, readRecord, replaceFile, type FileChange, type Store } from '../../checkpoints';
+import { readRecord, replaceFile, type FileChange, type Store } from '../../checkpoints';
 import { DisposableOwner } from '../disposable-owner';
 
 /** A reviewed file or a kept hunk. `key` stands for its content, so a mark stops applying once that changes. */
@@ -22,13 +22,9 @@ interface MarksRecord {
 const FILE = 'review.json';
 const KEPT_ENTRIES = 20_000;
 
-/** Each redraw asks for every file's key several times. */
-const fileKeys = new WeakMap<FileChange, string>();
-
-export function fileKey(file: FileChange): string {
-  const key = fileKeys.get(file) ?? digest(JSON.stringify([file.path, file.beforeId, file.afterId]));
-  fileKeys.set(file, key);
-  return key;
+/** Not a hash, since each redraw asks for every file's key several times. */
+export function fileKey({ path, beforeId = '', afterId = '' }: FileChange): string {
+  return `${beforeId.slice(0, 16)} ${afterId.slice(0, 16)} ${path}`;
 }
 
 /** What the person has reviewed. It lives in the store, so that all windows agree. */

@@ -17,7 +17,7 @@ export class TurnEvents extends DisposableOwner {
 
   constructor(folders: Folders) {
     super();
-    const look = (): void => folders.all.forEach((folder) => this.look(folder));
+    const look = (): void => folders.all.forEach((folder) => folder.isLoaded && this.look(folder));
     this.own(folders.onDidChange(look));
     look();
   }

@@ -1,4 +1,4 @@
-import type { Chat, History, Operation, Turn } from '../../checkpoints';
+import { paced, type Chat, type History, type Operation, type Turn } from '../../checkpoints';
 import type { ChatBranch } from '../agent-facts';
 import type { FolderContext } from '../folders/folder-context';
 
@@ -44,41 +44,38 @@ export interface HistoryFilter {
 const OPEN_CHATS = 3;
 
 /** Chats by their latest row. An operation sits in the chat of its turn, or between the chats if it has none. */
-export function historyNodes(
+export async function historyNodes(
   folder: FolderContext,
   branches: ChatBranch[],
   { matches, withArchived }: HistoryFilter,
-): HistoryNode[] {
-  const operations = operationsByTurn(folder.history);
+): Promise<HistoryNode[]> {
   const rewinds = branches.filter((branch) => branch.rewound.length > 0);
   const rewound = new Set(rewinds.flatMap((branch) => branch.rewound));
-  const rowsOf = (turn: number | undefined): HistoryNode[] => [
-    ...rewinds
-      .filter((branch) => branch.turn === turn)
-      .map((branch): HistoryNode => ({ row: 'rewind', folder, branch })),
-    ...(operations.get(turn) ?? [])
-      .filter(({ id }) => !rewinds.some((branch) => branch.operation === id))
-      .map((operation): HistoryNode => ({ row: 'operation', folder, operation })),
-  ];
-  const chats = chatsWithBranches(folder.history, branches)
-    .filter((chat) => withArchived || !chat.archived)
-    .map((chat): ChatNode => {
-      const branch = branches.find((candidate) => candidate.chat === chat.id);
-      const rows = [
-        ...(branch?.carried ?? []).filter(matches ?? Boolean).map((turn): HistoryNode => ({ row: 'carried', turn })),
-        ...chat.turns
-          .filter(matches ?? Boolean)
-          .flatMap((turn): HistoryNode[] => [
-            { row: 'turn', folder, turn, isRewound: rewound.has(turn.id) },
-            ...rowsOf(turn.id),
-          ]),
-      ];
-      const titled = { ...chat, title: branch?.title ?? chat.title };
-      return { row: 'chat', folder, chat: titled, isOpen: false, branchedAt: branch?.at, children: newestFirst(rows) };
-    })
-    .filter(({ children }) => children.length > 0);
+  const rowsAtTurn = rowsByTurn(folder, rewinds);
+  const chats: ChatNode[] = [];
+  await paced(chatsWithBranches(folder.history, branches), async (chat) => {
+    if (chat.archived && !withArchived) return;
+    const branch = branches.find((candidate) => candidate.chat === chat.id);
+    const rows = (branch?.carried ?? [])
+      .filter(matches ?? Boolean)
+      .map((turn): HistoryNode => ({ row: 'carried', turn }));
+    await paced(chat.turns, (turn) => {
+      if (matches && !matches(turn)) return;
+      rows.push({ row: 'turn', folder, turn, isRewound: rewound.has(turn.id) }, ...(rowsAtTurn.get(turn.id) ?? []));
+    });
+    if (rows.length === 0) return;
+    const titled = { ...chat, title: branch?.title ?? chat.title };
+    chats.push({
+      row: 'chat',
+      folder,
+      chat: titled,
+      isOpen: false,
+      branchedAt: branch?.at,
+      children: newestFirst(rows),
+    });
+  });
   for (const chat of newestFirst(chats).slice(0, OPEN_CHATS)) chat.isOpen = true;
-  return newestFirst([...chats, ...(matches ? [] : rowsOf(undefined))]);
+  return newestFirst([...chats, ...(matches ? [] : (rowsAtTurn.get(undefined) ?? []))]);
 }
 
 /** A fork is listed at once, before it has a turn of its own. */
@@ -91,16 +88,22 @@ function chatsWithBranches({ chats }: History, branches: ChatBranch[]): Chat[] {
   return [...chats, ...unstarted];
 }
 
-/** An undo or redo goes where the operation that it takes back went. */
-function operationsByTurn({ operations, turns }: History): Map<number | undefined, Operation[]> {
+/** Rewinds and operations. An undo or redo goes where the operation that it takes back went. */
+function rowsByTurn(folder: FolderContext, rewinds: ChatBranch[]): Map<number | undefined, HistoryNode[]> {
+  const { operations, turns } = folder.history;
+  const grouped = new Map<number | undefined, HistoryNode[]>();
+  const add = (turn: number | undefined, node: HistoryNode): void => {
+    if (!grouped.get(turn)?.push(node)) grouped.set(turn, [node]);
+  };
+  for (const branch of rewinds) add(branch.turn, { row: 'rewind', folder, branch });
   const known = new Set(turns.map(({ id }) => id));
   const turnOf = new Map<number | undefined, number | undefined>();
-  const grouped = new Map<number | undefined, Operation[]>();
   for (const operation of operations) {
     const named = operation.turn ?? turnOf.get(operation.reverses);
     const turn = named !== undefined && known.has(named) ? named : undefined;
     turnOf.set(operation.id, turn);
-    if (!grouped.get(turn)?.push(operation)) grouped.set(turn, [operation]);
+    if (!rewinds.some((branch) => branch.operation === operation.id))
+      add(turn, { row: 'operation', folder, operation });
   }
   return grouped;
 }

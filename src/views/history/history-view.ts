@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { turnsTouching, type Turn } from '../../checkpoints';
+import type { Turn } from '../../checkpoints';
+import { inWorker } from '../../worker';
 import type { AgentFacts } from '../agent-facts';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
@@ -82,24 +83,25 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   private async load(): Promise<void> {
     const { filter, search, withArchived } = this.query;
     const lists: Extract<HistoryNode, { row: 'folder' }>[] = [];
+    // Taken first: a line that arrives meanwhile must lead to another redraw.
+    const journals = this.folders.all.map(({ store, history }) => [store.id, history.state.lastAt]);
     for (const folder of this.folders.all) {
       const tests = [await this.filterTest(folder), await this.searchTest(folder)].filter((test) => !!test);
       const matches = tests.length > 0 ? (turn: Turn) => tests.every((test) => test(turn)) : undefined;
-      const children = historyNodes(folder, this.agents.readBranches(folder.store, folder.history), {
+      const children = await historyNodes(folder, this.agents.readBranches(folder.store, folder.history), {
         matches,
         withArchived: withArchived || search !== '',
       });
       if (children.length > 0) lists.push({ row: 'folder', folder, children });
     }
-    this.replaceRows(this.folders.all.length > 1 ? lists : (lists[0]?.children ?? []));
+    this.replaceRows(this.folders.all.length > 1 ? lists : (lists[0]?.children ?? []), journals);
     this.tree.description = joinParts(FILTER_NAMES[filter], search && `“${search}”`);
     setContext('historyIsNarrowed', filter !== 'all' || search !== '');
     setContext('historyShowsArchived', withArchived);
   }
 
   /** A redraw closes a hover and can swallow a click, so equal rows are left as they are. */
-  private replaceRows(roots: HistoryNode[]): void {
-    const journals = this.folders.all.map(({ store, history }) => [store.id, history.state.lastAt]);
+  private replaceRows(roots: HistoryNode[], journals: unknown): void {
     const fingerprint = JSON.stringify([new Date().toDateString(), journals, roots.map(outline)]);
     if (fingerprint === this.fingerprint) return;
     this.fingerprint = fingerprint;
@@ -124,13 +126,11 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   private async searchTest(folder: FolderContext): Promise<TurnTest | undefined> {
     const search = this.query.search.toLowerCase();
     if (!search) return undefined;
-    const holdsSearch = (text: string): boolean => text.toLowerCase().includes(search);
-    const touching = await turnsTouching(folder.store, holdsSearch).catch((error: unknown): Turn[] => {
+    const byFile = await inWorker('turnsWithFileNamed', folder.store, search).catch((error: unknown) => {
       this.log.warn('Only prompts were searched, since the files could not be read.', error);
-      return [];
+      return new Set<number>();
     });
-    const ids = new Set(touching.map(({ id }) => id));
-    return (turn) => ids.has(turn.id) || holdsSearch(turn.prompt);
+    return (turn) => byFile.has(turn.id) || turn.prompt.toLowerCase().includes(search);
   }
 }
 

@@ -69,6 +69,7 @@ export class Review extends DisposableOwner {
   }
 
   private async load(): Promise<void> {
+    await this.folders.loaded;
     for (const folder of this.folders.all) await clearRewoundMarks(folder).catch((error: unknown) => this.warn(error));
     const newest = await findNewestTurn(this.folders.all);
     const hasArrived = !isSameComparison(newest, this.newest);

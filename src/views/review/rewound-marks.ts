@@ -1,4 +1,4 @@
-import { listChanges } from '../../checkpoints';
+import { inWorker } from '../../worker';
 import type { FolderContext } from '../folders/folder-context';
 
 /** Clears the marks of what each new restore rewound, whether it was made here or on the command line. */
@@ -7,7 +7,9 @@ export async function clearRewoundMarks({ store, history, marks }: FolderContext
   for (const { id, turn = 0, files, paths } of restores) {
     const all =
       files > paths.length
-        ? (await listChanges(store, { kind: 'turn', turn: `op:${id}` })).files.map((file) => file.path)
+        ? (await inWorker('listChangesInOrder', store, { kind: 'turn', turn: `op:${id}` })).files.map(
+            (file) => file.path,
+          )
         : paths;
     marks.clearRewound(id, turn, new Set(all));
   }
