@@ -25,5 +25,5 @@ export { withTemporaryDirectory } from './temporary-directory';
 
 export { chatTitle, readBranches } from './conversations/branches';
 export { canFork, forkChat, redoRewind, rewindChat, type Branch } from './conversations/branching';
-export { exportChat, planExport } from './export/export-chat';
+export { exportChat, planExport, type ExportPlan } from './export/export-chat';
 export { previewNote, previewOf } from './previews';

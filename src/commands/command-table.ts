@@ -46,6 +46,7 @@ export type Command = (editor: Editor, ...args: never[]) => unknown;
 export const COMMANDS: Record<string, Command> = {
   showChanges: scopes.showChanges,
   showThisTurn: scopes.showThisTurn,
+  showNewerTurn: scopes.showThisTurn,
   showThisChat: scopes.showThisChat,
   showSince: scopes.showSince,
   showUncommitted: scopes.showUncommitted,

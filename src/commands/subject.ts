@@ -17,7 +17,7 @@ export interface Selection extends Comparison {
 }
 
 export function rowOf(source: Source): ChangesNode | HistoryNode | undefined {
-  return typeof source === 'object' && 'row' in source ? source : undefined;
+  return source instanceof Object && 'row' in source ? source : undefined;
 }
 
 /** A diff's buttons act on that diff, and everything else on what Changes shows. */

@@ -45,7 +45,7 @@ describe('Reverts', () => {
     await vscode.commands.executeCommand(lens.command, ...(lens.arguments ?? []));
     project.write({ 'ends.txt': 'a\nb\nC\nd\nmine\nf\n' });
     await turnback('refresh');
-    const words = (await lensesOf(modified)).map(({ title }) => title.split(' ')[1]);
+    const words = (await lensesOf(modified)).map(({ title }) => title.split(/\s/)[1]);
     assert.deepEqual(words, ['Reverted', 'Revert', 'Keep', 'Revert', 'Keep']);
   });
 

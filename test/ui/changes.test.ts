@@ -54,7 +54,7 @@ describe('Changes', () => {
     await window.change('Newer turn').waitFor();
     await window.changes.getByText('turn 5 is newer').waitFor();
     assert.ok(await window.change('slow.txt').isVisible());
-    await window.change('Newer turn').click();
+    await window.act(window.changes, 'Show Newer Turn');
     await window.change('Show 1 committed file').waitFor();
     await window.change('Checkout moved').click();
     assert.doesNotMatch(await window.toast('checkout moved').innerText(), /exact/);

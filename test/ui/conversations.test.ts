@@ -41,6 +41,7 @@ describe('Conversations', () => {
     await window.act(window.turn('Checkpoint restored'), 'Redo');
     await eventually(() => assert.deepEqual(lastCall(), ['--resume=original']));
     assert.equal(project.read('a.txt'), '2\n');
+    await window.toast('back as it was before the rewind').waitFor();
     await window.turn('Undo: Restore').waitFor();
     await window.respond('Rewound to before turn 2', 'Redo');
     await window.toast('has ended this redo').waitFor();

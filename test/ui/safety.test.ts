@@ -68,9 +68,11 @@ describe('Safety', () => {
     await eventually(() => assert.equal(project.read('.turnbackignore'), '!/big.txt\n!/.env\n'));
 
     await window.listNotifications();
-    await window.openFile('.gitignore');
+    project.write({ 'coverage/report.txt': 'x\n' });
+    await window.openFile('report.txt');
     await window.run('Turnback: Check Whether This File Is Recorded');
-    await window.toast('.gitignore is recorded').waitFor();
+    await window.respond('report.txt is left out', 'Record It');
+    await window.toast('report.txt is recorded').waitFor();
 
     await window.run('Turnback: Turn Recording Off for This Folder');
     await window.status('Recording off').waitFor();

@@ -3,7 +3,7 @@ import type { Editor } from '../../views/editor';
 import { notify } from '../../views/messages';
 import { inWorker } from '../../worker';
 import { askNewFolder } from '../ask-new-folder';
-import { withSpinner } from '../progress';
+import { withCancellableProgress, withSpinner } from '../progress';
 import type { Source } from '../subject';
 import { messageAt, openBranch } from './open-branch';
 
@@ -22,11 +22,10 @@ export async function forkToFolder(editor: Editor, source: Source): Promise<void
   const prompt = `A new or empty folder for the files as they were before turn ${message.turn.id}.`;
   const to = await askNewFolder('Fork into a New Folder', prompt, `${store.folder}-fork`);
   if (!to) return;
-  openBranch(
-    message,
-    await withSpinner('Forking the chat', inWorker('forkChat', store, message.turn.id, { to })),
-    'Fork',
+  const branch = await withCancellableProgress('Forking the chat', (progress) =>
+    inWorker('forkChat', store, message.turn.id, { to, ...progress }),
   );
+  openBranch(message, branch, 'Fork');
   notify('info', `The fork's files are in ${to}. Ignored files and .git were not copied.`, {
     'Open in New Window': () =>
       vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(to), { forceNewWindow: true }),

@@ -1,8 +1,8 @@
 import { canFork, readBranches } from '../../agents';
-import { TurnbackError, type Plan } from '../../checkpoints';
+import { TurnbackError, type ApplyOptions, type Plan } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import type { RewindNode } from '../../views/history/history-nodes';
-import { ask } from '../../views/messages';
+import { ask, notify } from '../../views/messages';
 import { inWorker } from '../../worker';
 import { describePlan } from '../operations/confirm-plan';
 import { runOperation } from '../operations/run-operation';
@@ -45,16 +45,12 @@ export async function redoRewind(editor: Editor, { folder, branch }: RewindNode)
   // An old toast's button must not take back a newer step.
   if (!readBranches(folder.store).some(({ at, canRedo }) => canRedo && at === branch.at))
     throw new TurnbackError('not-found', 'Nothing was changed: a later prompt or operation has ended this redo.');
-  const message = { folder, turn: folder.history.turn(branch.turn) };
-  if (branch.operation === undefined)
-    return openBranch(message, await inWorker('redoRewind', folder.store), 'Original');
-  await runOperation(editor, {
-    folder,
-    request: { kind: 'undo' },
-    carryOut: async (apply) => {
-      const original = await inWorker('redoRewind', folder.store, apply);
-      openBranch(message, original, 'Original');
-      return original.outcome;
-    },
-  });
+  const reopen = async (apply?: ApplyOptions): Promise<undefined> => {
+    const original = await inWorker('redoRewind', folder.store, apply);
+    openBranch({ folder, turn: folder.history.turn(branch.turn) }, original, 'Original');
+    // The usual toast would call this an undo, and offer a Redo of its own.
+    notify('info', 'Everything is back as it was before the rewind.');
+  };
+  if (branch.operation === undefined) await reopen();
+  else await runOperation(editor, { folder, request: { kind: 'undo' }, carryOut: reopen });
 }

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { AGENTS, agentStatuses, connectAgent, type AgentId, type Connection } from '../../agents';
-import { APPROVAL_STEPS } from '../../agents/setup/codex-approval';
+import { AGENTS, agentStatuses, APPROVAL_STEPS, connectAgent, type AgentId, type Connection } from '../../agents';
 import { hasCode, messageOf, TurnbackError } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import { notify, type Actions } from '../../views/messages';

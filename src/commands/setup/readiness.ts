@@ -5,9 +5,9 @@ import { setContext } from '../../views/context-keys';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { command, notify } from '../../views/messages';
-import { offerCommandInTerminals } from '../../views/terminal-command';
 import { inWorker } from '../../worker';
 import { installationOf } from './installation';
+import { offerCommandInTerminals } from './terminal-command';
 
 let preparing: Promise<unknown> = Promise.resolve();
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { MANUAL } from '../../checkpoints';
+import { MANUAL, uniqueName } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import { inWorker } from '../../worker';
 import { withSpinner } from '../progress';
@@ -12,7 +12,9 @@ export async function startTurn(editor: Editor, given?: unknown): Promise<number
   const args = given === undefined ? await askPerson(editor) : checkTurnArguments(given);
   if (!args) return undefined;
   const store = storeFor(editor, args);
-  const origin = { chat: args.chat || MANUAL, agent: args.agent || MANUAL, prompt: args.prompt ?? '' };
+  const { chat, agent, prompt = '' } = args;
+  // With an id of its own, the end of an earlier `turnback run` cannot end it.
+  const origin = { chat: chat || MANUAL, agent: agent || MANUAL, prompt, promptId: uniqueName() };
   return afterRecording(editor, store, await withSpinner('Taking a checkpoint', inWorker('startTurn', store, origin)));
 }
 

@@ -52,7 +52,7 @@ export function changesItem(node: ChangesNode): ItemFields {
         description: turnTitle(node.newer.turn),
         tooltip: `Show turn ${node.newer.turn.id} of ${node.newer.folder.name}`,
         iconPath: new vscode.ThemeIcon('arrow-circle-up', new vscode.ThemeColor('textLink.foreground')),
-        command: { command: 'turnback.showThisTurn', title: 'Show the newer turn' },
+        command: { command: 'turnback.showNewerTurn', title: 'Show the newer turn' },
       };
     case 'error':
       return {

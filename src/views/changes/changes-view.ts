@@ -97,6 +97,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     setContext('layout', layout);
     setContext('scope', shown?.scope.kind);
     setContext('exact', shown?.scope.exact === true);
+    setContext('hasNewerTurn', this.review.newer !== undefined);
     setContext('hasChanges', this.rows.files.length > 0);
   }
 

@@ -75,5 +75,7 @@ function explain({ message, isWhitespace }: NonNullable<FileDiff['invisibleChang
 }
 
 function lensAt(line: number, command: vscode.Command): vscode.CodeLens {
-  return new vscode.CodeLens(new vscode.Range(line, 0, line, 0), command);
+  // The editor drops an ordinary space after an icon.
+  const title = command.title.replace(') ', ')\u00a0');
+  return new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { ...command, title });
 }

@@ -6,6 +6,7 @@ import {
   loadHistory,
   messageOf,
   relativeTo,
+  STORE_FILES,
   watchStore,
   type FolderStatus,
   type Store,
@@ -38,7 +39,7 @@ export class FolderContext extends DisposableOwner {
     this.marks = this.own(new ReviewMarks(store));
     this.own(watchStore(store, () => void this.reload()));
     // A fork writes no line in the journal.
-    const branches = new vscode.RelativePattern(vscode.Uri.file(store.directory), 'branches.jsonl');
+    const branches = new vscode.RelativePattern(vscode.Uri.file(store.directory), STORE_FILES.branches);
     const watcher = this.own(vscode.workspace.createFileSystemWatcher(branches));
     for (const event of [watcher.onDidCreate, watcher.onDidChange]) this.own(event(() => this.reload()));
     this.loaded = this.reload();

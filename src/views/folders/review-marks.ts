@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { readRecord, replaceFile, type FileChange, type Store } from '../../checkpoints';
+import { readRecord, replaceFile, STORE_FILES, type FileChange, type Store } from '../../checkpoints';
 import { DisposableOwner } from '../disposable-owner';
 
 /** A reviewed file or a kept hunk. `key` stands for its content, so a mark stops applying once that changes. */
@@ -19,7 +19,7 @@ interface MarksRecord {
   clearedUpTo: number;
 }
 
-const FILE = 'review.json';
+const FILE = STORE_FILES.review;
 const KEPT_ENTRIES = 20_000;
 
 /** Not a hash, since each redraw asks for every file's key several times. */

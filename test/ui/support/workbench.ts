@@ -83,8 +83,18 @@ export class Workbench {
     await list.waitFor({ timeout });
   }
 
+  /** A toast fades after some seconds, and is then only in the list. */
   async respond(toast: string, button: string): Promise<void> {
-    await this.toast(toast).getByRole('button', { name: button, exact: true }).click();
+    const target = this.toast(toast).getByRole('button', { name: button, exact: true });
+    const isShown = await target.waitFor({ timeout: 5000 }).then(
+      () => true,
+      () => false,
+    );
+    if (!isShown) await this.listNotifications();
+    await target.click();
+    const hide = this.page.locator('.notifications-center.visible [aria-label^="Hide Notifications"]');
+    // The list closes by itself once it is empty, or when a dialog opens.
+    if (!isShown) await hide.dispatchEvent('click', undefined, { timeout: 1000 }).catch(() => undefined);
   }
 
   async press(...keys: string[]): Promise<void> {

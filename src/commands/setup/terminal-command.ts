@@ -1,7 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type * as vscode from 'vscode';
-import { replaceFile } from '../checkpoints';
+import { quoteForShell } from '../../agents';
+import { replaceFile } from '../../checkpoints';
 
 /** Puts `turnback` on the PATH of the editor's terminals. It runs on the editor's own Node, so none need be installed. */
 export function offerCommandInTerminals(extension: vscode.ExtensionContext): void {
@@ -17,8 +18,4 @@ export function offerCommandInTerminals(extension: vscode.ExtensionContext): voi
   const variables = extension.environmentVariableCollection;
   variables.description = 'Adds the `turnback` command';
   variables.prepend('PATH', directory + delimiter);
-}
-
-function quoteForShell(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }
