@@ -4,7 +4,7 @@ export { hasCode, messageOf, TurnbackError, type ErrorCode } from './errors';
 export { count, headline, some } from './phrases';
 
 export { DataDirectory } from './store/data-directory';
-export { configFile, isSettingName, readSettings, SETTINGS, writeSetting } from './store/settings';
+export { configFile, isSettingName, readSettings, SETTINGS, unmetExpectation, writeSetting } from './store/settings';
 export type { SettingName, Settings, SettingValue } from './store/settings';
 export { STORE_FILES } from './store/layout';
 export { FORMAT, Store } from './store/store';
@@ -22,7 +22,7 @@ export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, 
 export { announceWrites } from './tool-writes';
 export { explainPath, type Explanation } from './record/explain';
 export { includePath } from './record/include';
-export { recoverIfIdle } from './sessions';
+export { recoverIfIdle } from './access';
 
 export { checkpointNotes, listChanges, listHunks, readVersion, turnsTouching, writePatch } from './compare/review';
 export { patchesOf, type Patch } from './compare/patches';

@@ -6,7 +6,7 @@ import { OverLimit } from './record/budget';
 import { Checkpoint } from './record/checkpoint';
 import { withoutChangesSince } from './record/late';
 import { takeSnapshot, type Snapshot } from './record/snapshot';
-import { withWriter } from './sessions';
+import { withWriter } from './access';
 import { clearTouches, isAbandoned } from './store/activity';
 import type { TurnEnding } from './store/events';
 import { followMove } from './store/find-store';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { History, paced, readHistory } from '../../src/checkpoints';
 import { markOtherAuthors } from '../../src/checkpoints/restore/authors';
-import { withReader } from '../../src/checkpoints/sessions';
+import { withReader } from '../../src/checkpoints/access';
 import { scenario } from '../support/scene';
 
 describe('at scale', () => {

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { archiveChat, readHistory, restoreTo, writeSetting } from '../../src/checkpoints';
 import { Checkpoint } from '../../src/checkpoints/record/checkpoint';
-import { withReader } from '../../src/checkpoints/sessions';
+import { withReader } from '../../src/checkpoints/access';
 import { inScene } from '../support/scene';
 
 const WORKERS = 8;

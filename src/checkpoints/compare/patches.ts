@@ -3,7 +3,7 @@ import type { Writable } from 'node:stream';
 import type { Turn } from '../model';
 import { Checkpoint } from '../record/checkpoint';
 import { sameEntry, type Entry } from '../record/entry';
-import { withReader } from '../sessions';
+import { withReader } from '../access';
 import type { Store } from '../store/store';
 import { streamPatch } from './git-diff';
 import { listChanges, writePatch } from './review';

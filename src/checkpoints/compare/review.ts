@@ -6,7 +6,7 @@ import { paced } from '../pacer';
 import { Checkpoint } from '../record/checkpoint';
 import { Disk } from '../record/disk';
 import { sameEntry, type Entry } from '../record/entry';
-import { withReader } from '../sessions';
+import { withReader } from '../access';
 import { readHistory } from '../store/journal';
 import type { Session } from '../store/session';
 import { folderStatus } from '../store/status';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { ancestorsOf, nameOf, onDisk, parentOf } from '../paths';
-import { withReader } from '../sessions';
+import { withReader } from '../access';
 import type { Session } from '../store/session';
 import type { Store } from '../store/store';
 import { Disk } from './disk';

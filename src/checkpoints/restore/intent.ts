@@ -20,11 +20,11 @@ interface Intent {
   token: string;
 }
 
-/** An intent at work. `home` has the folder to write in: the writer's own store, or one that adopts its history. */
+/** An intent at work. `target` has the folder to write in: the writer's own store, or one that adopts its history. */
 interface Job {
   writer: Writer;
   intent: Intent;
-  home: Store;
+  target: Store;
 }
 
 const INTENT_FILES = [STORE_FILES.intent, STORE_FILES.intentBack];
@@ -54,7 +54,7 @@ export async function carryOut(
     newFolders: [...directories].filter((directory) => disk.kindOf(directory) !== 'directory'),
     token: uniqueName(),
   };
-  const job = { writer, intent, home: writer.store };
+  const job = { writer, intent, target: writer.store };
   try {
     replaceFile(writer.store.file(STORE_FILES.intent), JSON.stringify(intent), { durable: true });
     await goForward(job, { onProgress: options.onProgress, signal: options.signal });
@@ -70,12 +70,12 @@ export async function carryOut(
  * Finishes what a dead process began or, failing that, rolls it back. A file that has changed since is left alone.
  * While the folder is away, or another has its path, the intent waits.
  */
-export async function recover(writer: Writer, home = writer.store): Promise<void> {
+export async function recover(writer: Writer, target = writer.store): Promise<void> {
   const found = unfinished(writer);
-  if (!found || home.isRemoved) return;
-  const offLimits = new OffLimits(home);
+  if (!found || target.isRemoved) return;
+  const offLimits = new OffLimits(target);
   const steps = found.intent.steps.filter(({ path }) => offLimits.reasonFor(path) === undefined);
-  const job = { writer, intent: { ...found.intent, steps }, home };
+  const job = { writer, intent: { ...found.intent, steps }, target };
   if (found.name === STORE_FILES.intentBack) return goBack(job, new Error('An earlier operation failed.'));
   try {
     sweepTemporaries(writingOf(job), steps);
@@ -87,10 +87,10 @@ export async function recover(writer: Writer, home = writer.store): Promise<void
 }
 
 /** For a folder in which work has gone on since: it stays as it is, and what the operation saved becomes `op:N`. */
-export function logUnfinished(writer: Writer, home: Store): void {
+export function logUnfinished(writer: Writer, target: Store): void {
   const { intent, name = '' } = unfinished(writer) ?? {};
   if (!intent) return;
-  sweepTemporaries(writingOf({ writer, intent, home }), intent.steps);
+  sweepTemporaries(writingOf({ writer, intent, target }), intent.steps);
   const at = Math.floor(fs.statSync(writer.store.file(name)).mtimeMs);
   writer.journal.append({ type: 'operation', operation: intent.operation }, { durable: true, at });
   discard(writer.store);
@@ -120,13 +120,13 @@ async function goForward(job: Job, options: Partial<Writing>): Promise<void> {
 }
 
 async function goBack(job: Job, cause: unknown): Promise<void> {
-  const { writer, intent, home } = job;
+  const { writer, intent, target } = job;
   const writing = { ...writingOf(job), lenient: true };
   const forward = writer.store.file(STORE_FILES.intent);
   try {
     // A rename works on a full disk.
     if (fs.existsSync(forward)) fs.renameSync(forward, writer.store.file(STORE_FILES.intentBack));
-    if (home.isRemoved) throw new Error('The folder is gone.');
+    if (target.isRemoved) throw new Error('The folder is gone.');
     sweepTemporaries(writing, intent.steps);
     await applySteps(
       writing,
@@ -143,8 +143,8 @@ async function goBack(job: Job, cause: unknown): Promise<void> {
   discard(writer.store);
 }
 
-function writingOf({ writer, intent, home }: Job): Writing {
-  return { root: home.folder, objects: writer.objects, token: intent.token };
+function writingOf({ writer, intent, target }: Job): Writing {
+  return { root: target.folder, objects: writer.objects, token: intent.token };
 }
 
 function discard(store: Store): void {
@@ -156,8 +156,8 @@ function discard(store: Store): void {
 }
 
 /** Node's message names the temporary file, which means nothing to a person. */
-function describe({ home }: Job, error: unknown): string {
+function describe({ target }: Job, error: unknown): string {
   return messageOf(error)
-    .replaceAll(`${home.folder}/`, '')
+    .replaceAll(`${target.folder}/`, '')
     .replace(/\.turnback-\w+-\d+\.tmp/g, '…');
 }

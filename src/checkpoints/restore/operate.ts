@@ -3,7 +3,7 @@ import { DamagedObject } from '../git/object-format';
 import type { ApplyOptions, OperationRequest, Outcome, Plan, PlanOptions } from '../model';
 import { some } from '../phrases';
 import { checkSeal } from '../record/mend';
-import { withReader, withWriter } from '../sessions';
+import { withReader, withWriter } from '../access';
 import { isAbandoned } from '../store/activity';
 import { readHistory, readRecent } from '../store/journal';
 import { requireFolder, requireRecording } from '../store/status';

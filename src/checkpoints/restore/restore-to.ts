@@ -7,7 +7,7 @@ import { namesIn, realPathOf, remove, statOf, uniqueName } from '../files';
 import type { ApplyOptions, Plan, TurnRef } from '../model';
 import { Checkpoint } from '../record/checkpoint';
 import { TEMPORARY_NAME } from '../record/walk';
-import { withReader } from '../sessions';
+import { withReader } from '../access';
 import { readHistory } from '../store/journal';
 import type { Store } from '../store/store';
 import { applySteps, sweepTemporaries } from './apply';

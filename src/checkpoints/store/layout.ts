@@ -29,5 +29,7 @@ export const STORE_FILES = {
   activity: 'activity',
   holds: 'holds',
   lock: 'lock',
+  /** Held while `turnback run` chooses its chat. */
+  runLock: 'run.lock',
   compactingLock: 'compacting',
 } as const;

@@ -87,11 +87,12 @@ function unknownName(name: string): string | undefined {
 
 function problemWith(name: string, value: unknown): string | undefined {
   if (!isSettingName(name)) return unknownName(name);
-  const expected = expectation(name, value);
+  const expected = unmetExpectation(name, value);
   return expected && `${name} must be ${expected}, not ${JSON.stringify(value)}.`;
 }
 
-function expectation(name: SettingName, value: unknown): string | undefined {
+/** What the setting must be, if this value is not that. */
+export function unmetExpectation(name: SettingName, value: unknown): string | undefined {
   if (name === 'recording') return typeof value === 'boolean' ? undefined : 'true or false';
   if (name === 'previewUrl')
     return typeof value === 'string' && /^(https?:\/\/\S+)?$/.test(value) ? undefined : 'an http or https address';

@@ -1,7 +1,7 @@
 import { TurnbackError } from '../errors';
 import { shareObjects } from '../git/object-directory';
 import { logUnfinished, recover } from '../restore/intent';
-import { deleteStore, withWriter } from '../sessions';
+import { deleteStore, withWriter } from '../access';
 import { storedObjects, type Writer } from '../store/session';
 import type { Store } from '../store/store';
 import { rewriteRefs } from './compact';

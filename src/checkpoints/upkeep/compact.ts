@@ -11,7 +11,7 @@ import { isBorrowed, lenderFileOf } from '../record/borrow';
 import { findDamagedIndex, mendIfNeeded } from '../record/mend';
 import { loadScanState } from '../record/scan-state';
 import { checkpointsOfIntent } from '../restore/intent';
-import { withReader, withWriter } from '../sessions';
+import { withReader, withWriter } from '../access';
 import { readHistory } from '../store/journal';
 import { STORE_FILES } from '../store/layout';
 import { withLock } from '../store/lock';

@@ -2,7 +2,7 @@
 import { TurnbackError } from '../errors';
 import type { Turn, TurnRef } from '../model';
 import { discardScanState } from '../record/scan-state';
-import { deleteStore, withWriter } from '../sessions';
+import { deleteStore, withWriter } from '../access';
 import { isAbandoned } from '../store/activity';
 import type { History } from '../store/history';
 import { readHistory } from '../store/journal';

@@ -5,7 +5,7 @@ import { fanOutDirectories, looseObjects, packsIn } from '../git/object-director
 import { isUncompressed } from '../git/pack-file';
 import { isBorrowed, lenderFileOf } from '../record/borrow';
 import { findCorruption, mendIfNeeded } from '../record/mend';
-import { deleteStore, withWriter } from '../sessions';
+import { deleteStore, withWriter } from '../access';
 import type { DataDirectory } from '../store/data-directory';
 import { followMove, listStores } from '../store/find-store';
 import { isMountPoint } from '../store/identity';

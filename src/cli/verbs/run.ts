@@ -10,6 +10,7 @@ import {
   messageOf,
   readRecent,
   startTurn,
+  STORE_FILES,
   withLock,
   type Store,
   type Turn,
@@ -70,7 +71,7 @@ function startOwnTurn(call: Call, chat: string | undefined, prompt: string): Pro
     startTurn(store, { ...manualOrigin(call, chosen, prompt), owner: identifyProcess(process.pid) });
   if (chat !== undefined) return startIn(chat);
   store.ensure();
-  return withLock(store.file('run.lock'), LOCK_WAIT_MS, () => {
+  return withLock(store.file(STORE_FILES.runLock), LOCK_WAIT_MS, () => {
     const isTaken = readRecent(store).running.some((turn) => turn.chat === MANUAL);
     return startIn(isTaken ? `run-${process.pid}` : MANUAL);
   });

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { previewNote, previewOf } from '../../agents';
-import { readSettings, TurnbackError, writeSetting, type Store } from '../../checkpoints';
+import { readSettings, TurnbackError, unmetExpectation, writeSetting, type Store } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
 import type { TurnNode } from '../../views/history/history-nodes';
 import { folderOf } from '../subject';
@@ -12,7 +12,7 @@ export async function setPreviewAddress(editor: Editor): Promise<void> {
     title: 'Set Preview Address',
     prompt: 'Turnback takes a picture of this page at each checkpoint. Leave it empty for none.',
     placeHolder: 'http://localhost:3000',
-    validateInput: (text) => (/^(https?:\/\/\S+)?$/.test(text.trim()) ? undefined : 'Begin with http:// or https://.'),
+    validateInput: (text) => unmetExpectation('previewUrl', text.trim()) && 'Begin with http:// or https://.',
     value: readSettings(editor.data, folder.store).settings.previewUrl,
   });
   if (address !== undefined) writeSetting(editor.data, 'previewUrl', address.trim() || undefined, folder.store);

@@ -6,10 +6,12 @@ import { inWorker } from '../../worker';
 import { withSpinner } from '../progress';
 import { whenPrepared } from '../setup/readiness';
 
-export async function adoptHistory({ folders }: Editor, folder: FolderContext, earlier: Store): Promise<void> {
+export async function adoptHistory({ folders, review }: Editor, folder: FolderContext, earlier: Store): Promise<void> {
   const turns = count((await loadHistory(earlier)).turns.length, 'turn');
   await whenPrepared();
   await withSpinner('Adopting the earlier history', inWorker('adopt', folder.store, earlier));
-  folders.rescan();
+  await folders.reload();
+  // The folder's own turns have new numbers.
+  await review.show();
   notify('info', `Adopted ${turns}.`);
 }

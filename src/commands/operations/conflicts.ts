@@ -26,12 +26,15 @@ export async function askAboutConflicts(
   const conflicts = plan.files.filter((file) => file.conflict);
   const others = plan.files.length - conflicts.length;
   const reasons = conflicts.map(({ path, conflict }) => `${oneLine(path)} ${conflict?.message ?? ''}.`);
+  const canOverwrite = !conflicts.some(({ conflict }) => conflict?.blocked);
+  const skipping = others > 0 ? `Skip goes on with the other ${count(others, 'file')}. ` : '';
+  const overwriting = canOverwrite
+    ? 'Overwriting can be undone.'
+    : 'What is in the way cannot be saved, so it is never overwritten.';
   const answer = await ask(
     `${count(conflicts.length, 'file')} ${conflicts.length === 1 ? 'has' : 'have'} a conflict. Nothing was changed yet.`,
-    `${boundedList(reasons, 8)}\n\n${others > 0 ? `Skip goes on with the other ${count(others, 'file')}. ` : ''}Overwriting can be undone.`,
-    'Compare',
-    'Skip',
-    'Overwrite Anyway',
+    `${boundedList(reasons, 8)}\n\n${skipping}${overwriting}`,
+    ...(canOverwrite ? (['Compare', 'Skip', 'Overwrite Anyway'] as const) : (['Skip'] as const)),
   );
   if (answer === 'Compare') await compare(editor, folder, request, conflicts);
   return answer === 'Skip' ? 'skip' : answer === 'Overwrite Anyway' ? 'overwrite' : undefined;

@@ -66,7 +66,7 @@ export class Folders extends DisposableOwner {
     await Promise.all(this.all.map((folder) => folder.reload()));
   }
 
-  rescan(): void {
+  private rescan(): void {
     const before = this.all;
     this.problems = [];
     const opened: FolderContext[] = [];

@@ -14,7 +14,7 @@ export function turnName(turn: Turn): string {
 export function turnOutcome(turn: Turn, { withCount = true } = {}): string {
   if (turn.kind === 'checkpoint') return 'checkpoint';
   if (turn.state === 'running') return 'running';
-  if (turn.failure) return 'not recorded';
+  if (turn.failure) return turn.after ? 'files not counted' : 'not recorded';
   const files = turn.files === 0 ? 'no changes' : withCount && count(turn.files, 'file');
   return joinParts(files, turn.checkoutMoved && 'checkout moved', turn.state === 'interrupted' && 'interrupted');
 }
