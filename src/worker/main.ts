@@ -12,7 +12,7 @@ process.on('message', (request: Request) => {
   else running.get(request.id)?.abort();
 });
 
-async function run(id: number, name: JobName, packed: unknown): Promise<void> {
+async function run(id: number, name: JobName, packed: unknown[]): Promise<void> {
   const controller = new AbortController();
   running.set(id, controller);
   let reportedPercent = -1;

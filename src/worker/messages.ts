@@ -1,7 +1,7 @@
 // What passes between a window and its worker. Node copies plain data; this stands in for the rest.
 import { DataDirectory, messageOf, Store, TurnbackError, type ErrorCode } from '../checkpoints';
 
-export type Request = { id: number } & ({ kind: 'run'; job: string; args: unknown } | { kind: 'cancel' });
+export type Request = { id: number } & ({ kind: 'run'; job: string; args: unknown[] } | { kind: 'cancel' });
 
 export type Reply = { id: number } & (
   | { kind: 'progress'; done: number; total: number }
@@ -34,7 +34,7 @@ type StandIn =
   | { standsFor: keyof Controls };
 
 /** The controls stay behind, in `controls`. */
-export function packArguments(args: unknown, controls: Controls): unknown {
+export function packArguments(args: unknown[], controls: Controls): unknown[] {
   const packData = ({ env, gitPath }: DataDirectory): PackedData => ({ env: { ...env }, gitPath });
   return replaceWithin(args, (value): StandIn | undefined => {
     if (value instanceof DataDirectory) return { standsFor: 'data', data: packData(value) };
@@ -50,7 +50,7 @@ export function packArguments(args: unknown, controls: Controls): unknown {
   });
 }
 
-export function unpackArguments(args: unknown, controls: Required<Controls>): unknown {
+export function unpackArguments(args: unknown[], controls: Required<Controls>): unknown[] {
   return replaceWithin(args, (value) => {
     if (!('standsFor' in value)) return undefined;
     const standIn = value as StandIn;
@@ -70,11 +70,11 @@ export function unpackError({ message, stack, code, paths }: PackedError): Error
   return Object.assign(error, { stack, code });
 }
 
-function replaceWithin(value: unknown, replacement: (value: object) => unknown): unknown {
-  if (!(value instanceof Object)) return value;
-  if (Array.isArray(value)) return value.map((item) => replaceWithin(item, replacement));
-  return (
-    replacement(value) ??
-    Object.fromEntries(Object.entries(value).map(([key, field]) => [key, replaceWithin(field, replacement)]))
-  );
+/** It looks into objects at any depth. A list, which can be long, holds only plain data. */
+function replaceWithin(args: unknown[], replacement: (value: object) => unknown): unknown[] {
+  const visit = (value: unknown): unknown => {
+    if (!(value instanceof Object) || Array.isArray(value)) return value;
+    return replacement(value) ?? Object.fromEntries(Object.entries(value).map(([key, field]) => [key, visit(field)]));
+  };
+  return args.map(visit);
 }

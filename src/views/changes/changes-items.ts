@@ -7,7 +7,11 @@ import { boundedList, joinParts, lineCounts, operationResult, operationTitle, tu
 import { oneLine } from '../text/plain-text';
 import { shortTime } from '../text/times';
 import type { ItemFields } from '../tree-item';
-import type { ChangesNode, DirectoryNode, FileNode, NoteNode } from './changes-nodes';
+import type { ChangesNode, DirectoryNode, FileNode, NoteNode, RangeNode } from './changes-nodes';
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+/** The editor sends all open rows to the window in one message. */
+const MOST_OPEN_ROWS = 5000;
 
 const NOTES: Record<Note['kind'], [title: string, icon: 'info' | 'warning' | 'error']> = {
   'left-out': ['Left out', 'warning'],
@@ -32,6 +36,8 @@ export function changesItem(node: ChangesNode): ItemFields {
       return fileItem(node);
     case 'directory':
       return directoryItem(node);
+    case 'range':
+      return rangeItem(node);
     case 'summary':
       return summaryItem(node.shown);
     case 'note':
@@ -118,9 +124,19 @@ function directoryItem({ folder, scope, path, parent, files }: DirectoryNode): I
     tooltip: path,
     resourceUri: rowUri(path),
     iconPath: vscode.ThemeIcon.Folder,
-    collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+    collapsibleState: Expanded,
     contextValue: `directory.${revertVerb(scope).toLowerCase()}`,
     accessibilityInformation: { label: `Folder ${path}, ${count(files.length, 'changed file')}` },
+  };
+}
+
+function rangeItem({ parent, first, children }: RangeNode): ItemFields {
+  const label = `${first} to ${first + children.length - 1}`;
+  return {
+    id: `range ${first} ${parent?.path ?? ''}`,
+    label,
+    collapsibleState: first <= MOST_OPEN_ROWS ? Expanded : Collapsed,
+    accessibilityInformation: { label: `Rows ${label}` },
   };
 }
 

@@ -10,6 +10,7 @@ export type ChangesNode =
   | { row: 'error'; message: string }
   | { row: 'summary'; shown: LoadedComparison }
   | NoteNode
+  | RangeNode
   | DirectoryNode
   | FileNode;
 
@@ -19,18 +20,43 @@ export interface NoteNode {
   note: Note;
 }
 
-export interface FileNode extends ComparedFile {
-  row: 'file';
+interface Placed {
   parent?: DirectoryNode;
+  range?: RangeNode;
+}
+
+/** Part of a long list. The editor takes in each row's children in one go, and holds up other extensions meanwhile. */
+export interface RangeNode {
+  row: 'range';
+  parent?: DirectoryNode;
+  /** From 1. */
+  first: number;
+  children: (DirectoryNode | FileNode)[];
+}
+
+export interface FileNode extends ComparedFile, Placed {
+  row: 'file';
   caution?: string;
 }
 
-export interface DirectoryNode extends Comparison {
+export interface DirectoryNode extends Comparison, Placed {
   row: 'directory';
-  parent?: DirectoryNode;
   path: string;
   files: FileChange[];
   children: (DirectoryNode | FileNode)[];
+}
+
+export const LONG_LIST = 1000;
+const RANGE = 500;
+
+export function inRanges(nodes: (DirectoryNode | FileNode)[], parent?: DirectoryNode): ChangesNode[] {
+  if (nodes.length <= LONG_LIST) return nodes;
+  return Array.from({ length: Math.ceil(nodes.length / RANGE) }, (_, index) => {
+    const children = nodes.slice(index * RANGE, (index + 1) * RANGE);
+    const range: RangeNode = { row: 'range', parent, first: index * RANGE + 1, children };
+    for (const child of children) child.range = range;
+    return range;
+  });
 }
 
 /** Hangs files under their folders. A folder that holds only one folder shares its row, as in the explorer. */

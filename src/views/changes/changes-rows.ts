@@ -1,9 +1,7 @@
-import type * as vscode from 'vscode';
 import { paced } from '../../checkpoints';
 import { fileKey } from '../folders/review-marks';
-import { treeItem } from '../tree-item';
 import { changesItem } from './changes-items';
-import { asTree, type ChangesNode, type FileNode } from './changes-nodes';
+import { asTree, inRanges, type ChangesNode, type FileNode } from './changes-nodes';
 
 export type Layout = 'list' | 'tree';
 
@@ -17,12 +15,6 @@ export class ChangesRows {
   private all: ChangesNode[] = [];
   private outline = '';
   private states: string[] = [];
-  /** Made ahead in slices, since the editor asks for all of a list's items in one go. */
-  private items = new Map<ChangesNode, vscode.TreeItem>();
-
-  itemOf(node: ChangesNode): vscode.TreeItem {
-    return this.items.get(node) ?? treeItem(changesItem(node));
-  }
 
   /** Gives the rows to redraw. One call must end before the next begins. */
   async replace(above: ChangesNode[], files: FileNode[], layout: Layout): Promise<ChangesNode[] | 'all'> {
@@ -32,21 +24,16 @@ export class ChangesRows {
     const states: string[] = [];
     await paced(all, (node) => void states.push(stateOf(node)));
     const changed = this.all.filter((_, index) => states[index] !== this.states[index]);
+    this.states = states;
     if (outline === this.outline && changed.length <= MOST_SINGLE_REDRAWS) {
-      this.states = states;
       // The editor knows a row by its object.
       this.all.forEach((node, index) => Object.assign(node, all[index]));
-      for (const node of changed) this.items.delete(node);
       return changed;
     }
-    const roots = [...above, ...(layout === 'tree' ? asTree(files) : files)];
-    const items = new Map<ChangesNode, vscode.TreeItem>();
-    await paced(files, (node) => {
-      // A mark can change between two slices.
-      states[above.length + items.size] = stateOf(node);
-      items.set(node, treeItem(changesItem(node)));
-    });
-    Object.assign(this, { outline, states, all, files, roots, items });
+    this.outline = outline;
+    this.all = all;
+    this.files = files;
+    this.roots = [...above, ...inRanges(layout === 'tree' ? asTree(files) : files)];
     return 'all';
   }
 }

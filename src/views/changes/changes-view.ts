@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { count } from '../../checkpoints';
 import { setContext } from '../context-keys';
@@ -17,8 +18,9 @@ import {
 } from '../review/comparison';
 import type { Review } from '../review/review';
 import { joinParts, turnTitle } from '../text/labels';
-import { fileTooltip } from './changes-items';
-import type { ChangesNode, FileNode } from './changes-nodes';
+import { treeItem } from '../tree-item';
+import { changesItem, fileTooltip } from './changes-items';
+import { inRanges, LONG_LIST, type ChangesNode, type FileNode } from './changes-nodes';
 import { ChangesRows, type Layout } from './changes-rows';
 
 export class ChangesView extends DisposableOwner implements vscode.TreeDataProvider<ChangesNode> {
@@ -26,6 +28,8 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   private readonly refresher = this.own(new Refresher(() => this.render()));
   private readonly changed = this.own(new vscode.EventEmitter<ChangesNode[] | undefined>());
   readonly onDidChangeTreeData = this.changed.event;
+  /** In a long list, each row's children get a turn of the event loop to themselves. */
+  private lastHandOver = Promise.resolve();
   private readonly tree: vscode.TreeView<ChangesNode>;
 
   constructor(
@@ -54,7 +58,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   getTreeItem(node: ChangesNode): vscode.TreeItem {
-    return this.rows.itemOf(node);
+    return treeItem(changesItem(node));
   }
 
   resolveTreeItem(item: vscode.TreeItem, node: ChangesNode): vscode.TreeItem {
@@ -62,12 +66,15 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     return item;
   }
 
-  getChildren(node?: ChangesNode): ChangesNode[] {
+  async getChildren(node?: ChangesNode): Promise<ChangesNode[]> {
     if (!node) return this.rows.roots;
-    return node.row === 'directory' ? node.children : [];
+    if (this.rows.files.length > LONG_LIST) await (this.lastHandOver = this.lastHandOver.then(() => setImmediate()));
+    if (node.row === 'directory') return inRanges(node.children, node);
+    return node.row === 'range' ? node.children : [];
   }
 
   getParent(node: ChangesNode): ChangesNode | undefined {
+    if ('range' in node) return node.range;
     return 'parent' in node ? node.parent : undefined;
   }
 
