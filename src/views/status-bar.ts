@@ -5,6 +5,7 @@ import type { Folders } from './folders/folders';
 import type { TurnEvents } from './folders/turn-events';
 import { noteText } from './text/engine-words';
 import { operationTitle, turnTitle } from './text/labels';
+import { shortTime } from './text/times';
 
 interface Chip {
   icon: string;
@@ -69,11 +70,13 @@ export class StatusBar extends DisposableOwner {
       .flatMap((folder) => (folder.history.undoable ? [{ folder, operation: folder.history.undoable }] : []))
       .sort((a, b) => b.operation.at - a.operation.at);
     if (!latest) return undefined;
-    const { operation } = latest;
+    const { folder, operation } = latest;
+    const { turns, operations } = folder.history;
+    const isLastStep = operation === operations.at(-1) && operation.at > (turns.at(-1)?.startedAt ?? 0);
     return {
       icon: 'discard',
-      text: `Undo ${operation.kind}`,
-      subject: `${latest.folder.store.id} ${operation.id}`,
+      text: `Undo ${operation.kind}${isLastStep ? '' : ` of ${shortTime(operation.at)}`}`,
+      subject: `${folder.store.id} ${operation.id}`,
       tooltip: `Undo "${operationTitle(operation)}"`,
       command: { command: 'turnback.undo', title: 'Undo', arguments: [{ row: 'operation', ...latest }] },
     };

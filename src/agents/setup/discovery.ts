@@ -34,7 +34,10 @@ export function findAgentCommand(data: DataDirectory, id: AgentId): string | und
 export function requireAgentCommand(data: DataDirectory, id: AgentId): string {
   const command = findAgentCommand(data, id);
   if (command === undefined)
-    throw new TurnbackError('not-found', `${agentById(id).name} was not found. Put it on PATH.`);
+    throw new TurnbackError(
+      'not-found',
+      `${agentById(id).name} was not found. Put it on PATH. An editor takes that from your login shell when it starts.`,
+    );
   return command;
 }
 

@@ -7,7 +7,7 @@ import { inWorker } from '../../worker';
 import { describePlan } from '../operations/confirm-plan';
 import { runOperation } from '../operations/run-operation';
 import type { Source } from '../subject';
-import { messageAt, openBranch, type Message } from './open-branch';
+import { messageAt, openBranch, terminalWithChat, type Message } from './open-branch';
 
 export async function rewind(editor: Editor, source: Source): Promise<void> {
   const message = messageAt(editor, source);
@@ -47,9 +47,14 @@ export async function redoRewind(editor: Editor, { folder, branch }: RewindNode)
     throw new TurnbackError('not-found', 'Nothing was changed: a later prompt or operation has ended this redo.');
   const reopen = async (apply?: ApplyOptions): Promise<undefined> => {
     const original = await inWorker('redoRewind', folder.store, apply);
-    openBranch({ folder, turn: folder.history.turn(branch.turn) }, original, 'Original');
+    const message = { folder, turn: folder.history.turn(branch.turn) };
+    const open = (): void => openBranch(message, original, 'Original');
+    // Two copies of one chat cannot see each other's work.
+    const terminal = await terminalWithChat(message);
+    if (terminal) terminal.show();
+    else open();
     // The usual toast would call this an undo, and offer a Redo of its own.
-    notify('info', 'Everything is back as it was before the rewind.');
+    notify('info', 'Everything is back as it was before the rewind.', terminal && { 'Reopen the Chat': open });
   };
   if (branch.operation === undefined) await reopen();
   else await runOperation(editor, { folder, request: { kind: 'undo' }, carryOut: reopen });

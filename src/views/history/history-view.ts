@@ -7,8 +7,9 @@ import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
 import type { Folders } from '../folders/folders';
 import { Refresher } from '../refresher';
-import { baseTurn } from '../review/comparison';
+import { baseTurn, isSameComparison, type Comparison } from '../review/comparison';
 import type { Review } from '../review/review';
+import { identifyTerminal } from '../terminals';
 import { joinParts } from '../text/labels';
 import { treeItem } from '../tree-item';
 import { historyItem, listOf } from './history-items';
@@ -30,6 +31,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   query: HistoryQuery = { filter: 'all', search: '', withArchived: false };
   private roots: HistoryNode[] = [];
   private fingerprint = '';
+  private lastShown?: Comparison;
   private readonly pages = new Map<string, number>();
   private readonly refresher = this.own(new Refresher(() => this.load()));
   private readonly changed = this.own(new vscode.EventEmitter<undefined>());
@@ -48,6 +50,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     this.own(folders.onDidChange(refresh));
     this.own(this.tree.onDidChangeVisibility(refresh));
     this.own(review.onDidChange(() => this.query.filter === 'chat' && refresh()));
+    this.own(review.onDidChange(() => void this.highlightShownTurn()));
     this.own(vscode.window.onDidChangeActiveTerminal(() => this.query.filter === 'terminal' && refresh()));
     refresh();
   }
@@ -69,6 +72,10 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     return [...rows.slice(0, limit), { row: 'more', list, remaining: rows.length - limit }];
   }
 
+  getParent(node: HistoryNode): HistoryNode | undefined {
+    return withDescendants(this.roots).find((row) => 'children' in row && row.children.includes(node));
+  }
+
   /** Each click doubles the list, so the oldest of 10,000 turns is six clicks away. */
   showOlder(list: string): void {
     this.pages.set(list, 2 * (this.pages.get(list) ?? PAGE));
@@ -78,6 +85,22 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   async setQuery(change: Partial<HistoryQuery>): Promise<void> {
     this.query = { ...this.query, ...change };
     await vscode.window.withProgress({ location: { viewId: 'turnback.history' } }, () => this.refresher.now());
+  }
+
+  /** A highlight that stayed on an earlier choice would pass for the turn that Turn Changes shows. */
+  private async highlightShownTurn(): Promise<void> {
+    const { shown } = this.review;
+    if (!shown || isSameComparison(shown, this.lastShown)) return;
+    this.lastShown = { folder: shown.folder, scope: shown.scope };
+    await this.refresher.idle;
+    const id = baseTurn(shown)?.id;
+    const isShown = (row: HistoryNode): boolean =>
+      row.row === 'turn' && row.folder === shown.folder && row.turn.id === id;
+    const [selected] = this.tree.selection;
+    if (!this.tree.visible || selected?.row !== 'turn' || isShown(selected)) return;
+    const row = withDescendants(this.roots).find(isShown);
+    // It fails for a row beyond "Show older", and when a redraw overtakes it.
+    if (row) await this.tree.reveal(row).then(undefined, () => undefined);
   }
 
   private async load(): Promise<void> {
@@ -116,11 +139,8 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
       const chat = ((shown && baseTurn(shown)) ?? newest?.turn ?? folder.history.turns.at(-1))?.chat;
       return (turn) => turn.chat === chat;
     }
-    const terminal = vscode.window.activeTerminal;
-    const options = terminal?.creationOptions;
-    const id = (options && 'env' in options && options.env?.TURNBACK_TERMINAL) || undefined;
-    const pid = await terminal?.processId;
-    return (turn) => this.agents.ranInTerminal(turn, { id, pid });
+    const terminal = await identifyTerminal(vscode.window.activeTerminal);
+    return (turn) => this.agents.ranInTerminal(turn, terminal);
   }
 
   private async searchTest(folder: FolderContext): Promise<TurnTest | undefined> {
@@ -132,6 +152,10 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     });
     return (turn) => byFile.has(turn.id) || turn.prompt.toLowerCase().includes(search);
   }
+}
+
+function withDescendants(rows: HistoryNode[]): HistoryNode[] {
+  return rows.concat(...rows.map((row) => ('children' in row ? withDescendants(row.children) : [])));
 }
 
 /** What can differ between two lists that were made from the same journals. */
