@@ -15,12 +15,17 @@ import {
 import { scenario, thirty } from '../support/scene';
 
 describe('restore', () => {
-  scenario('does not advise overwriting what cannot be overwritten', async (s) => {
-    s.sh('echo 0 > a');
-    await s.turn('rm a; mkdir a; mkfifo a/pipe');
-    const { message } = await s.refuses('conflict', () => s.restore(1, { conflicts: 'overwrite' }));
-    assert.match(message, /Skip it, or clear the way by hand\.$/);
-  });
+  for (const [place, script] of Object.entries({
+    'at the path': 'rm d/a; mkfifo d/a',
+    'under the path': 'rm d/a; mkdir d/a; mkfifo d/a/pipe',
+    'above the path': 'rm -r d; mkfifo d',
+  }))
+    scenario(`refuses to overwrite a pipe ${place}, and does not advise it`, async (s) => {
+      s.sh('mkdir d; echo 0 > d/a');
+      await s.turn(script);
+      const { message } = await s.refuses('conflict', () => s.restore(1, { conflicts: 'overwrite' }));
+      assert.match(message, /d\/a .*Skip it, or clear the way by hand\.$/);
+    });
 
   scenario('discards all since the turn, and lists first what others changed', async (s) => {
     s.sh('echo 0 | tee a m z');

@@ -7,6 +7,13 @@ import { OffLimits } from '../record/off-limits';
 import type { Session } from '../store/session';
 import type { Step } from './step';
 
+/** What leaves no room for a file that is to be created. */
+interface Obstacles {
+  onDisk: string[];
+  /** Other creations of the same plan. */
+  rivals: Step[];
+}
+
 /** The folder as it would be, while a plan is worked out. A conflict goes on as if it were overwritten. */
 export class Draft {
   private readonly disk: Disk;
@@ -70,36 +77,35 @@ export class Draft {
     return step;
   }
 
-  private async markObstacles(steps: Step[]): Promise<Map<Step, string[]>> {
+  private async markObstacles(steps: Step[]): Promise<Map<Step, Obstacles>> {
     const deleted = new Set(steps.filter((step) => !step.to && !step.blocked).map((step) => step.path));
     const creations = steps.filter(({ from, to, blocked }) => to && !from && !blocked);
-    const obstacles = new Map<Step, string[]>();
+    const obstacles = new Map<Step, Obstacles>();
     await paced(creations, (step) => {
-      obstacles.set(
-        step,
-        this.disk.obstaclesTo(step.path).filter((path) => !deleted.has(path)),
-      );
+      const onDisk = this.disk.obstaclesTo(step.path).filter((path) => !deleted.has(path));
+      obstacles.set(step, { onDisk, rivals: [] });
     });
     // Taking back several turns can call for a file and a directory of one name. The later step is the older turn's.
     const order = new Map(creations.map((step, i) => [step.path, i]));
     creations.forEach((step, i) => {
       for (const j of ancestorsOf(step.path).flatMap((directory) => order.get(directory) ?? [])) {
         const [first, second] = [creations[Math.min(i, j)], creations[Math.max(i, j)]];
-        if (first && second) obstacles.get(second)?.push(first.path);
+        if (first && second) obstacles.get(second)?.rivals.push(first);
       }
     });
-    for (const [step, paths] of obstacles) if (paths.length > 0) step.conflict = 'in-the-way';
+    for (const [step, { onDisk, rivals }] of obstacles)
+      if (onDisk.length + rivals.length > 0) step.conflict = 'in-the-way';
     return obstacles;
   }
 
   /** Overwriting deletes what is in the way, which is saved first like all else. */
-  private async clearing(steps: Step[], obstacles: Map<Step, string[]>): Promise<Step[]> {
+  private async clearing(steps: Step[], obstacles: Map<Step, Obstacles>): Promise<Step[]> {
     const all = new Set(steps);
-    for (const [step, paths] of obstacles) {
-      for (const path of paths) {
+    for (const [step, { onDisk, rivals }] of obstacles) {
+      for (const rival of rivals) all.delete(rival);
+      for (const path of onDisk) {
         const obstacle = await this.stepAt(path);
-        if (!obstacle.from && obstacle.to) all.delete(obstacle);
-        else if (!obstacle.from || this.offLimits.reasonFor(path) !== undefined) step.blocked = true;
+        if (!obstacle.from || this.offLimits.reasonFor(path) !== undefined) step.blocked = true;
         else all.add(Object.assign(obstacle, { to: undefined, changedBy: 'person' } satisfies Partial<Step>));
       }
     }
