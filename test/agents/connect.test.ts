@@ -104,8 +104,10 @@ describe('connect and disconnect', () => {
 
   scenario('give Claude Code only the events that its oldest copy knows', async (scene) => {
     const hasInterrupt = async () => {
-      await connect(scene, 'claude');
-      return 'Interrupt' in JSON.parse(scene.read(CLAUDE)).hooks;
+      const { nextSteps } = await connect(scene, 'claude');
+      const isHooked = 'Interrupt' in JSON.parse(scene.read(CLAUDE)).hooks;
+      assert.equal(/stays open/.test(nextSteps.join()), !isHooked);
+      return isHooked;
     };
     assert.equal(await hasInterrupt(), false);
     onlyPrograms(scene, { claude: 'echo "2.1.1000 (Claude Code)"' });

@@ -5,7 +5,7 @@ import { agentById, AGENTS } from '../agent-table';
 import { connectedText, emptySettings, readAgentSettings, settingsPath, type AgentSettings } from './agent-settings';
 import { APPROVAL_STEPS, awaitsApproval } from './codex-approval';
 import { readConnection, writeConnection, type ConnectionRecord } from './connections';
-import { emptyContainers, withoutEntries } from './hook-entries';
+import { emptyContainers, hookedEvents, withoutEntries } from './hook-entries';
 import { nodeAt, removeAt } from './json-edits';
 import { installLauncher, removeEntryScript, updateLauncher, type Installation } from './launcher';
 import { writeSettingsFile } from './settings-file';
@@ -36,7 +36,11 @@ export async function connectAgent(data: DataDirectory, id: AgentId, installatio
   const by = installation.by === 'cli' ? 'cli' : record.by;
   writeConnection(data, id, { ...record, by, at: changed ? Date.now() : record.at });
   const unapproved = id === 'codex' && (changed || (await awaitsApproval(data)));
-  const steps = [unapproved ? APPROVAL_STEPS : changed ? agent.restart : undefined, offSwitchAdvice(agent, settings)];
+  const steps = [
+    unapproved ? APPROVAL_STEPS : changed ? agent.restart : undefined,
+    offSwitchAdvice(agent, settings),
+    missingEventsAdvice(agent, text),
+  ];
   return {
     id,
     name: agent.name,
@@ -83,6 +87,13 @@ export function mayBeConnected(data: DataDirectory, agent: Agent): boolean {
 /** Keeps the hooks working after an update, and makes them work where only the agents' settings have arrived. */
 export function refreshLauncher(data: DataDirectory, installation: Installation): void {
   if (isAnyAgentConnected(data)) updateLauncher(data, installation);
+}
+
+function missingEventsAdvice({ name, config }: Agent, text: string): string | undefined {
+  if (config.format === 'plugin') return undefined;
+  const hooked = hookedEvents(text);
+  if (config.events.every((event) => hooked.includes(event.name))) return undefined;
+  return `${name} is not on PATH or is an older version, so an interrupted turn stays open until your next prompt. Connect again after you install or update it.`;
 }
 
 function firstRecord({ config }: Agent, { file, text, blank }: AgentSettings, { by }: Installation): ConnectionRecord {
