@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { scenario } from './support/scenario';
 import { eventually } from './support/workbench';
@@ -79,6 +80,37 @@ describe('History', () => {
     await window.answer('Delete History');
     await window.history.getByText('will be listed here').waitFor();
     assert.equal(project.read('mine.txt'), 'mine\n');
+  });
+
+  scenario('adopts a moved history, highlights the shown turn, and overwrites no pipe', async (editor) => {
+    const old = editor.sandbox.project('old-place', { 'gone.txt': 'precious\n' });
+    old.turn('Before the move', { 'gone.txt': null }, 'old');
+    const project = editor.sandbox.project('new-place');
+    rmSync(old.folder, { recursive: true });
+    project.turn('After the move', { 'new.txt': 'x\n' }, 'new');
+    const window = await editor.open(project);
+    await window.change('new.txt').waitFor();
+    await window.run('Turnback: Manage Storage…');
+    await window.choice('old-place').click();
+    await window.answer('Adopt');
+    await window.toast('Adopted 1 turn').waitFor();
+    await window.changes.getByText('Turn 2').waitFor();
+
+    await window.turn('Before the move').click();
+    execFileSync('mkfifo', [project.path('gone.txt')]);
+    await window.act(window.change('gone.txt'), 'Revert');
+    await window.answer('Overwrite Anyway');
+    await window.dialog.getByText('never overwritten').waitFor();
+    assert.equal(await window.dialog.getByRole('button', { name: 'Overwrite Anyway' }).count(), 0);
+    await window.answer('Cancel');
+    rmSync(project.path('gone.txt'));
+    await window.act(window.change('gone.txt'), 'Revert');
+    await window.status('Undo revert').waitFor();
+    assert.equal(project.read('gone.txt'), 'precious\n');
+
+    project.turn('One more', { 'more.txt': 'x\n' }, 'new');
+    await window.status('Undo revert of').waitFor();
+    await window.turn('One more').and(window.history.locator('.selected')).waitFor();
   });
 
   scenario('recovers a deleted folder from an empty window', async (editor) => {

@@ -57,6 +57,10 @@ describe('The main flow', () => {
     await window.page.keyboard.type('jknpmoR');
     await window.code('jknpmoR').waitFor();
 
+    await window.run('Welcome: Open Walkthrough...');
+    await window.choice('Get Started with Turnback').click();
+    await window.page.locator('[data-done-step-id$="#connect"].complete').waitFor();
+
     editor.runUninstallScript();
     assert.equal(editor.sandbox.project('home').read('.claude/settings.json'), undefined);
   });

@@ -32,7 +32,7 @@ describe('Safety', () => {
     project.write({ 'b.txt': 'agent\n' });
     await window.change(/a\.txt.*Saved by you/).waitFor();
     await window.act(window.change('b.txt'), 'Revert');
-    await window.dialog.getByText(/Never stop.*last active just now/).waitFor();
+    await window.dialog.getByText(/"Never stop" is still working, last active just now/).waitFor();
     assert.equal(project.read('b.txt'), 'agent\n');
     await window.answer('End Turn and Continue');
     await eventually(() => assert.equal(project.read('b.txt'), 'old\n'));

@@ -104,6 +104,7 @@ describe('The window', () => {
     const window = await editor.open(project);
 
     await window.change('5000 files changed').waitFor();
+    await window.change('1 to 500').waitFor();
     await window.change('file0.txt').click();
     await window.press('End', 'Enter');
     await window.tab('file4999.txt (Turn 10001)').waitFor();

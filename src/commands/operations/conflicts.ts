@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import {
   count,
   nameOf,
+  realPathOf,
+  statOf,
   type OperationRequest,
   type Plan,
   type PlanOptions,
@@ -62,7 +63,7 @@ async function compare(
   const path = changes.files.find(({ from }) => from === choice.path)?.path ?? choice.path;
   const earlier = versionUri(comparison, 'before', path);
   const now = folder.fileUri(choice.path);
-  if (existsSync(now.fsPath))
+  if (statOf(realPathOf(now.fsPath))?.isFile())
     await vscode.commands.executeCommand('vscode.diff', earlier, now, `${nameOf(choice.path)} (Earlier ↔ Now)`);
   else await vscode.commands.executeCommand('vscode.open', earlier);
 }

@@ -1,6 +1,5 @@
 import {
   hasCode,
-  messageOf,
   type ApplyOptions,
   type OperationRequest,
   type Outcome,
@@ -12,7 +11,7 @@ import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { ask, notify } from '../../views/messages';
 import { baseTurn } from '../../views/review/comparison';
-import { noteText } from '../../views/text/engine-words';
+import { errorText, noteText } from '../../views/text/engine-words';
 import { operationTitle } from '../../views/text/labels';
 import { inWorker } from '../../worker';
 import { withCancellableProgress, withSpinner } from '../progress';
@@ -48,7 +47,8 @@ export async function runOperation(editor: Editor, call: OperationCall): Promise
       delete options.conflicts;
       continue;
     }
-    if (!options.conflicts && plan.files.some((file) => file.conflict)) {
+    // Only a plan that overwrites finds out whether what is in the way can be saved.
+    if (plan.files.some(({ conflict }) => (options.conflicts ? conflict?.blocked : conflict))) {
       options.conflicts = await askAboutConflicts(editor, folder, request, plan);
       if (!options.conflicts) return;
       if (options.conflicts === 'overwrite' && !(await isUnchanged(folder, request, plan))) delete options.conflicts;
@@ -100,7 +100,7 @@ async function becomeIdle({ store }: FolderContext): Promise<boolean> {
     await inWorker('prepareOperation', store);
   } catch (error) {
     if (!hasCode(error, 'busy')) throw error;
-    if (!(await ask('An agent is still at work here.', messageOf(error), 'End Turn and Continue'))) return false;
+    if (!(await ask('An agent is still at work here.', errorText(error), 'End Turn and Continue'))) return false;
     await withSpinner('Ending the turn', inWorker('prepareOperation', store, { endRunning: true }));
   }
   return true;

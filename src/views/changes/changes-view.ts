@@ -155,7 +155,11 @@ function noteNodes(folder: FolderContext, shown?: LoadedComparison): ChangesNode
 function operationNodes(folder: FolderContext): ChangesNode[] {
   const { operations, turns, undoable, redoable } = folder.history;
   const operation = operations.at(-1);
-  if (!operation || operation.at < (turns.findLast((turn) => turn.files > 0)?.startedAt ?? 0)) return [];
+  if (
+    !operation ||
+    operation.at < (turns.findLast((turn) => turn.files > 0 || turn.state === 'running')?.startedAt ?? 0)
+  )
+    return [];
   const offers = operation === redoable ? 'redo' : operation === undoable ? 'undo' : undefined;
   return offers ? [{ row: 'operation', folder, operation, offers }] : [];
 }

@@ -7,13 +7,14 @@ import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
 import type { Folders } from '../folders/folders';
 import { Refresher } from '../refresher';
-import { baseTurn, isSameComparison, type Comparison } from '../review/comparison';
+import { baseTurn } from '../review/comparison';
 import type { Review } from '../review/review';
 import { identifyTerminal } from '../terminals';
 import { joinParts } from '../text/labels';
 import { treeItem } from '../tree-item';
 import { historyItem, listOf } from './history-items';
 import { historyNodes, type HistoryNode } from './history-nodes';
+import { TurnHighlight } from './turn-highlight';
 import { turnTooltip } from './turn-tooltip';
 
 export interface HistoryQuery {
@@ -31,7 +32,6 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   query: HistoryQuery = { filter: 'all', search: '', withArchived: false };
   private roots: HistoryNode[] = [];
   private fingerprint = '';
-  private lastShown?: Comparison;
   private readonly pages = new Map<string, number>();
   private readonly refresher = this.own(new Refresher(() => this.load()));
   private readonly changed = this.own(new vscode.EventEmitter<undefined>());
@@ -50,7 +50,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     this.own(folders.onDidChange(refresh));
     this.own(this.tree.onDidChangeVisibility(refresh));
     this.own(review.onDidChange(() => this.query.filter === 'chat' && refresh()));
-    this.own(review.onDidChange(() => void this.highlightShownTurn()));
+    this.own(new TurnHighlight(this.tree, review, () => this.refresher.idle.then(() => withDescendants(this.roots))));
     this.own(vscode.window.onDidChangeActiveTerminal(() => this.query.filter === 'terminal' && refresh()));
     refresh();
   }
@@ -85,22 +85,6 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   async setQuery(change: Partial<HistoryQuery>): Promise<void> {
     this.query = { ...this.query, ...change };
     await vscode.window.withProgress({ location: { viewId: 'turnback.history' } }, () => this.refresher.now());
-  }
-
-  /** A highlight that stayed on an earlier choice would pass for the turn that Turn Changes shows. */
-  private async highlightShownTurn(): Promise<void> {
-    const { shown } = this.review;
-    if (!shown || isSameComparison(shown, this.lastShown)) return;
-    this.lastShown = { folder: shown.folder, scope: shown.scope };
-    await this.refresher.idle;
-    const id = baseTurn(shown)?.id;
-    const isShown = (row: HistoryNode): boolean =>
-      row.row === 'turn' && row.folder === shown.folder && row.turn.id === id;
-    const [selected] = this.tree.selection;
-    if (!this.tree.visible || selected?.row !== 'turn' || isShown(selected)) return;
-    const row = withDescendants(this.roots).find(isShown);
-    // It fails for a row beyond "Show older", and when a redraw overtakes it.
-    if (row) await this.tree.reveal(row).then(undefined, () => undefined);
   }
 
   private async load(): Promise<void> {

@@ -21,6 +21,8 @@ export function noteText({ kind, message }: Note): string {
 
 export function errorText(error: unknown): string {
   if (hasCode(error, 'recording-off')) return `${RECORDING_OFF} Nothing was done.`;
+  // A chat's id is of use only as an argument.
+  if (hasCode(error, 'busy')) return messageOf(error).replace(/" \([\w.:-]+\) (?=is |in )/, '" ');
   return hasCode(error, 'folder-removed') ? `${FOLDER_REMOVED} Nothing was done.` : messageOf(error);
 }
 

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type * as vscode from 'vscode';
+import { DisposableOwner } from '../disposable-owner';
+import { baseTurn, isSameComparison, type Comparison } from '../review/comparison';
+import type { Review } from '../review/review';
+import type { HistoryNode } from './history-nodes';
+
+const ATTEMPTS = 3;
+const REDRAW_MS = 400;
+
+/** Moves History's selection to the turn that Turn Changes shows, since a row left selected would pass for it. */
+export class TurnHighlight extends DisposableOwner {
+  /** The tree's own `selection` is empty during a redraw, and a new turn brings one. */
+  private selected?: HistoryNode;
+  private shown?: Comparison;
+
+  constructor(
+    private readonly tree: vscode.TreeView<HistoryNode>,
+    review: Review,
+    private readonly rows: () => Promise<HistoryNode[]>,
+  ) {
+    super();
+    this.own(tree.onDidChangeSelection(({ selection }) => (this.selected = selection[0] ?? this.selected)));
+    this.own(review.onDidChange(() => void this.follow(review.shown)));
+  }
+
+  private async follow(shown: Comparison | undefined): Promise<void> {
+    if (!shown || isSameComparison(shown, this.shown)) return;
+    this.shown = { folder: shown.folder, scope: shown.scope };
+    const id = baseTurn(shown)?.id;
+    const isShown = (row: HistoryNode): boolean =>
+      row.row === 'turn' && row.folder === shown.folder && row.turn.id === id;
+    const { selected } = this;
+    if (selected?.row !== 'turn' || isShown(selected)) return;
+    // A redraw can overtake a reveal, and the editor does not say when one is over.
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const row = (await this.rows()).find(isShown);
+      if (!row || !this.tree.visible || this.selected !== selected || !isSameComparison(shown, this.shown)) return;
+      // It always fails for a row beyond "Show older".
+      await this.tree.reveal(row).then(undefined, () => undefined);
+      await sleep(REDRAW_MS);
+    }
+  }
+}
