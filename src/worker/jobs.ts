@@ -54,7 +54,7 @@ export const JOBS = {
   describeExport,
   saveExport,
 
-  async adopt(store: Store, earlier: Store): Promise<void> {
+  adopt: async (store: Store, earlier: Store): Promise<void> => {
     await adopt(store, earlier);
   },
   archiveChat,
