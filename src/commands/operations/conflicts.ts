@@ -31,7 +31,7 @@ export async function askAboutConflicts(
   const skipping = others > 0 ? `Skip goes on with the other ${count(others, 'file')}. ` : '';
   const overwriting = canOverwrite
     ? 'Overwriting can be undone.'
-    : 'What is in the way cannot be saved, so it is never overwritten.';
+    : 'What cannot be saved is never overwritten, so clear the way by hand.';
   const answer = await ask(
     `${count(conflicts.length, 'file')} ${conflicts.length === 1 ? 'has' : 'have'} a conflict. Nothing was changed yet.`,
     `${boundedList(reasons, 8)}\n\n${skipping}${overwriting}`,
