@@ -38,15 +38,15 @@ describe('when the checkout moves', () => {
   }
 
   scenario('a turn that commits its work is not empty, and exact takes it back', async (s) => {
-    s.sh('echo 0 > f; init');
-    const turn = await s.turn('echo 1 | tee f g; save');
-    assert.deepEqual([turn.files, turn.checkoutMoved, await s.listed()], [2, true, []]);
+    s.sh('echo 0 > f; echo moved > old; init');
+    const turn = await s.turn('echo 1 | tee f g; mv old new; save');
+    assert.deepEqual([turn.files, turn.checkoutMoved, await s.listed()], [3, true, []]);
     const [note] = await s.notes('checkout-moved');
-    assert.equal(note.hidden, 2);
-    assert.match(note.message, /2 files went into commits.*exact/);
+    assert.equal(note.hidden, 3);
+    assert.match(note.message, /3 files went into commits.*exact/);
     assert.deepEqual((await s.restore()).files, []);
     await s.restore(1, { exact: true });
-    assert.deepEqual(s.files(), { f: '644 0\n' });
+    assert.deepEqual(s.files(), { f: '644 0\n', old: '644 moved\n' });
   });
 
   scenario('uncommitted work that a pull wiped comes back beside what was pulled', async (s) => {

@@ -9,6 +9,7 @@ import { sameEntry, type Entry } from '../record/entry';
 import type { Session } from '../store/session';
 import { checkedOut, type CommittedFile } from './checked-out';
 import type { Change } from './comparison';
+import { pairRenames } from './git-diff';
 import { mergeEntries } from './merge';
 
 export interface Move {
@@ -51,14 +52,15 @@ export async function correctForMoves(
     const own = changes.filter((change) => ownerOf(roots, change.path)?.root === move.root);
     const moved = repository && (await movedAmong(repository, move, own));
     const overlapping: string[] = [];
-    let hidden = 0;
+    const rebased: Change[] = [];
     for (const [change, base] of repository && moved ? await movedBases(session, repository, moved) : []) {
       if (base === 'overlap') overlapping.push(change.path);
       else if (!sameEntry(base, change.before)) {
         bases.set(change, base);
-        hidden++;
+        rebased.push(change);
       }
     }
+    const hidden = (await pairRenames(session, rebased)).length;
     const sentences = [
       `The checkout${move.root && ` of ${move.root}`} moved from ${move.from.slice(0, 7)} to ${move.to.slice(0, 7)} ${when}.`,
     ];
@@ -71,8 +73,8 @@ export async function correctForMoves(
     if (!exact && !moved) sentences.push('The commits are no longer at hand, so the move counts as a change.');
     notes.push({ kind: 'checkout-moved', message: sentences.join(' '), paths: overlapping, hidden });
   }
-  const rebased = changes.map((change) => (bases.has(change) ? { ...change, before: bases.get(change) } : change));
-  return { changes: rebased.filter((change) => !sameEntry(change.before, change.after)), notes };
+  const corrected = changes.map((change) => (bases.has(change) ? { ...change, before: bases.get(change) } : change));
+  return { changes: corrected.filter((change) => !sameEntry(change.before, change.after)), notes };
 }
 
 /** Undefined if a commit is gone. */
