@@ -25,6 +25,7 @@ export { includePath } from './record/include';
 export { recoverIfIdle } from './access';
 
 export { checkpointNotes, listChanges, listHunks, readVersion, turnsTouching, writePatch } from './compare/review';
+export { linesOf } from './compare/lines';
 export { patchesOf, type Patch } from './compare/patches';
 export { applyOperation, planOperation, prepareOperation, requireNoConflict } from './restore/operate';
 export { restoreTo } from './restore/restore-to';

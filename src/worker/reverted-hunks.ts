@@ -13,7 +13,7 @@ export async function findRevertedHunks(
   path: string,
   hunks: KeyedHunk[],
 ): Promise<number[]> {
-  const onDisk = withEdges(await readFile(join(store.folder, path), 'latin1').catch(() => ''));
+  const onDisk = withEdges([await readFile(join(store.folder, path), 'latin1').catch(() => '')]).join('');
   const touched = hunks.filter(({ excerpt }) => !onDisk.includes(excerpt));
   const reverted = [];
   for (const { number } of touched.slice(0, MOST_HUNKS_TO_PLAN)) {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { fileUri, lensesOf, openDiff, project, recordTurn, turnback } from './workspace';
+import { fileUri, lensesOf, openDiff, project, recordTurn, turnback, utf16 } from './workspace';
 
 describe('Reverts', () => {
   it('take back one file, keep a later edit, and can be undone and redone', async () => {
@@ -37,17 +38,30 @@ describe('Reverts', () => {
     assert.equal(project.read('hunks.txt'), 'mine\nb\nc\nd\ne\n');
   });
 
-  it('show on the hunks that they took back, and on no other', async () => {
-    await recordTurn({ 'ends.txt': 'a\nb\nc\nd\ne\nf\n' }, { 'ends.txt': 'b\nC\nd\nE\nf\n' });
-    const { modified } = await openDiff('ends.txt');
-    const [lens] = await lensesOf(modified);
-    assert.ok(lens);
-    await vscode.commands.executeCommand(lens.command, ...(lens.arguments ?? []));
-    project.write({ 'ends.txt': 'a\nb\nC\nd\nmine\nf\n' });
-    await turnback('refresh');
-    const words = (await lensesOf(modified)).map(({ title }) => title.split(/\s/)[1]);
-    assert.deepEqual(words, ['Reverted', 'Revert', 'Keep', 'Revert', 'Keep']);
-  });
+  for (const [name, encode] of Object.entries({
+    'utf-8': (text: string) => text,
+    'utf-16': utf16,
+    cr: (text: string) => text.replaceAll('\n', '\r'),
+  }))
+    it(`show on the hunks that they took back, and on no other: ${name}`, async () => {
+      const file = `ends-${name}.txt`;
+      await recordTurn({ [file]: encode('0\na\nb\nc\nd\ne\nf\ng\n') }, { [file]: encode('0\nb\nC\nd\nE\nf\n') });
+      const { modified } = await openDiff(file);
+      const [lens] = await lensesOf(modified);
+      assert.ok(lens);
+      await vscode.commands.executeCommand(lens.command, ...(lens.arguments ?? []));
+      assert.deepEqual(readFileSync(project.path(file)), Buffer.from(encode('0\na\nb\nC\nd\nE\nf\n')));
+      project.write({ [file]: encode('0\na\nb\nC\nd\nmine\nf\n') });
+      await turnback('refresh');
+      const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>(
+        'vscode.executeCodeLensProvider',
+        modified,
+      );
+      assert.deepEqual(
+        lenses.map(({ range, command }) => `${range.start.line} ${command?.title.split(/\s/)[1]}`),
+        ['1 Reverted', '2 Revert', '2 Keep', '4 Revert', '4 Keep', '6 Revert', '6 Keep'],
+      );
+    });
 
   it('do nothing when no file is chosen', async () => {
     await recordTurn({}, { 'unchosen.txt': 'x' });

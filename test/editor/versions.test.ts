@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { eventually } from '../ui/support/workbench';
-import { lensesOf, openDiff, project, recordTurn, turnback } from './workspace';
+import { lensesOf, openDiff, project, recordTurn, turnback, utf16 } from './workspace';
 
 const textOf = async (uri: vscode.Uri): Promise<string> => (await vscode.workspace.openTextDocument(uri)).getText();
 
 describe('Old versions', () => {
   it('are served byte for byte under any name, and cannot be written', async () => {
     const name = 'odd #1 ?%41 Ü.txt';
-    const utf16 = (text: string): Buffer => Buffer.from(`\ufeff${text}`, 'utf16le');
     await recordTurn({ [name]: utf16('früher\r\n') }, { [name]: utf16('später\r\n') });
     const { original, modified } = await openDiff(name);
     assert.deepEqual(Buffer.from(await vscode.workspace.fs.readFile(original)), utf16('früher\r\n'));
@@ -40,8 +39,11 @@ describe('Old versions', () => {
     ['indent.txt', 'a\n', '  a\n', 'Only whitespace changed'],
     ['endings.txt', 'a\n', 'a\r\n', 'Only line endings changed, to CRLF'],
     ['mark.txt', 'a\n', '\ufeffa\n', 'Only the byte-order mark changed'],
+    ['wide.txt', 'ü\n', utf16('ü\n'), 'Only the encoding changed, to UTF-16LE'],
+    ['narrow.txt', utf16('ü\n').swap16(), '\ufeffü\n', 'Only the encoding changed, to UTF-8'],
+    ['wide-indent.txt', utf16('a\n'), utf16('  a\n'), 'Only whitespace changed'],
   ] as const) {
-    it(`say "${words}"`, async () => {
+    it(`say "${words}" of ${file}`, async () => {
       await recordTurn({ [file]: before }, { [file]: after });
       const [first] = await lensesOf((await openDiff(file)).modified);
       assert.ok(first?.title.includes(words), first?.title);

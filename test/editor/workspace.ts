@@ -44,3 +44,7 @@ export async function lensesOf(uri: vscode.Uri): Promise<vscode.Command[]> {
   const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>('vscode.executeCodeLensProvider', uri);
   return lenses.flatMap((lens) => lens.command ?? []);
 }
+
+export function utf16(text: string): Buffer {
+  return Buffer.from(`\ufeff${text}`, 'utf16le');
+}

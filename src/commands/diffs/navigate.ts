@@ -37,7 +37,7 @@ export async function stepChange(editor: Editor, source: Source, direction: Dire
   if (source !== 'tree' && (await stepInMultiFileDiff(editor, 'change', direction))) return;
   const place = await currentPlace(editor, source);
   const startsOf = async (file: FileChange): Promise<number[]> => {
-    const starts = (await readFileDiff({ ...place, file })).hunks.map((hunk) => hunk.line);
+    const starts = (await readFileDiff({ ...place, file })).hunks.map((hunk) => hunk.afterStart);
     return direction === 1 ? starts : starts.reverse();
   };
   const current = place.changes.files[place.index];

@@ -51,7 +51,7 @@ export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvid
         const commands = reverted.includes(hunk.number)
           ? [{ title: '$(history) Reverted', command: '' }]
           : actions(target, hunk);
-        return commands.map((command) => lensAt(hunk.line, command));
+        return commands.map((command) => lensAt(hunk.afterStart, command));
       }),
     ];
   }
