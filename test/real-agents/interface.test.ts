@@ -30,7 +30,8 @@ for (const agent of Object.keys(INTERACTIVE) as (keyof typeof INTERACTIVE)[]) {
         fs.writeFileSync(path.join(stores, fs.readdirSync(stores)[0], 'format'), '999\n');
         trial.model.script('ALPHA', []);
         await onScreen(trial, async (screen) => {
-          await screen.until(async () => (await screen.text()).includes('Turnback could not record'));
+          // opencode sometimes draws the prompt over the first line of its toast.
+          await screen.until(async () => /Turnback could not record|"turnback doctor"/.test(await screen.text()));
           await screen.until(() => trial.model.requestsFor('ALPHA').length > 0);
         });
       }),

@@ -45,7 +45,8 @@ export const Turnback = async ({ client, directory }) => {
       .then(() => callHook(name, JSON.stringify({ ...fields, cwd: directory })))
       .then((text) => {
         const reply = JSON.parse(text || '{}');
-        if (reply.forPerson) client.tui.showToast({ body: { message: reply.forPerson, variant: 'warning' } }).catch(() => {});
+        const body = { message: reply.forPerson, variant: 'warning', duration: 15000 };
+        if (reply.forPerson) client.tui.showToast({ body }).catch(() => {});
         return reply;
       })
       .catch(() => ({})));
