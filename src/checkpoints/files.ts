@@ -113,10 +113,20 @@ export function readBytes(file: fs.PathLike): Buffer | undefined {
 /** Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark. */
 export function readText(file: fs.PathLike): string | undefined {
   const bytes = readBytes(file);
-  if (!bytes) return undefined;
-  const bigEndian = bytes[0] === 0xfe && bytes[1] === 0xff && bytes.length % 2 === 0;
-  const wide = bigEndian || (bytes[0] === 0xff && bytes[1] === 0xfe);
-  return (wide ? (bigEndian ? bytes.swap16() : bytes).toString('utf16le') : decodePath(bytes)).replace(/^\ufeff/, '');
+  return bytes && (decodeUtf16(bytes) ?? decodePath(bytes).replace(/^\ufeff/, ''));
+}
+
+/** By the byte-order mark. */
+export function encodingOf(bytes: Buffer): 'UTF-8' | 'UTF-16LE' | 'UTF-16BE' {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'UTF-16LE';
+  return bytes[0] === 0xfe && bytes[1] === 0xff && bytes.length % 2 === 0 ? 'UTF-16BE' : 'UTF-8';
+}
+
+/** Without its byte-order mark. Undefined for any other encoding. */
+export function decodeUtf16(bytes: Buffer): string | undefined {
+  const encoding = encodingOf(bytes);
+  if (encoding === 'UTF-8') return undefined;
+  return (encoding === 'UTF-16BE' ? Buffer.from(bytes).swap16() : bytes).toString('utf16le', 2);
 }
 
 /** One of Turnback's own JSON objects, or undefined if it is missing or damaged. */

@@ -39,7 +39,9 @@ export { gitVersion } from './git/version';
 
 // Chores that the other layers share.
 export {
+  decodeUtf16,
   digest,
+  encodingOf,
   flushToDisk,
   isObject,
   namesIn,

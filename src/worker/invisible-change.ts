@@ -1,4 +1,4 @@
-import type { FileChange } from '../checkpoints';
+import { decodeUtf16, encodingOf, type FileChange } from '../checkpoints';
 
 export interface InvisibleChange {
   message: string;
@@ -18,21 +18,15 @@ export function describeInvisibleChange(file: FileChange, old: Buffer, now: Buff
   const [before, after] = [asUtf8(old), asUtf8(now)];
   const areEqualWithout = (pattern: RegExp): boolean => before.replace(pattern, '') === after.replace(pattern, '');
   if (encodingOf(old) !== encodingOf(now) && areEqualWithout(BYTE_ORDER_MARK))
-    return { message: `Only the encoding changed, to ${encodingOf(now).toUpperCase()}` };
+    return { message: `Only the encoding changed, to ${encodingOf(now)}` };
   if (areEqualWithout(/\r/g))
     return { message: `Only line endings changed, to ${after.includes('\r') ? 'CRLF' : 'LF'}` };
   if (areEqualWithout(BYTE_ORDER_MARK)) return { message: 'Only the byte-order mark changed' };
   return areEqualWithout(/[ \t\r]/g) ? { message: 'Only whitespace changed', isWhitespace: true } : undefined;
 }
 
-/** By the byte-order mark, as the editor tells it. */
-function encodingOf(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2);
-  return mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
-}
-
 /** One character per byte, so that what is not valid UTF-8 still compares exactly. */
 function asUtf8(bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
-  return (encoding === 'utf-8' ? bytes : Buffer.from(new TextDecoder(encoding).decode(bytes))).toString('latin1');
+  const text = decodeUtf16(bytes);
+  return (text === undefined ? bytes : Buffer.from(text)).toString('latin1');
 }
