@@ -38,6 +38,18 @@ describe('Reverts', () => {
     assert.equal(project.read('hunks.txt'), 'mine\nb\nc\nd\ne\n');
   });
 
+  it("show on the hunk that they took back at a file's start, and on no other", async () => {
+    await recordTurn({ 'ends.txt': 'a\nb\nc\nd\ne\nf\n' }, { 'ends.txt': 'b\nC\nd\nE\nf\n' });
+    const { modified } = await openDiff('ends.txt');
+    const [lens] = await lensesOf(modified);
+    assert.ok(lens);
+    await vscode.commands.executeCommand(lens.command, ...(lens.arguments ?? []));
+    project.write({ 'ends.txt': 'a\nb\nC\nd\nmine\nf\n' });
+    await turnback('refresh');
+    const words = (await lensesOf(modified)).map(({ title }) => title.split(/\s/)[1]);
+    assert.deepEqual(words, ['Reverted', 'Revert', 'Keep', 'Revert', 'Keep']);
+  });
+
   for (const [name, encode] of Object.entries({
     'utf-8': (text: string) => text,
     'utf-16': utf16,

@@ -31,7 +31,8 @@ for (const agent of Object.keys(INTERACTIVE) as (keyof typeof INTERACTIVE)[]) {
         trial.model.script('ALPHA', []);
         await onScreen(trial, async (screen) => {
           // opencode sometimes draws the prompt over the first line of its toast.
-          await screen.until(async () => /Turnback could not record|"turnback doctor"/.test(await screen.text()));
+          const warning = agent === 'opencode' ? /has format 999[^]*"turnback doctor"/ : /Turnback could not record/;
+          await screen.until(async () => warning.test(await screen.text()));
           await screen.until(() => trial.model.requestsFor('ALPHA').length > 0);
         });
       }),
