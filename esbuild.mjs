@@ -34,8 +34,8 @@ const shared = {
 const bundles = await Promise.all([
   build({ ...shared, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', external: ['vscode'] }),
   build({ ...shared, entryPoints: ['src/worker/main.ts'], outfile: 'dist/worker.js' }),
-  build({ ...shared, entryPoints: ['src/commands/setup/uninstall.ts'], outfile: 'dist/uninstall.js' }),
-  build({ ...shared, entryPoints: ['src/agents/hook/main.ts'], outfile: 'dist/hook.js' }),
+  build({ ...shared, entryPoints: ['src/uninstall.ts'], outfile: 'dist/uninstall.js' }),
+  build({ ...shared, entryPoints: ['src/hook/main.ts'], outfile: 'dist/hook.js' }),
   build({ ...shared, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } }),
 ]);
 

@@ -4,27 +4,73 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 /** What each layer of `src/` may import besides itself, Node and libraries. */
-const MAY_IMPORT = {
-  checkpoints: [],
-  agents: ['checkpoints'],
-  cli: ['agents', 'checkpoints'],
-  worker: ['agents', 'checkpoints'],
-  views: ['worker', 'checkpoints', 'vscode'],
-  commands: ['views', 'worker', 'agents', 'checkpoints', 'vscode'],
+const LAYERS = {
+  system: [],
+  checkpoints: ['system'],
+  agents: ['checkpoints', 'system'],
+  app: ['agents', 'checkpoints', 'system'],
+  wording: ['app', 'system'],
+  hook: ['wording', 'app', 'system'],
+  cli: ['hook', 'wording', 'app', 'system'],
+  worker: ['app', 'system'],
+  views: ['worker', 'wording', 'app', 'system', 'vscode'],
+  commands: ['views', 'worker', 'wording', 'app', 'system', 'vscode'],
 };
+const IMPORTED_BY_INDEX = ['checkpoints', 'agents', 'app', 'wording', 'worker'];
 
-const importRules = Object.entries(MAY_IMPORT).map(([layer, allowed]) => {
-  const banned = [...Object.keys(MAY_IMPORT), 'extension', 'vscode'].filter(
-    (other) => other !== layer && !allowed.includes(other),
+/** The engine's folders. Each may import only those before it. */
+const ENGINE = [
+  'model',
+  'git',
+  'lines',
+  'store',
+  'journal',
+  'session',
+  'disk',
+  'scan',
+  'access',
+  'record',
+  'compare',
+  'turns',
+  'restore',
+  'upkeep',
+];
+
+function layerPatterns(layer) {
+  const banned = [...Object.keys(LAYERS), 'extension', 'vscode'].filter(
+    (other) => other !== layer && !LAYERS[layer].includes(other),
   );
-  const patterns = banned.map((other) => ({
-    regex: other === 'vscode' ? '^vscode$' : `^(\\.\\./)+${other}(/|$)`,
-    message: `src/${layer} may not import ${other}: see docs/architecture.md.`,
-  }));
-  for (const other of ['checkpoints', 'worker'].filter((name) => name !== layer))
-    patterns.push({ regex: `^(\\.\\./)+${other}/`, message: `Import src/${other} from its index.` });
-  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
-});
+  // A layer's own folders may have another layer's name, so the path must lead out of the layer.
+  const outOf = (depth) => `^(\\.\\./){${depth}}`;
+  return (depth) => [
+    ...banned.map((other) => ({
+      regex: other === 'vscode' ? '^vscode$' : `${outOf(depth)}${other}(/|$)`,
+      message: `src/${layer} may not import ${other}: see docs/architecture.md.`,
+    })),
+    ...IMPORTED_BY_INDEX.map((other) => ({
+      regex: `${outOf(depth)}${other}/`,
+      message: `Import src/${other} from its index.`,
+    })),
+  ];
+}
+
+const restrict = (files, patterns) => ({ files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } });
+
+const importRules = [
+  ...Object.keys(LAYERS).flatMap((layer) => [
+    restrict(`src/${layer}/*`, layerPatterns(layer)(1)),
+    restrict(`src/${layer}/*/*`, layerPatterns(layer)(2)),
+  ]),
+  ...ENGINE.map((folder, place) =>
+    restrict(`src/checkpoints/${folder}/*`, [
+      ...layerPatterns('checkpoints')(2),
+      {
+        regex: `^\\.\\.($|/(?!\\.\\./|(${ENGINE.slice(0, place).join('|')})/))`,
+        message: `src/checkpoints/${folder} may import only the folders before it: see docs/architecture.md.`,
+      },
+    ]),
+  ),
+];
 
 export default defineConfig(
   { ignores: ['dist', '.cache', '.vscode-test'] },

@@ -3,10 +3,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { contributes } from '../package.json';
-import { SETTINGS } from '../src/checkpoints';
-import { REFUSALS } from '../src/checkpoints/errors';
+import { DEFAULT_SETTINGS } from '../src/checkpoints';
 import { program } from '../src/cli/program';
 import { VERBS } from '../src/cli/verb-table';
+import { SETTING_DESCRIPTIONS } from '../src/wording';
+import { REFUSALS } from '../src/wording/errors';
 import { ROOT } from './programs';
 
 const FILE = join(ROOT, 'docs/reference.md');
@@ -64,10 +65,10 @@ const page = [
   'In the editor, each has `turnback.` before its name.',
   table(
     ['Name', 'Default', 'Means'],
-    Object.entries(SETTINGS).map(([name, setting]) => [
+    Object.entries(DEFAULT_SETTINGS).map(([name, value]) => [
       code(name),
-      code(JSON.stringify(setting.default)),
-      setting.description,
+      code(JSON.stringify(value)),
+      SETTING_DESCRIPTIONS[name],
     ]),
   ),
   '## Editor commands',

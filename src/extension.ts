@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import { agentName, previewNote, previewOf, ranInTerminal, readBranches } from './agents';
 import { registerCommands } from './commands/register-commands';
-import { getReady } from './commands/setup/readiness';
+import { getReady } from './commands/start-up';
 import { Editor } from './views/editor';
 
 /** In Restricted Mode nothing runs, and the welcome view says why. */
@@ -11,7 +10,7 @@ export function activate(extension: vscode.ExtensionContext): void {
 }
 
 function start(extension: vscode.ExtensionContext): void {
-  const editor = new Editor(extension, { nameOf: agentName, ranInTerminal, readBranches, previewOf, previewNote });
+  const editor = new Editor(extension);
   extension.subscriptions.push(editor, registerCommands(editor));
   getReady(editor);
 }

@@ -1,3 +1,4 @@
+import { vscode } from './adapters/vscode';
 import { claude } from './adapters/claude';
 import { codex } from './adapters/codex';
 import { copilot } from './adapters/copilot';
@@ -5,7 +6,6 @@ import { cursor } from './adapters/cursor';
 import { gemini } from './adapters/gemini';
 import { opencode } from './adapters/opencode';
 import { qwen } from './adapters/qwen';
-import { vscode } from './adapters/vscode';
 import { windsurf } from './adapters/windsurf';
 import type { Agent, AgentId } from './agent';
 

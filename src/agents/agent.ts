@@ -1,5 +1,5 @@
+import type { Payload } from '../system/payload';
 import type { AgentEvent } from './event';
-import type { Payload } from './payload';
 
 /** Everything that Turnback knows about one agent's hooks. The hook loads all of these, so they do no work. */
 export interface Agent {
@@ -24,7 +24,7 @@ export interface Agent {
   /** The events at which it shows the person a message, where that is not all of them. */
   showsAt?: readonly AgentEvent['kind'][];
   /** The reply in its own format, an object to a line. Empty if it has no place for the message. */
-  reply(message: Message, event: AgentEvent): object[];
+  reply(message: HookReply, event: AgentEvent): object[];
   /** How to rewind its conversation by hand. */
   ownRewind: string;
 }
@@ -38,7 +38,7 @@ export interface HookCall {
   env: NodeJS.ProcessEnv;
 }
 
-export interface Message {
+export interface HookReply {
   forModel?: string;
   forPerson?: string;
 }

@@ -1,9 +1,10 @@
 // `codex app-server` speaks JSON-RPC, one message a line.
 import { createInterface } from 'node:readline';
 import { version } from '../../package.json';
-import { TurnbackError, type DataDirectory } from '../checkpoints';
-import { Payload } from './payload';
-import { withProgram } from './programs';
+import type { DataDirectory } from '../checkpoints';
+import { Failure } from '../system/faults';
+import { Payload } from '../system/payload';
+import { withProgram } from '../system/programs';
 import { requireAgentCommand } from './setup/discovery';
 
 export type CodexRequest = (method: string, params: object) => Promise<Payload>;
@@ -24,12 +25,14 @@ export function withCodexServer<T>(
         const message = Payload.parse(line.value);
         if (message.get('id').value !== lastId || message.has('method')) continue;
         if (!message.has('error')) return message.get('result');
-        throw new TurnbackError(
-          'failed',
-          `Codex refused ${method}: ${message.get('error').text('message') ?? 'no reason given'}.`,
-        );
+        throw new Failure({
+          kind: 'agent-refused',
+          agent: 'codex',
+          request: method,
+          reason: message.get('error').text('message'),
+        });
       }
-      throw new TurnbackError('failed', `Codex ended before it answered ${method}.`);
+      throw new Failure({ kind: 'agent-ended', agent: 'codex', request: method });
     };
     await request('initialize', { clientInfo: { name: 'turnback', version } });
     send({ method: 'initialized' });

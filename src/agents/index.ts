@@ -1,11 +1,11 @@
-export type { AgentId } from './agent';
-export { agentName, AGENTS, findAgent } from './agent-table';
-export { afterCheckpoint } from './background';
-export { currentTerminal, ranInTerminal } from './caller';
-export { sweepChatMemories } from './hook/chat-memory';
-export { noticeToCopy } from './notice-to-copy';
-export { ENDING_SIGNALS } from './process-end';
-export type { Launch } from './running-program';
+// What the layers above may know of agents.
+export { HOOK_TIMEOUT_SECONDS, type Agent, type AgentId } from './agent';
+export { agentById, agentName, AGENTS, findAgent } from './agent-table';
+export { agentFilesOf, type AgentFile } from './conversations/chat-files';
+export { canFork, forkerOf } from './conversations/forker-table';
+export type { AgentEvent } from './event';
+export type { SettingsFileProblem, TextPosition } from './faults';
+export { agentsFile, noteEvent, noteFailure } from './last-heard';
 export {
   connectAgent,
   connectedAgents,
@@ -13,17 +13,11 @@ export {
   isAnyAgentConnected,
   refreshLauncher,
   type Connection,
+  type NextStep,
 } from './setup/connect';
-export { APPROVAL_STEPS } from './setup/codex-approval';
-export { containerNote, takeContainerNote } from './setup/container';
-export { findAgentCommand } from './setup/discovery';
-export type { Installation } from './setup/launcher';
-export { disconnectExtensionAgents, removeHooksAndData } from './setup/removal';
-export { agentStatuses, type AgentStatus } from './setup/status';
-export { quoteForShell } from './shell-quoting';
-export { withTemporaryDirectory } from './temporary-directory';
-
-export { chatTitle, readBranches } from './conversations/branches';
-export { canFork, forkChat, redoRewind, rewindChat, type Branch } from './conversations/branching';
-export { exportChat, planExport, type ExportPlan } from './export/export-chat';
-export { previewNote, previewOf } from './previews';
+export { isErasedByRebuild, takeContainerWarning } from './setup/container';
+export { findAgentCommand, requireAgentCommand } from './setup/discovery';
+export { replaceOlderLauncher, type Installation } from './setup/launcher';
+export { NO_NODE } from './setup/launcher-scripts';
+export { disconnectExtensionAgents, removeHooksAndData, type Removal } from './setup/removal';
+export { agentStatuses, type AgentStatus, type RepairReason } from './setup/status';

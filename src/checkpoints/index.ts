@@ -1,59 +1,85 @@
 // The engine's public face.
-export type * from './model';
-export { hasCode, messageOf, TurnbackError, type ErrorCode } from './errors';
-export { count, headline, some } from './phrases';
-
-export { DataDirectory } from './store/data-directory';
-export { configFile, isSettingName, readSettings, SETTINGS, unmetExpectation, writeSetting } from './store/settings';
-export type { SettingName, Settings, SettingValue } from './store/settings';
-export { STORE_FILES } from './store/layout';
-export { FORMAT, Store } from './store/store';
-export { findStore, knownStoreFor, listStores, markOpened, storeAt, storeById } from './store/find-store';
-export { earlierHistory, folderStatus, recordFailure } from './store/status';
-export { watchStore } from './store/watch';
-export { withLock } from './store/lock';
-export { identifyProcess, isAlive } from './store/process-identity';
-export { holdFolder, releaseFolder, touchTurn, type Hold } from './store/activity';
-export { MANUAL } from './store/events';
-export { History } from './store/history';
-export { loadHistory, readHistory, readRecent } from './store/journal';
-
-export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns';
-export { announceWrites } from './tool-writes';
-export { explainPath, type Explanation } from './record/explain';
-export { includePath } from './record/include';
-export { recoverIfIdle } from './access';
-
-export { checkpointNotes, listChanges, listHunks, readVersion, turnsTouching, writePatch } from './compare/review';
-export { linesOf } from './compare/lines';
+export { recoverIfIdle } from './access/access';
 export { patchesOf, type Patch } from './compare/patches';
-export { applyOperation, planOperation, prepareOperation, requireNoConflict } from './restore/operate';
+export { checkpointNotes, listChanges, listHunks, readVersion, turnsTouching, writePatch } from './compare/review';
+export { isLinkedWorktree } from './git/repository-location';
+export { gitVersion } from './git/version';
+export { readFaultFile } from './journal/format-1';
+export { History } from './journal/history';
+export { loadHistory, readHistory, readRecent } from './journal/journal';
+export { linesOf } from './lines/lines';
+export type { Changes, FileChange, Hunk } from './model/changes';
+export type { Busy, DatedFault, UnsafeFolder } from './model/faults';
+export {
+  MANUAL,
+  type BranchEvent,
+  type Chat,
+  type LogEntry,
+  type Mark,
+  type Operation,
+  type Side,
+  type Subject,
+  type Turn,
+  type TurnOrigin,
+} from './model/history';
+export type { BadSetting, Expectation, FolderStatus, Note, Rule, SettingsProblem } from './model/notes';
+export type {
+  ConflictReason,
+  Controls,
+  OperationRequest,
+  Outcome,
+  Plan,
+  PlannedFile,
+  PlanOptions,
+} from './model/plans';
+export { timeOf, type Scope, type ScopeName, type SpanName, type SpanRef } from './model/points';
+export { explainPath, includePath, type Explanation } from './record/inclusion';
+export {
+  applyOperation,
+  planOperation,
+  prepareOperation,
+  requireNoConflict,
+  unconfirmedPaths,
+  unsettledConflicts,
+} from './restore/operate';
 export { restoreTo } from './restore/restore-to';
-
+export { earlierHistory, folderStatus, recordFailure } from './session/status';
+export { holdFolder, releaseFolder, touchTurn } from './store/activity';
+export { DataDirectory, type DataAddress } from './store/data-directory';
+export {
+  findStore,
+  knownStoreFor,
+  listStores,
+  markOpened,
+  storeAt,
+  storeById,
+  storeWithHistoryOf,
+} from './store/find-store';
+export { STORE_FILES } from './store/layout';
+export {
+  configFile,
+  DEFAULT_SETTINGS,
+  isSettingName,
+  readSettings,
+  unmetExpectation,
+  writeSetting,
+  type SettingName,
+} from './store/settings';
+export { FORMAT, Store, type StoreAddress } from './store/store';
+export { watchStore } from './store/watch';
+export {
+  addBranch,
+  addPreview,
+  changeMarks,
+  noteSave,
+  previewFailure,
+  previewOf,
+  recordPreviewFailure,
+} from './turns/annotations';
+export { announceWrites } from './turns/tool-writes';
+export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns/turns';
 export { adopt } from './upkeep/adopt';
 export { isUpkeepDue } from './upkeep/due';
 export { archiveChat, forget, planForget, type Forgettable, type Forgotten } from './upkeep/forget';
 export { prune, type Pruned } from './upkeep/prune';
 export { storeSize, type StoreSize } from './upkeep/size';
-export { gitVersion } from './git/version';
-
-// Chores that the other layers share.
-export {
-  decodeUtf16,
-  digest,
-  encodingOf,
-  flushToDisk,
-  isObject,
-  namesIn,
-  readBytes,
-  readRecord,
-  readText,
-  realPathOf,
-  remove,
-  replaceFile,
-  statOf,
-  uniqueName,
-} from './files';
-export { paced } from './pacer';
-export { isAtOrUnder, nameOf, parentOf, relativeTo, upwardsFrom } from './paths';
-export { isLinkedWorktree } from './git/repository-location';

@@ -1,5 +1,5 @@
-import { AGENTS, findAgent, type AgentId, type Connection } from '../agents';
-import { messageOf, TurnbackError } from '../checkpoints';
+import { AGENTS, findAgent, type AgentId, type Connection } from '../app';
+import { nextStepText, TurnbackError, worded } from '../wording';
 import { printable, type Styles } from './terminal';
 
 export const AGENT_IDS = AGENTS.map(({ id }) => id).join(', ');
@@ -22,25 +22,35 @@ export async function forEachAgent(
   work: (id: AgentId) => Promise<Connection> | Connection,
 ): Promise<Connection[]> {
   const done: Connection[] = [];
-  const errors: unknown[] = [];
+  const errors: TurnbackError[] = [];
   for (const id of ids) {
     try {
       done.push(await work(id));
     } catch (error) {
-      errors.push(error);
+      errors.push(worded(error, 'terminal'));
     }
   }
-  if (errors.length === 0) return done;
-  if (ids.length === 1) throw errors[0];
-  const others = done.map(({ name, nextSteps }) => [`${name} is done.`, ...nextSteps].join(' '));
-  const paths = errors.flatMap((error) => (error instanceof TurnbackError ? error.paths : []));
+  const [first] = errors;
+  if (!first) return done;
+  if (ids.length === 1) throw first;
+  const others = done.map((connection) => [`${connection.name} is done.`, ...stepsOf(connection)].join(' '));
+  const paths = errors.flatMap((error) => error.paths);
   const code = done.some(({ changed }) => changed) ? 'failed' : 'bad-config';
-  throw new TurnbackError(code, [...errors.map(messageOf), ...others].join(' '), paths);
+  throw new TurnbackError(code, [...errors.map(({ message }) => message), ...others].join(' '), paths);
 }
 
-export function connectionLines(styles: Styles, { name, configFile, nextSteps }: Connection, state: string): string[] {
+export function connectionLines(styles: Styles, connection: Connection, state: string): string[] {
+  const { name, configFile } = connection;
   return [
     `${styles.bold(name)} ${state} ${styles.dim(printable(configFile))}`,
-    ...nextSteps.map((step) => `  ${printable(step)}`),
+    ...stepsOf(connection).map((step) => `  ${printable(step)}`),
   ];
+}
+
+export function connectionJson(connection: Connection): object {
+  return { ...connection, nextSteps: stepsOf(connection) };
+}
+
+function stepsOf({ nextSteps }: Connection): string[] {
+  return nextSteps.map((step) => nextStepText(step, 'terminal'));
 }

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { TurnbackError, type Scope, type TurnRef } from '../checkpoints';
+import type { Scope, SpanRef } from '../app';
+import { TurnbackError } from '../wording';
 
 export interface ScopeOptions {
   turn?: string;
@@ -29,9 +30,9 @@ export function scopeOf({ turn = 'last', chat, since, uncommitted, exact }: Scop
     : { kind: 'since', turn: turnRefOf(since), exact };
 }
 
-export function turnRefOf(text = ''): TurnRef {
+export function turnRefOf(text = ''): SpanRef {
   if (/^\d+$/.test(text)) return Number(text);
-  if (text === 'last' || /^op:\d+$/.test(text)) return text as TurnRef;
+  if (text === 'last' || /^op:\d+$/.test(text)) return text as SpanRef;
   throw new TurnbackError('usage', `"${text}" is no turn. Give a number from turnback log, last or op:N.`);
 }
 

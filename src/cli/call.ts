@@ -1,6 +1,9 @@
 import path from 'node:path';
 import readline from 'node:readline';
-import { DataDirectory, findStore, realPathOf, relativeTo, TurnbackError, type Store } from '../checkpoints';
+import { DataDirectory, findStore, type Store, type StoreAddress } from '../app';
+import { realPathOf } from '../system/files';
+import { relativeTo } from '../system/paths';
+import { TurnbackError } from '../wording';
 import { printable, stylesFor, type Styles } from './terminal';
 
 /** One run of the command. */
@@ -22,6 +25,10 @@ export class Call {
 
   get store(): Store {
     return (this.found ??= findStore(this.data, this.directory));
+  }
+
+  get address(): StoreAddress {
+    return this.store.address;
   }
 
   /** A path argument as a path in the folder. */

@@ -1,17 +1,11 @@
-// What fork, rewind and resend share: asking, reporting, and handing the terminal to the agent.
+// Hands the terminal to a forked or rewound conversation.
 import { spawnSync } from 'node:child_process';
 import type { Command } from 'commander';
-import { quoteForShell, rewindChat, type Branch, type Launch } from '../agents';
-import {
-  planOperation,
-  prepareOperation,
-  requireNoConflict,
-  TurnbackError,
-  type Plan,
-  type TurnRef,
-} from '../checkpoints';
+import type { Branch } from '../app';
+import type { Launch } from '../system/running-program';
+import { quoteForShell } from '../system/shell-quoting';
+import { shortfallText, TurnbackError } from '../wording';
 import type { Call } from './call';
-import { applyOptionsOf, namingFlags, planReport, writing, type OperationOptions } from './operation';
 import { printable } from './terminal';
 import type { Report } from './verb';
 
@@ -23,37 +17,10 @@ export function addOpenOption(command: Command): void {
   command.option('--no-open', 'print the command that opens the conversation, and do not run it');
 }
 
-/** The restore that a rewind would make. Unless it is only to be shown, one that would be refused is refused here. */
-export function planRewind({ store }: Call, turn: TurnRef, options: OperationOptions): Promise<Plan> {
-  const { conflicts } = applyOptionsOf(options);
-  return namingFlags('restore', async () => {
-    if (!options.dryRun && !options.endRunning) await prepareOperation(store);
-    const plan = await planOperation(store, { kind: 'restore', turn }, { conflicts });
-    if (!options.dryRun && !conflicts) requireNoConflict(plan);
-    return plan;
-  });
-}
-
-export async function rewind(
-  call: Call,
-  turn: TurnRef,
-  options: OperationOptions & OpenOptions,
-  { confirmed, ...rest }: { confirmed?: Plan; prompt?: string; keepFiles?: boolean },
-): Promise<Report | undefined> {
-  const apply = { ...applyOptionsOf(options), confirmed };
-  const branch = await namingFlags('restore', () =>
-    writing((watch) => rewindChat(call.store, turn, { ...rest, apply: { ...apply, ...watch } })),
-  );
-  return openBranch(call, branch, options);
-}
-
 /** On a terminal the agent takes over. Anywhere else the report holds the command that opens it. */
-export function openBranch(
-  call: Call,
-  { chat, launch, advice, prompt, outcome }: Branch,
-  { open }: OpenOptions,
-): Report | undefined {
-  const files = outcome ? planReport(call, outcome, 'done') : { json: { files: [], notes: [] }, lines: [] };
+export function openBranch(call: Call, branch: Branch, files: Report, open: boolean): Report | undefined {
+  const { chat, launch, prompt, shortfall } = branch;
+  const advice = shortfallText(branch);
   if (launch && open && !call.json && process.stdin.isTTY && process.stdout.isTTY) {
     for (const line of files.lines) console.log(line);
     const { status, error } = spawnSync(launch.command, launch.args, {
@@ -74,7 +41,8 @@ export function openBranch(
   const next = launch
     ? ['To open the conversation:', `  ${commandLine(launch)}`]
     : [advice ?? [], ...promptLines].flat();
-  const refusal = advice !== undefined && !outcome ? new TurnbackError('unsupported', advice) : undefined;
+  const didNothing = shortfall === 'nothing-forked' || shortfall === 'nothing-rewound';
+  const refusal = advice !== undefined && didNothing ? new TurnbackError('unsupported', advice) : undefined;
   return { json: { ...files.json, chat, launch, advice, prompt }, lines: [...files.lines, ...next], refusal };
 }
 

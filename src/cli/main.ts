@@ -1,7 +1,8 @@
 import { CommanderError } from 'commander';
-import { hasCode, messageOf, TurnbackError } from '../checkpoints';
-import { errorJson, EXIT, exitCodeOf } from './failure';
-import { program } from './program';
+import { hasCode } from '../system/faults';
+import { TurnbackError, worded } from '../wording';
+import { errorJson } from './json';
+import { EXIT, exitCodeOf, program } from './program';
 import { printable, stylesFor } from './terminal';
 import { hook } from './verbs/hook';
 
@@ -32,8 +33,7 @@ function fail(thrown: unknown): void {
 }
 
 function asTurnbackError(thrown: unknown): TurnbackError {
-  if (thrown instanceof TurnbackError) return thrown;
-  if (!(thrown instanceof CommanderError)) return new TurnbackError('failed', messageOf(thrown));
+  if (!(thrown instanceof CommanderError)) return worded(thrown, 'terminal');
   if (thrown.code === 'commander.help') return new TurnbackError('usage', 'Name a verb.');
   const problem = thrown.message
     .replace(/^error: /, '')

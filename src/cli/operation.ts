@@ -1,24 +1,23 @@
-// The course that revert, restore, undo and redo share: plan, ask, apply, report.
+// Asking about an action on the command line, and reporting it.
 import { Option, type Command } from 'commander';
-import { ENDING_SIGNALS } from '../agents';
 import {
-  applyOperation,
-  count,
-  planOperation,
-  prepareOperation,
-  requireNoConflict,
-  TurnbackError,
-  type ApplyOptions,
-  type ErrorCode,
-  type OperationKind,
-  type OperationRequest,
-  type Outcome,
+  nextQuestion,
+  performAction,
+  planAction,
+  type Action,
+  type ActionResult,
+  type Consent,
+  type Controls,
   type Plan,
-  type PlannedFile,
-} from '../checkpoints';
+} from '../app';
+import { Failure } from '../system/faults';
+import { ENDING_SIGNALS } from '../system/process-end';
+import { count, titleOf, TurnbackError } from '../wording';
 import type { Call } from './call';
+import { openBranch, type OpenOptions } from './conversation';
+import { fileLines, planReport } from './plan-report';
 import { noteLines } from './reports';
-import { columns, printable, progressLine } from './terminal';
+import { progressLine } from './terminal';
 import type { Report } from './verb';
 
 export interface OperationOptions {
@@ -29,7 +28,10 @@ export interface OperationOptions {
   endRunning?: boolean;
 }
 
-const MOST_LISTED = 200;
+export interface RestoreOptions {
+  keepMine?: boolean;
+  exact?: boolean;
+}
 
 export function addOperationOptions(command: Command, { asks }: { asks: boolean }): void {
   command
@@ -40,39 +42,75 @@ export function addOperationOptions(command: Command, { asks }: { asks: boolean 
     .option('--end-running', 'first end any turn that still counts as running');
 }
 
-export function applyOptionsOf({ overwrite, skipConflicts, endRunning }: OperationOptions): ApplyOptions {
+export function addRestoreOptions(command: Command): void {
+  command
+    .option('--keep-mine', "revert only that chat's turns from there on")
+    .option('--exact', 'also take back what was committed or pulled meanwhile');
+}
+
+/** Does the action, or with --dry-run only shows it. */
+export async function operate(
+  call: Call,
+  action: Action,
+  options: OperationOptions & Partial<OpenOptions>,
+): Promise<Report | undefined> {
+  if (options.dryRun) return dryRun(call, action, options);
+  const plan = options.yes ? undefined : await propose(call, action, options);
+  if (plan && (plan.files.length > 0 || action.kind === 'restore-to')) await confirmPlan(call, plan);
+  return perform(call, action, options, plan);
+}
+
+export async function dryRun(call: Call, action: Action, options: OperationOptions): Promise<Report> {
+  const plan = await planAction({ store: call.address, action, consent: consentOf(options) });
+  if (!plan) throw new TurnbackError('usage', 'No file would change, so there is no plan to show.');
+  return planReport(call, plan, 'planned');
+}
+
+/** The plan to ask about. Flags are the only answers here, so what they do not settle is a refusal. */
+export async function propose(call: Call, action: Action, options: OperationOptions): Promise<Plan | undefined> {
+  const question = await nextQuestion({ store: call.address, action, consent: consentOf(options) });
+  if (question?.about === 'busy') throw new Failure(question.fault);
+  if (question?.about === 'conflicts')
+    throw new Failure({ kind: 'conflict', operation: question.plan.kind, files: question.conflicts });
+  return question?.plan;
+}
+
+export async function perform(
+  call: Call,
+  action: Action,
+  options: OperationOptions & Partial<OpenOptions>,
+  agreed?: Plan,
+): Promise<Report | undefined> {
+  const consent: Consent = { ...consentOf(options), plan: agreed };
+  return resultReport(
+    call,
+    await writing((controls) => performAction({ store: call.address, action, consent }, controls)),
+    options,
+  );
+}
+
+export function resultReport(
+  call: Call,
+  { outcome, branch }: ActionResult,
+  { open = true }: Partial<OpenOptions>,
+): Report | undefined {
+  const files = outcome ? planReport(call, outcome, 'done') : { json: { files: [], notes: [] }, lines: [] };
+  return branch ? openBranch(call, branch, files, open) : files;
+}
+
+function consentOf({ overwrite, skipConflicts, endRunning }: OperationOptions): Consent {
   return { conflicts: overwrite ? 'overwrite' : skipConflicts ? 'skip' : undefined, endRunning };
 }
 
-export async function operate(call: Call, request: OperationRequest, options: OperationOptions): Promise<Report> {
-  const { store } = call;
-  const { conflicts, endRunning } = applyOptionsOf(options);
-  if (options.dryRun) return planReport(call, await planOperation(store, request, { conflicts }), 'planned');
-  return namingFlags(request.kind, async () => {
-    let confirmed: Plan | undefined;
-    if (!options.yes) {
-      if (!endRunning) await prepareOperation(store);
-      confirmed = await planOperation(store, request, { conflicts });
-      if (!conflicts) requireNoConflict(confirmed);
-      if (confirmed.files.length > 0) await confirmPlan(call, confirmed);
-    }
-    return planReport(
-      call,
-      await writing((watch) => applyOperation(store, request, { conflicts, confirmed, endRunning, ...watch })),
-      'done',
-    );
-  });
-}
-
-export function confirmPlan(call: Call, plan: Plan): Promise<void> {
-  return call.confirm(`${plan.title}, changing ${count(plan.files.length, 'file')}?`, [
+function confirmPlan(call: Call, plan: Plan): Promise<void> {
+  return call.confirm(`${titleOf(plan, 'terminal')}, changing ${count(plan.files.length, 'file')}?`, [
     ...fileLines(call, plan),
     ...noteLines(call.styles, plan.notes),
   ]);
 }
 
 /** Shows progress, and lets Ctrl+C or another signal roll the work back in place of cutting it short. */
-export async function writing<T>(work: (watch: Pick<ApplyOptions, 'onProgress' | 'signal'>) => Promise<T>): Promise<T> {
+export async function writing<T>(work: (controls: Controls) => Promise<T>): Promise<T> {
   const progress = progressLine('Writing file');
   const cancelling = new AbortController();
   const cancel = (): void => cancelling.abort();
@@ -89,59 +127,4 @@ export async function writing<T>(work: (watch: Pick<ApplyOptions, 'onProgress' |
     for (const signal of ENDING_SIGNALS) process.off(signal, cancel);
     progress.clear();
   }
-}
-
-export function planReport(call: Call, outcome: Outcome, state: 'planned' | 'done'): Report {
-  const { title, files, notes, operation } = outcome;
-  const changed = count(files.length, 'file');
-  const next = operation ? ` To take that back: turnback ${operation.kind === 'undo' ? 'redo' : 'undo'}` : '';
-  const result =
-    files.length === 0
-      ? 'nothing to change.'
-      : state === 'planned'
-        ? `would change ${changed}.`
-        : `changed ${changed}.${next}`;
-  return {
-    json: { title, files, notes, operation: operation?.id },
-    lines: [
-      ...fileLines(call, outcome),
-      `${call.styles.bold(printable(title))}: ${result}`,
-      ...noteLines(call.styles, notes),
-    ],
-  };
-}
-
-function fileLines({ styles }: Call, { files }: Plan): string[] {
-  const action = (file: PlannedFile): string =>
-    file.action === 'delete' ? styles.red('delete') : file.creates ? styles.green('create') : styles.yellow('rewrite');
-  const remark = ({ conflict, changedBy }: PlannedFile): string =>
-    conflict
-      ? styles.red(`conflict: ${conflict.message}`)
-      : changedBy
-        ? styles.magenta(`also changed by ${changedBy === 'person' ? 'you' : 'another chat'}`)
-        : '';
-  const lines = columns(
-    files.slice(0, MOST_LISTED).map((file) => [`  ${action(file)}`, printable(file.path), remark(file)]),
-  );
-  return files.length > MOST_LISTED
-    ? [...lines, `  and ${files.length - MOST_LISTED} more; --json lists them all`]
-    : lines;
-}
-
-/** The engine says what can be done about a refusal; here that gets its flag. */
-export async function namingFlags<T>(kind: OperationKind, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof TurnbackError)) throw error;
-    const flags = flagsFor(kind, error.code);
-    throw flags ? new TurnbackError(error.code, `${error.message.slice(0, -1)} (${flags}).`, error.paths) : error;
-  }
-}
-
-function flagsFor(kind: OperationKind, code: ErrorCode): string | undefined {
-  if (code === 'busy') return '--end-running';
-  // For a revert or restore, `changed-since` means that the confirmed plan is stale, which no flag mends.
-  const isConflict = code === 'conflict' || (code === 'changed-since' && (kind === 'undo' || kind === 'redo'));
-  return isConflict ? '--skip-conflicts, --overwrite' : undefined;
 }

@@ -1,10 +1,14 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
+import { replaceOlderLauncher } from '../app';
+import type { TurnbackError } from '../wording';
 import { notEmpty } from './arguments';
 import { Call } from './call';
-import { errorJson, exitCodeOf } from './failure';
+import { errorJson } from './json';
 import type { Report, Verb } from './verb';
 import { VERBS } from './verb-table';
+
+export const EXIT = { failed: 1, wrongCall: 2, refused: 3 };
 
 interface SharedOptions {
   C?: string;
@@ -37,9 +41,19 @@ function addVerb(root: Command, verb: Verb): void {
   );
   command.action(async () => {
     const { C: directory, json = false } = { ...root.opts<SharedOptions>(), ...command.opts<SharedOptions>() };
-    const report = await verb.run(new Call(directory, json), command.opts(), command.args);
+    const call = new Call(directory, json);
+    updateHooks(call);
+    const report = await verb.run(call, command.opts(), command.args);
     if (report) print(report, json);
   });
+}
+
+function updateHooks({ data }: Call): void {
+  try {
+    replaceOlderLauncher(data, { bundleDirectory: __dirname, by: 'cli' });
+  } catch {
+    // The history must stay readable on a full disk. The next command tries again.
+  }
 }
 
 function print({ json, lines, refusal }: Report, asJson: boolean): void {
@@ -51,4 +65,8 @@ function print({ json, lines, refusal }: Report, asJson: boolean): void {
 function addSharedOptions(command: Command, raw: boolean): void {
   command.option('-C <dir>', 'act as if started in this directory', notEmpty);
   if (!raw) command.option('--json', 'print one JSON object');
+}
+
+export function exitCodeOf(error: TurnbackError): number {
+  return error.code === 'usage' ? EXIT.wrongCall : error.isRefusal ? EXIT.refused : EXIT.failed;
 }

@@ -1,20 +1,16 @@
 // Pieces of output that several verbs share.
-import { count, type Note, type Turn } from '../checkpoints';
-import type { Report } from './verb';
+import type { LogEntry, Note, Recorded, Turn } from '../app';
+import { count, noteText } from '../wording';
+import { entryJson, noteJson } from './json';
 import { printable, type Styles } from './terminal';
+import type { Report } from './verb';
 
 export function noteLines(styles: Styles, notes: Note[]): string[] {
-  return notes.map((note) => `${styles.yellow('note:')} ${printable(note.message)}`);
+  return notes.map((note) => `${styles.yellow('note:')} ${printable(noteText(note, 'terminal'))}`);
 }
 
-export function turnJson(turn: Turn): object {
-  const { id, kind, chat, agent, prompt, state, files, checkoutMoved, startedAt, endedAt } = turn;
-  const times = { startedAt: new Date(startedAt), endedAt: endedAt === undefined ? undefined : new Date(endedAt) };
-  return { id, kind, chat, agent, prompt, state, files, checkoutMoved, ...times };
-}
-
-export function turnReport(styles: Styles, turn: Turn, sentence: string, notes: Note[]): Report {
-  return { json: { ...turnJson(turn), notes }, lines: [sentence, ...noteLines(styles, notes)] };
+export function recordedReport(styles: Styles, { entry, notes }: Recorded<LogEntry>, sentence: string): Report {
+  return { json: { ...entryJson(entry), notes: notes.map(noteJson) }, lines: [sentence, ...noteLines(styles, notes)] };
 }
 
 export function endedSentence({ id, files }: Turn): string {

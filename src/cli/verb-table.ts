@@ -2,27 +2,24 @@ import type { Verb } from './verb';
 import { adoptVerb } from './verbs/adopt';
 import { archiveVerb } from './verbs/archive';
 import { changesVerb } from './verbs/changes';
-import { checkpointVerb } from './verbs/checkpoint';
 import { configVerb } from './verbs/config';
 import { connectVerb } from './verbs/connect';
 import { diffVerb } from './verbs/diff';
 import { disconnectVerb } from './verbs/disconnect';
 import { doctorVerb } from './verbs/doctor';
-import { endVerb } from './verbs/end';
 import { exportVerb } from './verbs/export';
 import { forgetVerb } from './verbs/forget';
 import { forkVerb } from './verbs/fork';
 import { hookVerb } from './verbs/hook';
 import { logVerb } from './verbs/log';
 import { pruneVerb } from './verbs/prune';
-import { redoVerb } from './verbs/redo';
+import { checkpointVerb, endVerb, startVerb } from './verbs/record-by-hand';
 import { resendVerb } from './verbs/resend';
 import { restoreVerb } from './verbs/restore';
 import { revertVerb } from './verbs/revert';
 import { rewindVerb } from './verbs/rewind';
 import { runVerb } from './verbs/run';
-import { startVerb } from './verbs/start';
-import { undoVerb } from './verbs/undo';
+import { redoVerb, undoVerb } from './verbs/undo';
 
 /** In the order of the help. */
 export const VERBS: Verb[] = [

@@ -1,5 +1,5 @@
 import type { Command, OptionValues } from 'commander';
-import type { TurnbackError } from '../checkpoints';
+import type { TurnbackError } from '../wording';
 import type { Call } from './call';
 
 /** What a verb has to say, to a program and to a person. */

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { TurnbackError } from '../checkpoints';
 import type { Editor } from '../views/editor';
-import { baseTurn, type Comparison } from '../views/review/comparison';
+import { firstEntry, type FolderScope } from '../views/review/folder-scope';
 import { findNewestTurn } from '../views/review/newest-turn';
+import { TurnbackError } from '../wording';
+import { folderOf, pickFolder, rowOf, scopeAt, type Source } from './command-target';
 import { pickTurn } from './pick-turn';
-import { comparisonOf, folderOf, pickFolder, rowOf, type Source } from './subject';
 
 export async function showChanges(): Promise<void> {
   await vscode.commands.executeCommand('turnback.changes.focus');
@@ -19,7 +19,8 @@ export async function showThisChat(editor: Editor, source: Source): Promise<void
   if (!folder) return;
   const { shown } = editor.review;
   const row = rowOf(source);
-  const chat = row?.row === 'chat' ? row.chat.id : ((shown && baseTurn(shown)) ?? folder.history.turns.at(-1))?.chat;
+  const chat =
+    row?.row === 'chat' ? row.chat.id : ((shown && firstEntry(shown)) ?? folder.history.entries.at(-1))?.chat;
   if (chat === undefined) throw new TurnbackError('not-found', 'No chat has been recorded here yet.');
   await show(editor, { folder, scope: { kind: 'chat', chat } });
 }
@@ -37,17 +38,17 @@ export async function showUncommitted(editor: Editor): Promise<void> {
 
 /** A checkpoint has no changes of its own, so what has changed since is shown. */
 export function reviewTurn(editor: Editor, source: Source): Promise<void> {
-  const comparison = comparisonOf(editor, source);
-  return baseTurn(comparison)?.kind === 'checkpoint' ? compareWithNow(editor, source) : show(editor, comparison);
+  const viewed = scopeAt(editor, source);
+  return firstEntry(viewed)?.kind === 'checkpoint' ? compareWithNow(editor, source) : show(editor, viewed);
 }
 
 export async function compareWithNow(editor: Editor, source: Source): Promise<void> {
-  const { folder, scope } = comparisonOf(editor, source);
+  const { folder, scope } = scopeAt(editor, source);
   if ('turn' in scope) await show(editor, { folder, scope: { kind: 'since', turn: scope.turn } });
 }
 
 export function setExact(editor: Editor, exact: boolean): Promise<void> {
-  const { folder, scope } = comparisonOf(editor, undefined);
+  const { folder, scope } = scopeAt(editor, undefined);
   return show(editor, { folder, scope: { ...scope, exact } });
 }
 
@@ -56,6 +57,6 @@ export async function chooseFolder(editor: Editor): Promise<void> {
   if (folder) await show(editor, (await findNewestTurn([folder])) ?? { folder, scope: { kind: 'uncommitted' } });
 }
 
-async function show(editor: Editor, comparison: Comparison | undefined): Promise<void> {
-  await Promise.all([editor.review.show(comparison), editor.changes.isVisible || showChanges()]);
+async function show(editor: Editor, viewed: FolderScope | undefined): Promise<void> {
+  await Promise.all([editor.review.show(viewed), editor.changes.isVisible || showChanges()]);
 }

@@ -1,44 +1,29 @@
 import type { Editor } from '../views/editor';
 import type { ChatNode } from '../views/history/history-nodes';
+import { checkCodexApproval, openCodex } from './agents/codex-approval';
+import { connect, disconnect, removeHooksAndData } from './agents/connect';
+import { doctor } from './agents/doctor';
 import * as scopes from './choose-scope';
+import type { Source } from './command-target';
 import { exportChat } from './conversations/export-chat';
 import { fork, forkToFolder } from './conversations/fork';
 import { comparePreviews, openPreview, setPreviewAddress } from './conversations/previews';
 import { editAndResend, sendPrompt } from './conversations/resend';
-import { redoRewind, rewind } from './conversations/rewind';
+import { redoChosenRewind, rewind } from './conversations/rewind';
 import { setFolded, setLayout, toggleWrap } from './diffs/layout';
 import { keepHunk, markAllReviewed, markReviewed } from './diffs/mark';
 import { queueStep, stepChange, stepFile } from './diffs/navigate';
-import { openAllChanges, openChange, openFile } from './diffs/open';
-import { savePatch } from './diffs/save-patch';
-import { deleteChat, setArchived } from './history/chats';
-import { deleteTurn } from './history/delete-turn';
-import { showFileHistory } from './history/file-history';
+import { openAllChanges, openChange, openFile, savePatch } from './diffs/open';
 import { manageStorage } from './history/manage-storage';
 import { recoverFolder, restoreToFolder } from './history/recover-folder';
-import { searchHistory } from './history/search';
-import { adoptEarlierHistory, includeLeftOut, retryRecording } from './notes/note-actions';
-import { showNote } from './notes/show-note';
-import { copyNotice } from './operations/copy-notice';
-import { restore } from './operations/restore';
-import { revert } from './operations/revert';
-import { revertAll } from './operations/revert-all';
-import { revertHunk } from './operations/revert-hunk';
-import { revertSelected } from './operations/revert-selected';
-import { redo, undo } from './operations/undo-redo';
-import { checkCodexApproval, openCodex } from './setup/codex-approval';
-import { connect } from './setup/connect';
-import { disconnect } from './setup/disconnect';
-import { doctor } from './setup/doctor';
-import { explainFile, includeFile } from './setup/explain-file';
-import { openSettings } from './setup/open-settings';
-import { recordEnvFiles } from './setup/record-env-files';
-import { removeHooksAndData } from './setup/remove-hooks-and-data';
-import { switchRecording } from './setup/switch-recording';
-import type { Source } from './subject';
-import { createCheckpoint } from './turns/create-checkpoint';
-import { endTurn } from './turns/end-turn';
-import { startTurn } from './turns/start-turn';
+import { archive, deleteChat, deleteTurn } from './history/rows';
+import { searchHistory, showFileHistory } from './history/search';
+import { createCheckpoint, endTurn, startTurn } from './manual-turns';
+import { adoptEarlierHistory, includeLeftOut, showNote, tryRecordingAgain } from './notes';
+import { copyNotice } from './operations/report-outcome';
+import { redo, restore, undo } from './operations/restore';
+import { revert, revertAll, revertHunk, revertSelected } from './operations/revert';
+import { explainFile, includeFile, openSettings, recordEnvFiles, switchRecording } from './what-is-recorded';
 
 export type Command = (editor: Editor, ...args: never[]) => unknown;
 
@@ -60,7 +45,7 @@ export const COMMANDS: Record<string, Command> = {
   showNote,
   includeLeftOut,
   adoptEarlierHistory,
-  retryRecording,
+  retryRecording: tryRecordingAgain,
 
   openChange,
   openAllChanges,
@@ -95,8 +80,8 @@ export const COMMANDS: Record<string, Command> = {
   reviewTurn: scopes.reviewTurn,
   reviewChat: scopes.showThisChat,
   compareWithNow: scopes.compareWithNow,
-  archiveChat: (_, chat: ChatNode) => setArchived(chat, true),
-  unarchiveChat: (_, chat: ChatNode) => setArchived(chat, false),
+  archiveChat: (_, chat: ChatNode) => archive(chat, true),
+  unarchiveChat: (_, chat: ChatNode) => archive(chat, false),
   deleteChat,
   deleteTurn,
   searchHistory,
@@ -112,7 +97,7 @@ export const COMMANDS: Record<string, Command> = {
   manageStorage,
 
   rewind,
-  redoRewind,
+  redoRewind: redoChosenRewind,
   editAndResend,
   sendPrompt,
   fork,

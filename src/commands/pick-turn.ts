@@ -1,40 +1,41 @@
 import * as vscode from 'vscode';
-import { agentName } from '../agents';
-import { MANUAL, TurnbackError, type Operation, type Turn, type TurnRef } from '../checkpoints';
+import { agentName, MANUAL, timeOf, type LogEntry, type Operation, type SpanRef } from '../app';
 import { joinParts, operationTitle, turnName, turnOutcome, turnTitle } from '../views/text/labels';
 import { withoutIcons } from '../views/text/plain-text';
 import { shortTime } from '../views/text/times';
+import { TurnbackError } from '../wording';
 
 export interface TurnChoice extends vscode.QuickPickItem {
-  ref: TurnRef;
+  ref: SpanRef;
   at: number;
 }
 
 /** Newest first, with the state before each operation among the turns. */
 export async function pickTurn(
-  { turns, operations = [] }: { turns: Turn[]; operations?: Operation[] },
+  { entries, operations = [] }: { entries: LogEntry[]; operations?: Operation[] },
   placeHolder: string,
-): Promise<TurnRef | undefined> {
-  if (turns.length === 0) throw new TurnbackError('not-found', 'No turn has been recorded here yet.');
-  const choices = [...turns.map(turnChoice), ...operations.map(operationChoice)].sort((a, b) => b.at - a.at);
+): Promise<SpanRef | undefined> {
+  if (entries.length === 0) throw new TurnbackError('not-found', 'No turn has been recorded here yet.');
+  const choices = [...entries.map(turnChoice), ...operations.map(operationChoice)].sort((a, b) => b.at - a.at);
   return (await vscode.window.showQuickPick(choices, { placeHolder, matchOnDescription: true }))?.ref;
 }
 
-export function turnChoice(turn: Turn): TurnChoice {
-  const agent = turn.agent !== MANUAL && agentName(turn.agent);
+export function turnChoice(turn: LogEntry): TurnChoice {
+  const agent = turn.kind === 'turn' && turn.agent !== MANUAL && agentName(turn.agent);
   const outcome = turn.kind === 'turn' && turnOutcome(turn);
   return {
     label: withoutIcons(turnTitle(turn, 60)),
-    description: withoutIcons(joinParts(turnName(turn), agent, outcome, shortTime(turn.startedAt))),
+    description: withoutIcons(joinParts(turnName(turn), agent, outcome, shortTime(timeOf(turn)))),
     iconPath: new vscode.ThemeIcon(turn.kind === 'checkpoint' ? 'bookmark' : 'git-commit'),
     ref: turn.id,
-    at: turn.startedAt,
+    at: timeOf(turn),
   };
 }
 
-function operationChoice({ id, title, at }: Operation): TurnChoice {
+function operationChoice(operation: Operation): TurnChoice {
+  const { id, at } = operation;
   return {
-    label: withoutIcons(operationTitle({ title })),
+    label: withoutIcons(operationTitle(operation)),
     description: joinParts(`Operation ${id}`, shortTime(at)),
     iconPath: new vscode.ThemeIcon('history'),
     ref: `op:${id}`,

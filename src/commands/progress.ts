@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ApplyOptions } from '../checkpoints';
+import type { Controls } from '../app';
 import { withoutLinks } from '../views/text/plain-text';
 
 /** Most work is over before this, and a notification that only flashes is noise. */
@@ -14,10 +14,7 @@ export async function withSpinner<T>(title: string, work: Promise<T>): Promise<T
 }
 
 /** Shows progress and Cancel once the work proves to be long. */
-export async function withCancellableProgress<T>(
-  title: string,
-  start: (options: Pick<ApplyOptions, 'onProgress' | 'signal'>) => Promise<T>,
-): Promise<T> {
+export async function withCancellableProgress<T>(title: string, start: (controls: Controls) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   let report: ((percent: number) => void) | undefined;
   const work = start({

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
-import { TurnbackError } from '../checkpoints';
 import type { Editor } from '../views/editor';
 import { command, notify } from '../views/messages';
-import { errorText } from '../views/text/engine-words';
+import { worded, type TurnbackError } from '../wording';
 import { CALLED_BY_PROGRAMS, COMMANDS } from './command-table';
 
 export function registerCommands(editor: Editor): vscode.Disposable {
@@ -13,8 +12,8 @@ export function registerCommands(editor: Editor): vscode.Disposable {
         return await run(editor, ...args);
       } catch (error) {
         editor.log.warn(`${name}:`, error);
-        if (CALLED_BY_PROGRAMS.has(name) && args.length > 0) throw error;
-        report(error);
+        if (CALLED_BY_PROGRAMS.has(name) && args.length > 0) throw worded(error, 'editor');
+        report(worded(error, 'editor'));
         return undefined;
       }
     }),
@@ -23,9 +22,9 @@ export function registerCommands(editor: Editor): vscode.Disposable {
 }
 
 /** A failure is always shown, so that it is never taken for Cancel. */
-function report(error: unknown): void {
-  const text = errorText(error);
-  if (!(error instanceof TurnbackError) || !error.isRefusal) notify('error', text, { 'Show Log': command('showLog') });
+function report(error: TurnbackError): void {
+  const text = error.message;
+  if (!error.isRefusal) notify('error', text, { 'Show Log': command('showLog') });
   else if (error.code === 'recording-off') notify('warning', text, { 'Turn On': command('turnRecordingOn') });
   else if (error.code === 'folder-removed') notify('warning', text, { 'Recover…': command('recoverFolder') });
   else notify(error.code === 'not-found' || error.code === 'cancelled' ? 'info' : 'warning', text);

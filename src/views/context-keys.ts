@@ -1,6 +1,6 @@
 // What the manifest's `when` clauses ask about.
 import * as vscode from 'vscode';
-import { readSettings } from '../checkpoints';
+import { readSettings } from '../app';
 import type { Folders } from './folders/folders';
 
 export function setContext(key: string, value: unknown): void {
@@ -12,7 +12,7 @@ export function publishFolderKeys(folders: Folders): vscode.Disposable {
     const { all } = folders;
     const keys = {
       folderCount: all.length,
-      hasTurns: all.some(({ history }) => history.turns.length > 0),
+      hasTurns: all.some(({ history }) => history.entries.length > 0),
       isTurnRunning: all.some((folder) => folder.isTurnRunning),
       canUndo: all.some(({ history }) => history.undoable),
       canRedo: all.some(({ history }) => history.redoable),

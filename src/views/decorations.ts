@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { FileChange } from '../checkpoints';
+import type { FileChange } from '../app';
 
 /** Rows have a scheme of their own, so that they get a file's icon but not Git's or the linter's decorations. */
 const ROW_SCHEME = 'turnback-row';

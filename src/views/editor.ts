@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { AgentFacts } from './agent-facts';
 import { ChangesView } from './changes/changes-view';
 import { publishFolderKeys } from './context-keys';
 import { registerDecorations } from './decorations';
@@ -10,33 +9,29 @@ import { DisposableOwner } from './disposable-owner';
 import { DiskEvents } from './folders/disk-events';
 import { Folders } from './folders/folders';
 import { EditorDataDirectory, GitExtension } from './folders/git-extension';
-import { TurnEvents } from './folders/turn-events';
+import { toastAtTurnEnd, TurnEvents } from './folders/turn-events';
 import { HistoryView } from './history/history-view';
 import { Review } from './review/review';
 import { SharedSettings } from './shared-settings';
 import { ScopeSourceControl } from './source-control';
 import { StatusBar } from './status-bar';
-import { toastAtTurnEnd } from './turn-toast';
 
 /** All of Turnback in one window. Every command gets it. */
 export class Editor extends DisposableOwner {
   readonly data = new EditorDataDirectory();
   readonly log = this.own(vscode.window.createOutputChannel('Turnback', { log: true }));
   readonly folders = this.own(new Folders(this.data));
-  readonly disk = this.own(new DiskEvents(this.folders));
+  readonly disk = this.own(new DiskEvents(this.folders, this.log));
   readonly turns = this.own(new TurnEvents(this.folders));
   readonly diffs = this.own(new DiffEditors(this.folders));
   readonly review = this.own(new Review(this.folders, this.disk, (shown) => this.diffs.hasOpen(shown), this.log));
   readonly changes: ChangesView;
   readonly history: HistoryView;
 
-  constructor(
-    readonly extension: vscode.ExtensionContext,
-    agents: AgentFacts,
-  ) {
+  constructor(readonly extension: vscode.ExtensionContext) {
     super();
     this.changes = this.own(new ChangesView(this.review, this.folders, extension.globalState));
-    this.history = this.own(new HistoryView(this.folders, this.review, agents, this.log));
+    this.history = this.own(new HistoryView(this.folders, this.review, this.log));
     this.own(new VersionFileSystem(this.data, this.review, this.disk));
     this.own(new HunkLenses(this.review, this.diffs));
     this.own(new StatusBar(this.folders, this.turns));

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { worded } from '../wording';
 import { withoutLinks } from './text/plain-text';
 
 /** A notification's buttons, by label. */
@@ -17,6 +18,10 @@ export function notify(level: 'info' | 'warning' | 'error', message: string, act
   const labels = Object.keys(actions);
   if (labels.length === 0 && message.length > ONE_LINE) labels.push('OK');
   void show(withoutLinks(message), ...labels).then((label) => label && actions[label]?.());
+}
+
+export function errorText(error: unknown): string {
+  return worded(error, 'editor').message;
 }
 
 /** A button that runs one of Turnback's commands, and so has that command's error handling. */

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { messageOf, readSettings, SETTINGS, writeSetting, type DataDirectory, type SettingName } from '../checkpoints';
+import { DEFAULT_SETTINGS, readSettings, writeSetting, type DataDirectory, type SettingName } from '../app';
 import { DisposableOwner } from './disposable-owner';
-import { notify } from './messages';
+import { errorText, notify } from './messages';
 
 /** A preview address belongs to one folder, so it has no place among the user's settings. */
-const SHARED: SettingName[] = (Object.keys(SETTINGS) as SettingName[]).filter((name) => name !== 'previewUrl');
+const SHARED: SettingName[] = (Object.keys(DEFAULT_SETTINGS) as SettingName[]).filter((name) => name !== 'previewUrl');
 const LAST_AGREED = 'sharedSettings';
 
 /** Hooks read only `config.json`. This keeps that file and the Settings editor saying the same, both ways. */
@@ -31,12 +31,12 @@ export class SharedSettings extends DisposableOwner {
     );
     // Either side may have changed while the editor was closed.
     const agreed = memento.get<Record<string, unknown>>(LAST_AGREED, {});
-    this.reconcile((name) => editorSettings().get(name) !== (agreed[name] ?? SETTINGS[name].default));
+    this.reconcile((name) => editorSettings().get(name) !== (agreed[name] ?? DEFAULT_SETTINGS[name]));
   }
 
   private reconcile(editorWins: (name: SettingName) => boolean): void {
     this.copyDifferences(editorWins).catch((error: unknown) => {
-      notify('error', `A setting was not shared with the hooks. ${messageOf(error)}`);
+      notify('error', `A setting was not shared with the hooks. ${errorText(error)}`);
     });
   }
 
@@ -45,7 +45,7 @@ export class SharedSettings extends DisposableOwner {
     const editor = editorSettings();
     const differing = SHARED.filter((name) => editor.get(name) !== settings[name]);
     const unlessDefault = (name: SettingName, value: unknown): unknown =>
-      value === SETTINGS[name].default ? undefined : value;
+      value === DEFAULT_SETTINGS[name] ? undefined : value;
     const [toFile, toEditor] = [differing.filter(editorWins), differing.filter((name) => !editorWins(name))];
     for (const name of toFile) writeSetting(this.data, name, unlessDefault(name, editor.get(name)));
     // A broken file reads as the defaults, which nobody chose.

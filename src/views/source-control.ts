@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import type { FileChange } from '../checkpoints';
+import type { FileChange } from '../app';
 import { STATUSES } from './decorations';
 import { versionUri } from './diff/version-uri';
 import { DisposableOwner } from './disposable-owner';
-import { isSameComparison, leftToReview, scopeName, type Comparison, type LoadedComparison } from './review/comparison';
+import { isSameScope, leftToReview, scopeName, type FolderScope, type LoadedScope } from './review/folder-scope';
 import type { Review } from './review/review';
 import { joinParts } from './text/labels';
 
 interface Provider {
-  comparison: Comparison;
+  viewed: FolderScope;
   control: vscode.SourceControl;
   group: vscode.SourceControlResourceGroup;
 }
@@ -43,7 +43,7 @@ export class ScopeSourceControl extends DisposableOwner {
     const isWanted =
       shown?.scope.kind !== 'uncommitted' && vscode.workspace.getConfiguration('turnback').get('showInSourceControl');
     const hasSomethingToSay = shown && isWanted && leftToReview(shown).length > 0;
-    if (!hasSomethingToSay || !isSameComparison(shown, this.current?.comparison)) {
+    if (!hasSomethingToSay || !isSameScope(shown, this.current?.viewed)) {
       this.current?.control.dispose();
       this.current = undefined;
       this.states.clear();
@@ -66,26 +66,26 @@ export class ScopeSourceControl extends DisposableOwner {
   }
 }
 
-function create(comparison: Comparison): Provider {
+function create(viewed: FolderScope): Provider {
   // With a root, it would compete with Git for the status bar whenever a file is opened.
   const control = vscode.scm.createSourceControl('turnback', 'Turnback');
   control.inputBox.visible = false;
   // These files are already in Git's badge.
   control.count = 0;
-  return { comparison, control, group: control.createResourceGroup('changes', scopeName(comparison.scope)) };
+  return { viewed, control, group: control.createResourceGroup('changes', scopeName(viewed.scope)) };
 }
 
-function gutterMarks(comparison: Comparison, files: FileChange[]): vscode.QuickDiffProvider {
+function gutterMarks(viewed: FolderScope, files: FileChange[]): vscode.QuickDiffProvider {
   const paths = new Set(files.map((file) => file.path));
   return {
     provideOriginalResource(uri) {
-      const path = comparison.folder.pathOf(uri);
-      return path !== undefined && paths.has(path) ? versionUri(comparison, 'before', path) : undefined;
+      const path = viewed.folder.pathOf(uri);
+      return path !== undefined && paths.has(path) ? versionUri(viewed, 'before', path) : undefined;
     },
   };
 }
 
-function resourceState({ folder, scope }: LoadedComparison, file: FileChange): vscode.SourceControlResourceState {
+function resourceState({ folder, scope }: LoadedScope, file: FileChange): vscode.SourceControlResourceState {
   const { name, color } = STATUSES[file.status];
   return {
     resourceUri: folder.fileUri(file.path),

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Note } from '../checkpoints';
+import { timeOf, type Note } from '../app';
+import { noteText } from '../wording';
 import { DisposableOwner } from './disposable-owner';
 import type { Folders } from './folders/folders';
 import type { TurnEvents } from './folders/turn-events';
-import { noteText } from './text/engine-words';
-import { operationTitle, turnTitle } from './text/labels';
+import { isRunning, operationTitle, turnTitle } from './text/labels';
 import { shortTime } from './text/times';
 
 interface Chip {
@@ -33,7 +33,7 @@ export class StatusBar extends DisposableOwner {
   ) {
     super();
     this.own(folders.onDidChange(() => this.render()));
-    this.own(turns.onDidCheckpoint(({ turn }) => turn.state !== 'running' && this.flashCheckpointed()));
+    this.own(turns.onDidCheckpoint(({ turn }) => !isRunning(turn) && this.flashCheckpointed()));
     this.own({ dispose: () => clearTimeout(this.checkpointedTimer) });
     this.render();
   }
@@ -49,7 +49,7 @@ export class StatusBar extends DisposableOwner {
       const note = folder.status.notes.find(({ kind }) => NOT_RECORDING.includes(kind));
       if (!note) continue;
       const command = { command: 'turnback.showNote', title: 'Show why', arguments: [{ row: 'note', folder, note }] };
-      const why = { tooltip: `${folder.name}: ${noteText(note)}`, command, subject: folder.store.id };
+      const why = { tooltip: `${folder.name}: ${noteText(note, 'editor')}`, command, subject: folder.store.id };
       if (note.kind === 'recording-off') return { icon: 'circle-slash', text: 'Recording off', ...why };
       if (note.kind === 'folder-removed')
         return { icon: 'warning', text: 'Folder removed', background: 'warningBackground', ...why };
@@ -61,7 +61,7 @@ export class StatusBar extends DisposableOwner {
     if (running) return { icon: 'record', text: `Recording turn ${running.id}`, tooltip: turnTitle(running) };
     if (this.checkpointedTimer) return { icon: 'check', text: 'Checkpointed', tooltip: 'Turnback took a checkpoint' };
     // Connecting an agent proves nothing: only a recorded turn does.
-    if (!all.some(({ history }) => history.turns.some((turn) => turn.kind === 'turn'))) return undefined;
+    if (!all.some(({ history }) => history.turns.length > 0)) return undefined;
     return { icon: 'history', text: 'Recording', tooltip: 'Turnback records each turn. Click to see the changes.' };
   }
 
@@ -71,8 +71,9 @@ export class StatusBar extends DisposableOwner {
       .sort((a, b) => b.operation.at - a.operation.at);
     if (!latest) return undefined;
     const { folder, operation } = latest;
-    const { turns, operations } = folder.history;
-    const isLastStep = operation === operations.at(-1) && operation.at > (turns.at(-1)?.startedAt ?? 0);
+    const { entries, operations } = folder.history;
+    const last = entries.at(-1);
+    const isLastStep = operation === operations.at(-1) && operation.at > (last ? timeOf(last) : 0);
     return {
       icon: 'discard',
       text: `Undo ${operation.kind}${isLastStep ? '' : ` of ${shortTime(operation.at)}`}`,

@@ -2,11 +2,9 @@
 // It is a process and not a thread, so that its lock is known to be free if it dies.
 import { fork, type ChildProcess } from 'node:child_process';
 import path from 'node:path';
-import { TurnbackError } from '../checkpoints';
-import type { JobName, JOBS } from './jobs';
-import { packArguments, unpackError, type Controls, type Reply, type Request } from './messages';
-
-export type { FileDiff, KeyedHunk } from './file-diff';
+import type { Controls } from '../app';
+import { Failure } from '../system/faults';
+import type { Reply, Request, USE_CASES, UseCaseName } from './use-cases';
 
 interface Pending extends Controls {
   resolve(value: unknown): void;
@@ -17,14 +15,15 @@ const IDLE_MS = 5 * 60_000;
 
 let current: Worker | undefined;
 
-/** Runs one of `jobs.ts`. The worker starts when it is needed, and ends when it has long been idle. */
-export function inWorker<Name extends JobName>(
-  job: Name,
-  ...args: Parameters<(typeof JOBS)[Name]>
-): Promise<Awaited<ReturnType<(typeof JOBS)[Name]>>>;
-export function inWorker(job: JobName, ...args: unknown[]): Promise<unknown> {
+/** Runs a use case. The worker starts when it is needed, and ends when it has long been idle. */
+export function inWorker<Name extends UseCaseName>(
+  useCase: Name,
+  input: Parameters<(typeof USE_CASES)[Name]>[0],
+  controls?: Controls,
+): Promise<Awaited<ReturnType<(typeof USE_CASES)[Name]>>>;
+export function inWorker(useCase: UseCaseName, input: unknown, controls: Controls = {}): Promise<unknown> {
   if (!current?.takesJobs) current = new Worker();
-  return current.run(job, args);
+  return current.run(useCase, input, controls);
 }
 
 class Worker {
@@ -49,12 +48,12 @@ class Worker {
     this.child.on('exit', (code, signal) => this.stopped(signal ?? `exit code ${String(code)}`));
   }
 
-  run(job: JobName, args: unknown[]): Promise<unknown> {
+  run(useCase: UseCaseName, input: unknown, controls: Controls): Promise<unknown> {
     clearTimeout(this.idleTimer);
     const id = this.nextId++;
     return new Promise((resolve, reject) => {
-      const pending: Pending = { resolve, reject };
-      this.send({ id, kind: 'run', job, args: packArguments(args, pending) });
+      const pending: Pending = { ...controls, resolve, reject };
+      this.send({ id, kind: 'run', useCase, input });
       this.pending.set(id, pending);
       const cancel = (): void => this.send({ id, kind: 'cancel' });
       if (pending.signal?.aborted) cancel();
@@ -70,7 +69,7 @@ class Worker {
     const pending = this.pending.get(reply.id);
     if (reply.kind === 'progress') return pending?.onProgress?.(reply.done, reply.total);
     if (reply.kind === 'result') pending?.resolve(reply.value);
-    else pending?.reject(unpackError(reply.error));
+    else pending?.reject(Object.assign(new Failure(reply.fault), { stack: reply.stack }));
     this.pending.delete(reply.id);
     if (this.pending.size === 0) this.idleTimer = setTimeout(() => this.retire(), IDLE_MS).unref();
   }
@@ -82,8 +81,8 @@ class Worker {
 
   private stopped(reason: string): void {
     this.retire();
-    const message = `Turnback's worker process stopped (${reason}). An operation that it had begun is finished or taken back as a whole. Look at History, then try again.`;
-    for (const pending of this.pending.values()) pending.reject(new TurnbackError('failed', message));
+
+    for (const pending of this.pending.values()) pending.reject(new Failure({ kind: 'worker-stopped', reason }));
     this.pending.clear();
   }
 }

@@ -1,6 +1,7 @@
 // The entry of dist/worker.js. When its window closes, it finishes the jobs that it has begun, and ends.
-import { JOBS, type JobName } from './jobs';
-import { packError, unpackArguments, type Reply, type Request } from './messages';
+import type { Controls } from '../app';
+import { faultOf } from '../system/faults';
+import { USE_CASES, type Reply, type Request, type UseCaseName } from './use-cases';
 
 // The window starts this process with it. Passed on, it would break any Electron program that a job runs.
 delete process.env.ELECTRON_RUN_AS_NODE;
@@ -8,11 +9,11 @@ delete process.env.ELECTRON_RUN_AS_NODE;
 const running = new Map<number, AbortController>();
 
 process.on('message', (request: Request) => {
-  if (request.kind === 'run') void run(request.id, request.job as JobName, request.args);
+  if (request.kind === 'run') void run(request.id, request.useCase, request.input);
   else running.get(request.id)?.abort();
 });
 
-async function run(id: number, name: JobName, packed: unknown[]): Promise<void> {
+async function run(id: number, name: UseCaseName, input: unknown): Promise<void> {
   const controller = new AbortController();
   running.set(id, controller);
   let reportedPercent = -1;
@@ -22,11 +23,10 @@ async function run(id: number, name: JobName, packed: unknown[]): Promise<void> 
     reportedPercent = percent;
   };
   try {
-    const job: (...args: never[]) => unknown = JOBS[name];
-    const args = unpackArguments(packed, { signal: controller.signal, onProgress }) as never[];
-    reply({ id, kind: 'result', value: await job(...args) });
+    const useCase: (input: never, controls: Controls) => unknown = USE_CASES[name];
+    reply({ id, kind: 'result', value: await useCase(input as never, { signal: controller.signal, onProgress }) });
   } catch (error) {
-    reply({ id, kind: 'error', error: packError(error) });
+    reply({ id, kind: 'error', fault: faultOf(error), stack: error instanceof Error ? error.stack : undefined });
   } finally {
     running.delete(id);
   }

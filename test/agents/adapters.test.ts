@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { agentById } from '../../src/agents/agent-table';
-import { Payload } from '../../src/agents/payload';
+import { agentById } from '../../src/agents';
 import { readHistory } from '../../src/checkpoints';
+import { Payload } from '../../src/system/payload';
 import { scenario } from '../support/scene';
 import { hook } from './chat';
 

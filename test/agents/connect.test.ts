@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { AGENTS, agentStatuses, connectAgent, disconnectAgent, disconnectExtensionAgents } from '../../src/agents';
-import { CLI, scenario, type Scene } from '../support/scene';
+import { fixText, nextStepText } from '../../src/wording';
+import { CLI, rejects, scenario, type Scene } from '../support/scene';
 import { ClaudeChat, hook, onlyPrograms } from './chat';
 
 const CLAUDE = '../home/.claude/settings.json';
@@ -94,7 +95,7 @@ describe('connect and disconnect', () => {
     ] as const;
     for (const [text, message] of broken) {
       scene.write(GEMINI, text);
-      await assert.rejects(connect(scene, 'gemini'), { code: 'bad-config', message });
+      await rejects(connect(scene, 'gemini'), { code: 'bad-config', message });
       assert.deepEqual(fs.readFileSync(scene.path(GEMINI)), Buffer.from(text));
     }
     assert.equal((await statusOf(scene, 'gemini')).state, 'broken-config');
@@ -106,7 +107,7 @@ describe('connect and disconnect', () => {
     const hasInterrupt = async () => {
       const { nextSteps } = await connect(scene, 'claude');
       const isHooked = 'Interrupt' in JSON.parse(scene.read(CLAUDE)).hooks;
-      assert.equal(/stays open/.test(nextSteps.join()), !isHooked);
+      assert.equal(/stays open/.test(nextSteps.map((step) => nextStepText(step, 'terminal')).join()), !isHooked);
       return isHooked;
     };
     assert.equal(await hasInterrupt(), false);
@@ -140,7 +141,7 @@ describe('connect and disconnect', () => {
     scene.write(GEMINI, JSON.stringify({ ...JSON.parse(scene.read(GEMINI)), hooksConfig: { enabled: false } }));
     assert.equal((await statusOf(scene, 'gemini')).state, 'hooks-disabled');
     fs.rmSync(scene.data.path, { recursive: true });
-    assert.match((await statusOf(scene, 'gemini')).fix, /turnback connect gemini.*launcher is missing/);
+    assert.match(fixText(await statusOf(scene, 'gemini'), 'terminal'), /turnback connect gemini.*launcher is missing/);
   });
 
   scenario('an uninstall takes back only what the extension connected', async (scene) => {

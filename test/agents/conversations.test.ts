@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { forkChat, readBranches, redoRewind, rewindChat } from '../../src/agents';
-import { identifyProcess, isAlive, readHistory } from '../../src/checkpoints';
+import { forkChat, nextQuestion, performAction, readBranches } from '../../src/app';
+import { readHistory } from '../../src/checkpoints';
+import { identifyProcess, isAlive } from '../../src/system/processes';
 import { eventually } from '../support/eventually';
 import { scenario, type Scene } from '../support/scene';
 import { ClaudeChat, hook, onlyPrograms } from './chat';
@@ -22,10 +23,13 @@ function twoTurns(scene: Scene): ClaudeChat {
   return chat;
 }
 
+const rewind = async (scene, turn) => (await scene.use(performAction, { action: { kind: 'rewind', turn } })).branch;
+const redo = async (scene) => (await scene.use(performAction, { action: { kind: 'redo-rewind' } })).branch;
+
 describe('a branch of a conversation', () => {
   scenario('as a fork leaves the files, and has a title, the earlier turns and a word for its model', async (scene) => {
     twoTurns(scene);
-    const { chat, launch } = await forkChat(scene.store, 2);
+    const { chat, launch } = (await scene.use(forkChat, { turn: 2 })).branch;
     assert.match(scene.read('../called'), /--resume-session-at=end-of-1 /);
     assert.deepEqual([launch.args, scene.read('b')], [[`--resume=${chat}`], 'text']);
     const [{ title, carried, rewound }] = readBranches(scene.store);
@@ -39,26 +43,42 @@ describe('a branch of a conversation', () => {
   scenario('as a rewind can be redone, until a new prompt', async (scene) => {
     twoTurns(scene);
     const marks = () => readBranches(scene.store).map(({ rewound, canRedo }) => [rewound, canRedo]);
-    await rewindChat(scene.store, 1);
+    await rewind(scene, 1);
     assert.deepEqual([scene.files(), marks()], [{}, [[[1, 2], true]]]);
-    assert.deepEqual((await redoRewind(scene.store)).launch.args, ['--resume=chat']);
+    assert.deepEqual((await redo(scene)).launch.args, ['--resume=chat']);
     assert.deepEqual([scene.read('b'), marks()], ['text', [[[], false]]]);
 
-    const branch = new ClaudeChat(scene, (await rewindChat(scene.store, 2)).chat);
+    const branch = new ClaudeChat(scene, (await rewind(scene, 2)).chat);
     assert.equal(branch.prompt(), undefined);
     branch.stop();
     assert.deepEqual(marks()[1], [[2], false]);
-    await scene.refuses('not-found', () => redoRewind(scene.store));
+    await scene.refuses('not-found', () => redo(scene));
+  });
+
+  scenario("as a rewind has a restore's choices, and tells the model of edits that it kept", (scene) => {
+    twoTurns(scene);
+    scene.write('mine', 'by hand');
+    const { chat } = scene.json('rewind', '2', '--keep-mine', '--yes');
+    assert.deepEqual(Object.keys(scene.files()), ['a', 'mine']);
+    assert.match(new ClaudeChat(scene, chat).prompt().hookSpecificOutput.additionalContext, /- "b"/);
+  });
+
+  scenario('as a resend refuses a file that changed after the plan was agreed', async (scene) => {
+    twoTurns(scene);
+    const action = { kind: 'rewind', turn: 2, prompt: 'again' };
+    const { plan } = await scene.use(nextQuestion, { action });
+    scene.write('b', 'typed while the dialog was open');
+    await scene.refuses('changed-since', () => scene.use(performAction, { action, consent: { plan } }));
   });
 
   scenario('changes no file when the fork fails', async (scene) => {
     twoTurns(scene);
     onlyPrograms(scene, { claude: 'echo "no such session" >&2; exit 1' });
     assert.match(
-      (await scene.refuses('failed', () => rewindChat(scene.store, 2))).message,
+      (await scene.refuses('failed', () => rewind(scene, 2))).message,
       /no file was changed.*no such session/,
     );
-    await scene.refuses('failed', () => forkChat(scene.store, 2, { to: scene.path('../copy') }));
+    await scene.refuses('failed', () => scene.use(forkChat, { turn: 2, to: scene.path('../copy') }));
     assert.deepEqual([fs.existsSync(scene.path('../copy')), readBranches(scene.store)], [false, []]);
   });
 
@@ -67,7 +87,7 @@ describe('a branch of a conversation', () => {
     twoTurns(scene);
     onlyPrograms(scene, { claude: 'echo mine > kept/new; echo " and mine" >> a; exit 1' });
     for (const to of ['../empty', '../new/copy']) {
-      await scene.refuses('failed', () => forkChat(scene.store, 2, { to: scene.path(to) }));
+      await scene.refuses('failed', () => scene.use(forkChat, { turn: 2, to: scene.path(to) }));
       assert.deepEqual(scene.files(to), { a: '644 text and mine\n', 'kept/new': '644 mine\n' });
       assert.deepEqual(fs.readdirSync(scene.path(to)).sort(), ['a', 'kept']);
     }
@@ -83,7 +103,7 @@ describe('a branch of a conversation', () => {
       return made;
     };
     try {
-      await scene.refuses('exists', () => forkChat(scene.store, 2, { to }));
+      await scene.refuses('exists', () => scene.use(forkChat, { turn: 2, to }));
     } finally {
       fs.mkdirSync = mkdirSync;
     }
@@ -137,7 +157,7 @@ describe('a branch of a conversation', () => {
 
   scenario('is not made while the folder is busy', async (scene) => {
     twoTurns(scene).prompt();
-    await scene.refuses('busy', () => rewindChat(scene.store, 2));
+    await scene.refuses('busy', () => rewind(scene, 2));
     assert.equal(scene.read('../called'), undefined);
   });
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { exportChat, planExport } from '../../src/agents';
-import { scenario } from '../support/scene';
+import { planExport, writeExport } from '../../src/app/export/export-chat';
+import { rejects, scenario } from '../support/scene';
 import { ClaudeChat, hook } from './chat';
 
 describe('an export', () => {
@@ -64,9 +64,9 @@ describe('an export', () => {
 
   scenario('does not replace a file that appears while it is written', async (scene) => {
     await scene.turn('echo 1 > a');
-    const writing = exportChat(scene.store, await planExport(scene.store), scene.path('chat.zip'));
+    const writing = writeExport(scene.store, await planExport(scene.store), scene.path('chat.zip'));
     scene.write('chat.zip', 'mine');
-    await assert.rejects(writing, { code: 'exists' });
+    await rejects(writing, { code: 'exists' });
     assert.deepEqual(scene.files(), { a: '644 1\n', 'chat.zip': '644 mine' });
   });
 

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { connectAgent, containerNote, refreshLauncher, takeContainerNote } from '../../src/agents';
-import { withoutShell } from '../../src/agents/programs';
+import { connectAgent, isErasedByRebuild, refreshLauncher, takeContainerWarning } from '../../src/agents';
 import { hookCommand, isOurCommand } from '../../src/agents/setup/hook-command';
 import { launcherProblem } from '../../src/agents/setup/launcher';
+import { withoutShell } from '../../src/system/programs';
+import { containerText } from '../../src/wording';
 import { CLI, scenario, TIME_LIMIT, type Scene } from '../support/scene';
 import { onlyPrograms, outline } from './chat';
 
@@ -79,10 +80,21 @@ describe('the launcher', () => {
     await connectAgent(scene.data, 'gemini', INSTALLED);
     for (const bundle of ['cli.js', 'hook.js']) {
       fs.rmSync(path.join(scene.data.path, 'launcher', bundle));
-      assert.match(launcherProblem(scene.data), /missing/);
+      assert.deepEqual(launcherProblem(scene.data), { kind: 'no-launcher' });
       refreshLauncher(scene.data, INSTALLED);
       assert.equal(launcherProblem(scene.data), undefined);
     }
+  });
+
+  scenario('of an older release is replaced by any command, since it would refuse a migrated store', async (scene) => {
+    onlyPrograms(scene);
+    await connectAgent(scene.data, 'gemini', INSTALLED);
+    const [record, bundle] = ['launcher.json', 'hook.js'].map((name) => path.join(scene.data.path, 'launcher', name));
+    const current = scene.read(bundle);
+    scene.write(record, JSON.stringify({ ...JSON.parse(scene.read(record)), version: '0.1.0' }));
+    scene.write(bundle, 'the old hook');
+    scene.json('checkpoint');
+    assert.equal(scene.read(bundle), current);
   });
 
   scenario('serves a host and a container from one settings file', async (scene) => {
@@ -138,9 +150,10 @@ describe('the launcher', () => {
   scenario('tells of a container once', (scene) => {
     scene.env.REMOTE_CONTAINERS = 'true';
     // Where the temporary folder is a mount, there is rightly no note at all.
-    const note = containerNote(scene.data);
-    assert.deepEqual([takeContainerNote(scene.data), takeContainerNote(scene.data)], [note, undefined]);
+    const isErased = isErasedByRebuild(scene.data);
+    assert.deepEqual([takeContainerWarning(scene.data), takeContainerWarning(scene.data)], [isErased, false]);
     scene.env.TURNBACK_HOME = '/on-no-mount';
-    assert.match(containerNote(scene.data), /target=\/on-no-mount,type=volume/);
+    assert.equal(isErasedByRebuild(scene.data), true);
+    assert.match(containerText(scene.data.path), /target=\/on-no-mount,type=volume/);
   });
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { noticeToCopy, ranInTerminal } from '../../src/agents';
+import { noticeToCopy, ranInTerminal } from '../../src/app';
 import { applyOperation, markOpened, readHistory, storeAt } from '../../src/checkpoints';
 import { scenario } from '../support/scene';
 import { ClaudeChat, hook, outline } from './chat';
@@ -319,7 +319,7 @@ describe('the notice of an operation', () => {
     for (const event of ['pre_user_prompt', 'post_cascade_response'])
       hook(scene, ['windsurf', event], { trajectory_id: 't' });
     const offer = noticeToCopy(scene.store, (await scene.undo()).operation);
-    assert.deepEqual(offer.agents, ['Windsurf']);
+    assert.deepEqual(offer.agents, ['windsurf']);
     assert.match(offer.text, /- "a"/);
   });
 });

@@ -2,16 +2,19 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
-import { previewNote, previewOf } from '../../src/agents';
-import { findBrowser } from '../../src/agents/find-browser';
-import { capturePreview } from '../../src/agents/previews';
-import { writeSetting } from '../../src/checkpoints';
+import { capturePreview } from '../../src/app';
+import { previewFailure, previewOf, readHistory, writeSetting } from '../../src/checkpoints';
+import { findBrowser } from '../../src/system/screenshot';
+import { faultText } from '../../src/wording';
 import { eventually } from '../support/eventually';
 import { inScene, scenario } from '../support/scene';
 import { ClaudeChat, onlyPrograms } from './chat';
 
 /** Longer than a capture's own limits, so that a slow one fails with its note. */
 const CAPTURE_SECONDS = 90;
+
+const pictureOf = ({ store }, side) => previewOf(store, readHistory(store).entry(1), side);
+const previewNote = ({ store }) => previewFailure(store) && faultText(previewFailure(store), 'editor');
 
 describe('previews', () => {
   it('picture a local page before and after a turn, and go into an export', function () {
@@ -26,9 +29,9 @@ describe('previews', () => {
       try {
         writeSetting(scene.data, 'previewUrl', `http://127.0.0.1:${server.address().port}/`, scene.store);
         const picture = async (side) => {
-          await eventually(() => previewOf(scene.store, 1, side) ?? previewNote(scene.store), CAPTURE_SECONDS);
-          assert.equal(previewNote(scene.store), undefined);
-          return fs.readFileSync(previewOf(scene.store, 1, side));
+          await eventually(() => pictureOf(scene, side) ?? previewNote(scene), CAPTURE_SECONDS);
+          assert.equal(previewNote(scene), undefined);
+          return fs.readFileSync(pictureOf(scene, side));
         };
         const chat = new ClaudeChat(scene);
         chat.prompt();
@@ -49,6 +52,7 @@ describe('previews', () => {
   });
 
   scenario("keep a picture whose browser's profile cannot be removed", async (scene) => {
+    await scene.turn('');
     const server = http.createServer((_, response) => response.end());
     await once(server.listen(0, '127.0.0.1'), 'listening');
     writeSetting(scene.data, 'previewUrl', `http://127.0.0.1:${server.address().port}/`, scene.store);
@@ -64,11 +68,12 @@ describe('previews', () => {
       fs.rmSync = rmSync;
       server.close();
     }
-    assert.equal(previewNote(scene.store), undefined);
-    assert.equal(scene.read(previewOf(scene.store, 1, 'after')), 'picture\n');
+    assert.equal(previewNote(scene), undefined);
+    assert.equal(scene.read(pictureOf(scene, 'after')), 'picture\n');
   });
 
   scenario('leave one note, and no picture, with no browser or no server', async (scene) => {
+    await scene.turn('');
     const server = http.createServer();
     await once(server.listen(0, '127.0.0.1'), 'listening');
     writeSetting(scene.data, 'previewUrl', `http://127.0.0.1:${server.address().port}/`, scene.store);
@@ -76,11 +81,11 @@ describe('previews', () => {
     onlyPrograms(scene);
     if (!findBrowser(scene.env)) {
       await capturePreview(scene.store, 1, 'after');
-      assert.match(previewNote(scene.store), /no Chrome, Chromium or Edge/);
+      assert.match(previewNote(scene), /no Chrome, Chromium or Edge/);
     }
     onlyPrograms(scene, { chromium: 'exit 1' });
     await capturePreview(scene.store, 1, 'after');
-    assert.match(previewNote(scene.store), /nothing answers/);
-    assert.equal(previewOf(scene.store, 1, 'after'), undefined);
+    assert.match(previewNote(scene), /nothing answers/);
+    assert.equal(pictureOf(scene, 'after'), undefined);
   });
 });

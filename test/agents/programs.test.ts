@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { runProgram } from '../../src/agents/programs';
-import { identifyProcess, isAlive } from '../../src/checkpoints';
+import { identifyProcess, isAlive } from '../../src/system/processes';
+import { runProgram } from '../../src/system/programs';
 import { eventually } from '../support/eventually';
 import { scenario, type Scene } from '../support/scene';
 

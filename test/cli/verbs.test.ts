@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readRecent, withLock } from '../../src/checkpoints';
+import { readRecent } from '../../src/checkpoints';
 import { VERBS } from '../../src/cli/verb-table';
+import { withLock } from '../../src/system/lock';
 import { eventually } from '../support/eventually';
 import { scenario, TIME_LIMIT } from '../support/scene';
 

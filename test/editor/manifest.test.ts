@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import manifest from '../../package.json';
-import { SETTINGS } from '../../src/checkpoints/store/settings';
+import { DEFAULT_SETTINGS } from '../../src/checkpoints';
+import { SETTING_DESCRIPTIONS } from '../../src/wording';
 
 describe('The manifest', () => {
   before(() => vscode.extensions.getExtension('turnback.turnback')?.activate());
@@ -18,10 +19,14 @@ describe('The manifest', () => {
   it("offers the engine's settings with their defaults, out of a repository's reach", () => {
     const offered: Record<string, { default: unknown; description: string; scope?: string }> =
       manifest.contributes.configuration.properties;
-    for (const [name, setting] of Object.entries(SETTINGS)) {
+    for (const [name, usual] of Object.entries(DEFAULT_SETTINGS)) {
       if (name === 'previewUrl') continue;
       const { default: value, description, scope } = offered[`turnback.${name}`] ?? {};
-      assert.deepEqual({ default: value, description, scope }, { ...setting, scope: 'machine' }, name);
+      assert.deepEqual(
+        { default: value, description, scope },
+        { default: usual, description: SETTING_DESCRIPTIONS[name], scope: 'machine' },
+        name,
+      );
     }
   });
 });

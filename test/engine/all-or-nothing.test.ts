@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readHistory, warmStore } from '../../src/checkpoints';
-import { scenario } from '../support/scene';
+import { rejects, scenario } from '../support/scene';
 import { replacing } from './replacing';
 
 const SETUP = 'mkdir gone; echo 0 | tee edited gone/f swapped; ln -s edited link';
@@ -83,7 +83,7 @@ describe('an operation is all or nothing', () => {
     s.sh('echo 0 | tee a b z');
     await s.turn('echo 1 | tee a b z');
     const onProgress = () => s.read('a') === '0\n' && s.write('z', 'mine\n');
-    await assert.rejects(s.apply({ kind: 'restore', turn: 1 }, { onProgress }), {
+    await rejects(s.apply({ kind: 'restore', turn: 1 }, { onProgress }), {
       code: 'changed-since',
       paths: ['z'],
     });

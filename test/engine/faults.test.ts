@@ -7,13 +7,15 @@ import {
   endTurn,
   folderStatus,
   forget,
+  FORMAT,
   prune,
   readHistory,
   warmStore,
-  withLock,
   writeSetting,
 } from '../../src/checkpoints';
-import { scenario } from '../support/scene';
+import { isFault } from '../../src/system/faults';
+import { withLock } from '../../src/system/lock';
+import { rejects, scenario } from '../support/scene';
 import { until } from './until';
 
 /** Puts a script in git's place. */
@@ -64,7 +66,7 @@ describe('the lock', () => {
     await s.turn('echo 1 > f');
     await withLock(s.store.file('lock'), 0, async () => {
       assert.deepEqual(await s.listed({ kind: 'since', turn: 1 }), ['A f']);
-      await assert.rejects(withLock(s.store.file('lock'), 50, assert.fail), { code: 'locked' });
+      await rejects(withLock(s.store.file('lock'), 50, assert.fail), { code: 'locked' });
     });
   });
 });
@@ -87,7 +89,7 @@ describe('a damaged store', () => {
       s.sh(`cd '${s.store.directory}'; ${harm}`);
       const failed = await s.restore().then(
         () => false,
-        (error) => error.code === 'damaged' || assert.fail(error),
+        (error) => isFault(error, 'damaged') || assert.fail(error),
       );
       // Where the disk still has the lost bytes, mending brings them back in time.
       assert.deepEqual([s.read('f'), s.read('new')], failed ? ['1\n', 'n\n'] : ['0\n', undefined]);
@@ -193,11 +195,11 @@ describe('a damaged store', () => {
   scenario('of a newer format is refused by name and left alone', async (s) => {
     await s.turn('echo 1 > f');
     const { directory } = s.store;
-    s.write(`${directory}/format`, '2\n');
+    s.write(`${directory}/format`, `${FORMAT + 1}\n`);
     const stored = s.files(directory);
     for (const args of [['start'], ['log'], ['restore', '1', '--yes'], ['forget', '--folder', '--yes']]) {
       const { error } = JSON.parse(s.run([...args, '--json']).stdout);
-      assert.deepEqual([error.code, error.message.includes('format 2')], ['newer-format', true]);
+      assert.deepEqual([error.code, error.message.includes(`format ${FORMAT + 1}`)], ['newer-format', true]);
     }
     s.json('prune');
     assert.deepEqual(s.files(directory), stored);

@@ -24,7 +24,7 @@ describe('a history that was read', () => {
     assert.equal(new Set(seen.map(([, text]) => text)).size, steps.length);
     for (const [state, text] of seen) assert.equal(JSON.stringify(state), text);
     assert.deepEqual(
-      seen.at(-1)[0].turns.map((turn) => turn.id),
+      seen.at(-1)[0].entries.map((turn) => turn.id),
       [2],
     );
   });

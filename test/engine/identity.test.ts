@@ -14,7 +14,7 @@ import {
   startTurn,
   storeAt,
 } from '../../src/checkpoints';
-import { scenario } from '../support/scene';
+import { rejects, scenario, throws } from '../support/scene';
 import { replacing } from './replacing';
 
 const REBUILD = 'cd ..; cp -a project rebuilt; rm -r project; mv rebuilt project';
@@ -30,13 +30,13 @@ describe('which folder', () => {
     assert.equal(folderOf('a/b'), s.path('a'));
     markOpened(s.store);
     assert.equal(folderOf('a/b'), s.project);
-    assert.throws(() => folderOf('mistyped'), { code: 'not-found' });
+    throws(() => folderOf('mistyped'), { code: 'not-found' });
   });
 
   scenario('is never the home folder, one above it or a root', (s) => {
     s.sh('ln -s ../home link');
     for (const folder of [s.home, s.root, '/', s.path('link')])
-      assert.throws(() => findStore(s.data, folder), { code: 'unsafe-folder' });
+      throws(() => findStore(s.data, folder), { code: 'unsafe-folder' });
   });
 });
 
@@ -109,44 +109,12 @@ describe('identity', () => {
     s.sh(REBUILD);
     await s.turn('echo 1 > g');
     const rename = (real, from, to) => (from === earlier.directory ? assert.fail('stuck') : real(from, to));
-    await assert.rejects(
+    await rejects(
       replacing(fs, 'renameSync', rename, () => adopt(s.store, earlier)),
       /stuck/,
     );
     await adopt(s.store, earlier);
     assert.equal(readHistory(s.store).turns.length, 2);
-  });
-
-  scenario('adopt keeps the pictures, branches and marks of both, under the new numbers', async (s) => {
-    const furnish = async (name) => {
-      await s.turn(`echo 1 > ${name}`);
-      await s.revert();
-      const { store } = s;
-      s.write(store.file('previews/1-after.png'), name);
-      s.write(store.file('branches.jsonl'), '{"turn":1,"operation":1}\n');
-      s.write(store.file('review.json'), `{"marks":[{"key":"${name}","turn":1}],"saved":[],"clearedUpTo":1}`);
-      return store;
-    };
-    const earlier = await furnish('earlier');
-    s.sh(`mkdir ../fork; ${REBUILD}`);
-    const store = await furnish('own');
-    const fork = storeAt(s.data, s.path('../fork'));
-    markOpened(fork);
-    const forkLine = ({ id }, turn) => `{"turn":${turn},"source":"${id}"}\n`;
-    s.write(fork.file('branches.jsonl'), forkLine(earlier, 1) + forkLine(store, 1));
-    await adopt(store, earlier);
-    assert.deepEqual(
-      ['previews/1-after.png', 'previews/2-after.png', 'branches.jsonl', 'review.json'].map((name) =>
-        s.read(s.store.file(name)),
-      ),
-      [
-        'earlier',
-        'own',
-        '{"turn":1,"operation":1}\n{"turn":2,"operation":2}\n',
-        '{"marks":[{"key":"earlier","turn":1},{"key":"own","turn":2}],"saved":[],"clearedUpTo":2}',
-      ],
-    );
-    assert.equal(s.read(fork.file('branches.jsonl')), forkLine(store, 1) + forkLine(store, 2));
   });
 
   scenario('adopt has nothing to do for a folder that its history followed', async (s) => {
@@ -179,7 +147,7 @@ describe('a removed folder', () => {
     assert.equal((await endTurn(s.store, 'one')).files, 2);
     assert.deepEqual(await s.listed({ kind: 'chat', chat: 'one' }), ['D d/g', 'D f']);
     assert.equal((await s.notes('folder-removed')).length, 1);
-    await assert.rejects(s.restore(), { code: 'folder-removed' });
+    await rejects(s.restore(), { code: 'folder-removed' });
     assert.equal(fs.existsSync(s.project), false);
     await restoreTo(s.store, 1, s.project);
     assert.deepEqual(s.files(), before);

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { createCheckpoint, explainPath, includePath, restoreTo } from '../../src/checkpoints';
-import { inScene, scenario } from '../support/scene';
+import { ruleText } from '../../src/wording';
+import { inScene, rejects, scenario } from '../support/scene';
 
 async function recorded(s) {
   const { id } = await createCheckpoint(s.store);
@@ -141,7 +142,7 @@ describe('the recorded set', () => {
       ),
     );
     assert.deepEqual(
-      explained.map(({ recorded, rule }) => [recorded, rule]),
+      explained.map(({ recorded, rule }) => [recorded, ruleText(rule)]),
       [
         [false, '.gitignore:2: *.log'],
         [true, 'git tracks it'],
@@ -190,7 +191,7 @@ describe('unknown is not absent', () => {
       s.sh(`${setup}; init`);
       await s.turn(`${work}; git rm -q --cached ${path}`);
       assert.deepEqual([await s.listed(), await s.listed({ kind: 'uncommitted' })], [[`D ${path}`], [`D ${path}`]]);
-      await assert.rejects(s.restore(), { code: 'conflict', paths: [path] });
+      await rejects(s.restore(), { code: 'conflict', paths: [path] });
     });
   }
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { IndexFile, serializeIndex } from '../../src/checkpoints/git/index-file';
-import { toByteKey } from '../../src/checkpoints/paths';
+import { toByteKey } from '../../src/system/paths';
 import { scenario } from '../support/scene';
 
 describe('a later scan', () => {

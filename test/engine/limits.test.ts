@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { folderStatus, includePath, readSettings, writeSetting } from '../../src/checkpoints';
-import { scenario } from '../support/scene';
+import { rejects, scenario, throws } from '../support/scene';
 
 const leftOut = async (s) => (await s.notes('left-out')).flatMap((note) => note.paths);
 
@@ -68,7 +68,7 @@ describe('limits', () => {
   scenario('recording pauses when no folder is to blame, and the turn can still be restored', async (s) => {
     writeSetting(s.data, 'maxNewMB', 1);
     s.sh('echo 0 > f');
-    await assert.rejects(s.turn('echo 1 > f; truncate -s 600K a b'), { code: 'paused' });
+    await rejects(s.turn('echo 1 > f; truncate -s 600K a b'), { code: 'paused' });
     assert.deepEqual(
       [folderStatus(s.store).recording, await s.listed(), await leftOut(s)],
       ['paused', ['M f'], ['a', 'b']],
@@ -111,7 +111,7 @@ describe('settings', () => {
       ['previewUrl', 'file:///x'],
       ['constructor', 1],
     ]) {
-      assert.throws(() => writeSetting(s.data, name, value), { code: 'usage' });
+      throws(() => writeSetting(s.data, name, value), { code: 'usage' });
     }
     s.write('../data/config.json', '\ufeff{ "maxFileMiB": "lots",\r\n "maxNewMB": 7 }');
     const { settings, problems } = readSettings(s.data);
@@ -130,7 +130,7 @@ describe('settings', () => {
 
   scenario('that do not parse are left alone, and do not stop recording', async (s) => {
     s.write('../data/config.json', '{ "maxNewMB": ');
-    assert.throws(() => writeSetting(s.data, 'maxNewMB', 1), { code: 'bad-config' });
+    throws(() => writeSetting(s.data, 'maxNewMB', 1), { code: 'bad-config' });
     await s.comesBack('echo 1 > f');
     assert.deepEqual([(await s.notes('settings')).length, s.read('../data/config.json')], [1, '{ "maxNewMB": ']);
   });

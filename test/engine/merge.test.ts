@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { compareLines } from '../../src/checkpoints/compare/lines';
 import { mergeBytes } from '../../src/checkpoints/compare/merge';
+import { compareLines } from '../../src/checkpoints/lines/lines';
 
 /** A letter stands for a line. */
 const merge = (...sides) =>

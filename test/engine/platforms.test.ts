@@ -4,12 +4,12 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { renameOver } from '../../src/checkpoints/files';
 import { hasTickPassed } from '../../src/checkpoints/git/stamp';
-import { decodePath, encodePath, foldName, relativeTo } from '../../src/checkpoints/paths';
+import { isBeyondGit, modeOnDisk } from '../../src/checkpoints/git/windows';
 import { usualPlace } from '../../src/checkpoints/store/data-directory';
-import { identifyProcess, isAlive } from '../../src/checkpoints/store/process-identity';
-import { isBeyondGit, modeOnDisk } from '../../src/checkpoints/windows';
+import { renameOver } from '../../src/system/files';
+import { decodePath, encodePath, foldName, relativeTo } from '../../src/system/paths';
+import { identifyProcess, isAlive } from '../../src/system/processes';
 import { scenario } from '../support/scene';
 
 describe('other systems', () => {

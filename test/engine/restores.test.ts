@@ -5,13 +5,13 @@ import {
   createCheckpoint,
   endTurn,
   holdFolder,
-  identifyProcess,
   planOperation,
   readHistory,
   restoreTo,
   startTurn,
   storeAt,
 } from '../../src/checkpoints';
+import { identifyProcess } from '../../src/system/processes';
 import { scenario, thirty } from '../support/scene';
 
 describe('restore', () => {
@@ -24,7 +24,7 @@ describe('restore', () => {
       s.sh('mkdir d; echo 0 > d/a');
       await s.turn(script);
       const { message } = await s.refuses('conflict', () => s.restore(1, { conflicts: 'overwrite' }));
-      assert.match(message, /d\/a .*Skip it, or clear the way by hand\.$/);
+      assert.match(message, /d\/a .*Skip it, or clear the way by hand \(--skip-conflicts\)\.$/);
     });
 
   scenario('discards all since the turn, and lists first what others changed', async (s) => {

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import {
+  addPreview,
   archiveChat,
+  changeMarks,
   createCheckpoint,
   forget,
   isUpkeepDue,
@@ -15,7 +17,7 @@ import { scenario } from '../support/scene';
 
 const DAY = 24 * 3600_000;
 const NOISE = 'head -c 300000 /dev/urandom > noise';
-const ids = (s) => readHistory(s.store).turns.map((turn) => turn.id);
+const ids = (s) => readHistory(s.store).entries.map((turn) => turn.id);
 const fsck = (s) =>
   s.sh(`git --git-dir='${s.store.file('shadow')}' fsck --no-dangling 2>&1 | grep -v '^notice:' || true`);
 
@@ -155,9 +157,10 @@ describe('forget', () => {
     await s.turn('echo 1 > f', 'kept');
     await s.turn('echo password > secret', 'private');
     const blob = s.sh('git hash-object secret; rm secret').trim();
-    for (const turn of [1, 2]) s.write(s.store.file(`previews/${turn}-after.png`), turn === 2 ? 'private' : '');
+    for (const turn of [1, 2]) await addPreview(s.store, turn, 'after', Buffer.from(turn === 2 ? 'private' : ''));
+    await changeMarks(s.store, { add: [{ key: 'private', path: 'secret', turn: 2 }], remove: [] });
     await forget(s.store, { chat: 'private' });
-    assert.deepEqual(fs.readdirSync(s.store.file('previews')), ['1-after.png']);
+    assert.deepEqual(fs.readdirSync(s.store.file('previews')), [readHistory(s.store).entry(1).pictures.after]);
     assert.equal(
       s.sh(
         `cd '${s.store.directory}'; grep -rl private . || true; git --git-dir=shadow cat-file -e ${blob} || echo gone`,

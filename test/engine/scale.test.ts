@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { History, paced, readHistory } from '../../src/checkpoints';
+import { History, readHistory } from '../../src/checkpoints';
+import { withReader } from '../../src/checkpoints/access/access';
 import { markOtherAuthors } from '../../src/checkpoints/restore/authors';
-import { withReader } from '../../src/checkpoints/access';
+import { paced } from '../../src/system/pacer';
 import { scenario } from '../support/scene';
 
 describe('at scale', () => {
@@ -15,11 +16,11 @@ describe('at scale', () => {
 
   scenario("finding who changed the files does not go through a turn's writes for each", async (s) => {
     const turn = await s.turn('touch {1..100}');
-    const steps = Array.from({ length: 100 }, (_, i) => ({ path: `${i + 1}` }));
+    const edits = Array.from({ length: 100 }, (_, i) => ({ path: `${i + 1}` }));
     let looks = 0;
-    const writes = steps.map(({ path }) => Object.defineProperty({}, 'path', { get: () => ++looks && path }));
-    const history = new History({ ...readHistory(s.store).state, turns: [{ ...turn, writes }] });
-    await withReader(s.store, (session) => markOtherAuthors(session, history, steps, turn.startedAt, 'other'));
+    const writes = edits.map(({ path }) => Object.defineProperty({}, 'path', { get: () => ++looks && path }));
+    const history = new History({ ...readHistory(s.store).state, entries: [{ ...turn, writes }] });
+    await withReader(s.store, (session) => markOtherAuthors(session, history, edits, turn.startedAt, 'other'));
     assert.equal(looks, writes.length);
   });
 

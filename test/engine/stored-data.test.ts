@@ -1,6 +1,7 @@
 // The fixture is never made again: every version must open what an earlier one stored.
 import assert from 'node:assert/strict';
 import path from 'node:path';
+import { asListed } from '../../src/app';
 import { readHistory } from '../../src/checkpoints';
 import { scenario } from '../support/scene';
 
@@ -9,9 +10,9 @@ describe('a store of format 1', () => {
     s.sh(`mkdir ../data; tar xzf '${path.join(__dirname, 'fixtures/format-1.tar.gz')}' -C ../data`);
     s.json('restore', 'op:1', '--yes', '-C', '/srv/project', '--to', s.project);
     s.json('adopt', '/srv/project');
-    const { turns, operations, chats } = readHistory(s.store);
+    const { entries, operations, chats } = readHistory(s.store);
     assert.deepEqual(
-      turns.map(({ id, agent, prompt, files }) => [id, agent, prompt, files]),
+      entries.map(asListed).map(({ id, agent, prompt, files }) => [id, agent, prompt, files]),
       [
         [2, 'manual', 'Start', 0],
         [3, 'claude', 'Change the key', 3],

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { adopt, createCheckpoint, forget, prune, readHistory, recoverIfIdle } from '../../src/checkpoints';
-import { scenario } from '../support/scene';
+import { rejects, scenario } from '../support/scene';
 
 const KILL_AFTER_ONE_FILE = `const fs = require('fs'), rename = fs.renameSync;
 fs.renameSync = (from, to) => {
@@ -52,7 +52,7 @@ describe('an unfinished operation', () => {
     const onProgress = () => {
       if (!s.read('added') && !s.read('../away/a')) s.sh('cd ..; mv project away; mkdir project');
     };
-    await assert.rejects(s.apply({ kind: 'restore', turn: 1 }, { onProgress }), { code: 'failed' });
+    await rejects(s.apply({ kind: 'restore', turn: 1 }, { onProgress }), { code: 'failed' });
     assert.deepEqual(s.files(), {});
     s.project = s.path('../away');
     await recoverIfIdle(s.store);

@@ -6,7 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { withCodexServer } from '../../src/agents/codex-server';
-import { DataDirectory } from '../../src/checkpoints/store/data-directory';
+import { DataDirectory } from '../../src/checkpoints';
 import { DRIVERS, type Driver, type RealAgent } from './drivers';
 import { ScriptedModel, type Step } from './scripted-model';
 

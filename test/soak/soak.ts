@@ -5,8 +5,8 @@ import fs from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { archiveChat, readHistory, restoreTo, writeSetting } from '../../src/checkpoints';
-import { Checkpoint } from '../../src/checkpoints/record/checkpoint';
-import { withReader } from '../../src/checkpoints/access';
+import { withReader } from '../../src/checkpoints/access/access';
+import { Checkpoint } from '../../src/checkpoints/session/checkpoint';
 import { inScene } from '../support/scene';
 
 const WORKERS = 8;

@@ -3,7 +3,16 @@ import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import * as engine from '../../src/checkpoints';
+import {
+  announceWrites,
+  applyOperation,
+  DataDirectory,
+  endTurn,
+  findStore,
+  listChanges,
+  startTurn,
+} from '../../src/checkpoints';
+import { noteText, titleOf, worded } from '../../src/wording';
 import { isolatedEnvironment } from './environment';
 
 export const CLI = path.resolve(process.env.TURNBACK_CLI ?? path.join(__dirname, '../../dist/cli.js'));
@@ -33,11 +42,11 @@ export class Scene {
   }
 
   get data() {
-    return new engine.DataDirectory(this.env);
+    return new DataDirectory(this.env);
   }
 
   get store() {
-    return engine.findStore(this.data, this.project);
+    return findStore(this.data, this.project);
   }
 
   /** Bash in the project. `init` makes a repository, `save` commits all, and `line FILE N TEXT` replaces a line. */
@@ -90,21 +99,21 @@ export class Scene {
     await this.start(chat);
     if (typeof work === 'string') this.sh(work);
     else await work();
-    return engine.endTurn(this.store, chat);
+    return endTurn(this.store, chat);
   }
 
   start(chat = 'one', origin = {}) {
-    return engine.startTurn(this.store, { chat, agent: 'manual', prompt: `a prompt of ${chat}`, ...origin });
+    return startTurn(this.store, { chat, agent: 'manual', prompt: `a prompt of ${chat}`, ...origin });
   }
 
   /** As an agent's file tool would. */
   async toolWrites(file, text, chat = 'one') {
-    await engine.announceWrites(this.store, chat, [this.path(file)]);
+    await announceWrites(this.store, chat, [this.path(file)]);
     this.write(file, text);
   }
 
   changes(scope = {}) {
-    return engine.listChanges(this.store, { kind: 'turn', turn: 'last', ...scope });
+    return listChanges(this.store, { kind: 'turn', turn: 'last', ...scope });
   }
 
   /** Each change as "M path". */
@@ -113,11 +122,17 @@ export class Scene {
   }
 
   async notes(kind, scope = {}) {
-    return (await this.changes(scope)).notes.filter((note) => note.kind === kind);
+    return (await this.changes(scope)).notes.filter((note) => note.kind === kind).map(withMessage);
   }
 
-  apply(request, options = {}) {
-    return engine.applyOperation(this.store, request, options);
+  async apply(request, options = {}) {
+    const outcome = await applyOperation(this.store, request, options);
+    return { ...outcome, title: titleOf(outcome, 'terminal'), notes: outcome.notes.map(withMessage) };
+  }
+
+  /** Runs a use case of `src/app` on this folder. */
+  use(useCase, input = {}) {
+    return useCase({ store: this.store.address, ...input });
   }
 
   revert({ scope = {}, conflicts = undefined, ...request } = {}) {
@@ -141,7 +156,7 @@ export class Scene {
     const before = this.files();
     const error = await (async () => attempt())().then(
       () => assert.fail(`Expected ${code}, and it went through.`),
-      (thrown) => thrown,
+      asShown,
     );
     assert.equal(error.code, code, error.stack);
     assert.deepEqual(this.files(), before);
@@ -223,4 +238,30 @@ export function scenario(title, body: (scene: Scene) => unknown) {
 /** The output of `seq 30`, with some lines replaced. */
 export function thirty(replaced = {}) {
   return Array.from({ length: 30 }, (_, i) => `${replaced[i + 1] ?? i + 1}\n`).join('');
+}
+
+/** `assert.rejects`, on the error as the command line words it. */
+export function rejects(promise, expected) {
+  return assert.rejects(
+    promise.catch((error) => Promise.reject(asShown(error))),
+    expected,
+  );
+}
+
+/** The same for `assert.throws`. */
+export function throws(attempt, expected) {
+  assert.throws(attempt, (error) => {
+    assert.throws(() => {
+      throw asShown(error);
+    }, expected);
+    return true;
+  });
+}
+
+export function asShown(error) {
+  return Object.assign(worded(error, 'terminal'), { stack: error.stack });
+}
+
+function withMessage(note) {
+  return { ...note, message: noteText(note, 'terminal') };
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
-import { withLock } from '../../src/checkpoints';
+import { withLock } from '../../src/system/lock';
 import { scenario } from './support/scenario';
 import { eventually, PATIENCE_MS } from './support/workbench';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
-import type { Payload } from '../payload';
 import { commonEntry, commonReply, eventName, readCommonEvent } from './common-dialect';
 import { toolMatcher, type Tools } from './tools';
 

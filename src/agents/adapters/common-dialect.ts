@@ -1,7 +1,7 @@
 // Claude Code's hook format, which Codex, Qwen Code and VS Code follow, and Gemini CLI in part.
-import type { HookCommand, Message } from '../agent';
+import type { Payload } from '../../system/payload';
+import type { HookCommand, HookReply } from '../agent';
 import type { AgentEvent, EventSource, Happening } from '../event';
-import type { Payload } from '../payload';
 import { beforeTool, type Tools } from './tools';
 
 export function readCommonEvent(payload: Payload, name: string | undefined, tools: Tools): AgentEvent | undefined {
@@ -74,7 +74,7 @@ function runningSubagents(payload: Payload): string[] | undefined {
 }
 
 export function commonReply(
-  { forModel, forPerson }: Message,
+  { forModel, forPerson }: HookReply,
   event: AgentEvent,
   [atPrompt, afterTool] = ['UserPromptSubmit', 'PostToolUse'],
 ): object[] {

@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
 import type { Happening } from '../event';
-import type { Payload } from '../payload';
 import { eventName } from './common-dialect';
 import { beforeTool, toolMatcher, type Tools } from './tools';
 

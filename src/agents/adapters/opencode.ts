@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
 import type { Happening } from '../event';
-import type { Payload } from '../payload';
 import { beforeTool, type Tools } from './tools';
 
 export const OPENCODE_TOOLS: Tools = { file: ['write', 'edit', 'multiedit', 'patch', 'apply_patch'], shell: ['bash'] };

@@ -1,5 +1,5 @@
+import { Payload } from '../../system/payload';
 import type { Happening } from '../event';
-import { Payload } from '../payload';
 
 /** An agent's names for the tools that change files. */
 export interface Tools {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Turn } from '../../checkpoints';
-import { runProgram } from '../programs';
+import { runProgram } from '../../system/programs';
 import { requireAgentCommand } from '../setup/discovery';
 import { messageNotFound, transcriptRows, type Forker } from './forker';
 

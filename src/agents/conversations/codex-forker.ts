@@ -1,4 +1,5 @@
-import { TurnbackError, type Turn } from '../../checkpoints';
+import type { Turn } from '../../checkpoints';
+import { Failure } from '../../system/faults';
 import { withCodexServer, type CodexRequest } from '../codex-server';
 import { messageNotFound, type Forker } from './forker';
 
@@ -9,7 +10,7 @@ export const codexForker: Forker = {
       if (lastTurnId === undefined) return undefined;
       const fork = await request('thread/fork', { threadId: turn.chat, lastTurnId, cwd, excludeTurns: true });
       const threadId = fork.get('thread').text('id');
-      if (threadId === undefined) throw new TurnbackError('failed', 'Codex did not name the new conversation.');
+      if (threadId === undefined) throw new Failure({ kind: 'chat-not-named', agent: 'codex' });
       await request('thread/name/set', { threadId, name: title });
       return threadId;
     }),

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Readable } from 'node:stream';
-import { TurnbackError, type DataDirectory, type Turn } from '../../checkpoints';
+import type { DataDirectory, Turn } from '../../checkpoints';
+import { Failure } from '../../system/faults';
+import { Payload } from '../../system/payload';
+import { withProgram } from '../../system/programs';
 import { copilot } from '../adapters/copilot';
-import { Payload } from '../payload';
-import { withProgram } from '../programs';
 import { requireAgentCommand } from '../setup/discovery';
 import { messageNotFound, transcriptRows, type Forker } from './forker';
 
@@ -23,10 +24,12 @@ export const copilotForker: Forker = {
       const answer = await firstAnswer(child.stdout);
       const chat = answer.get('result').text('sessionId');
       if (chat !== undefined) return chat;
-      throw new TurnbackError(
-        'failed',
-        `Copilot CLI refused: ${answer.get('error').text('message') ?? 'no reason given'}.`,
-      );
+      throw new Failure({
+        kind: 'agent-refused',
+        agent: 'copilot',
+        request: 'sessions.fork',
+        reason: answer.get('error').text('message'),
+      });
     });
   },
   openArguments: ({ chat, prompt, cwd }) => [
@@ -63,5 +66,5 @@ async function firstAnswer(output: Readable): Promise<Payload> {
     const answer = messages.find((message) => message.has('result', 'error'));
     if (answer) return answer;
   }
-  throw new TurnbackError('failed', 'Copilot CLI ended before it answered.');
+  throw new Failure({ kind: 'agent-ended', agent: 'copilot', request: 'sessions.fork' });
 }

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { createInterface } from 'node:readline';
-import { TurnbackError, type DataDirectory, type Turn } from '../../checkpoints';
-import { agentName } from '../agent-table';
-import { Payload } from '../payload';
+import type { DataDirectory, Turn } from '../../checkpoints';
+import { Failure } from '../../system/faults';
+import { Payload } from '../../system/payload';
 
 /** An agent's own way to branch a conversation. Turnback reads transcripts, and never writes one. */
 export interface Forker {
@@ -29,6 +29,6 @@ export async function* transcriptRows(turn: Turn, file = turn.details?.transcrip
   }
 }
 
-export function messageNotFound({ agent, id }: Turn): TurnbackError {
-  return new TurnbackError('not-found', `${agentName(agent)} has no message for turn ${id} in its conversation.`);
+export function messageNotFound({ agent, id }: Turn): Failure {
+  return new Failure({ kind: 'no-message', agent, turn: id });
 }

@@ -3,11 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { realPathOf, TurnbackError, type DataDirectory } from '../../checkpoints';
-import { Payload } from '../payload';
-import { runProgram, withProgram } from '../programs';
+import type { DataDirectory } from '../../checkpoints';
+import { Failure } from '../../system/faults';
+import { realPathOf } from '../../system/files';
+import { Payload } from '../../system/payload';
+import { runProgram, withProgram } from '../../system/programs';
+import { withTemporaryDirectory } from '../../system/temporary-directory';
 import { requireAgentCommand } from '../setup/discovery';
-import { withTemporaryDirectory } from '../temporary-directory';
 import { messageNotFound, type Forker } from './forker';
 
 /** Calls a route below `/session`. Undefined where there is no such session or message. */
@@ -21,7 +23,7 @@ export const opencodeForker: Forker = {
       if (messageID === undefined || !(await request('GET', [turn.chat, 'message', messageID])))
         throw messageNotFound(turn);
       const id = (await request('POST', [turn.chat, 'fork'], { messageID }))?.text('id');
-      if (id === undefined) throw new TurnbackError('failed', 'opencode did not name the new conversation.');
+      if (id === undefined) throw new Failure({ kind: 'chat-not-named', agent: 'opencode' });
       const info = await request('PATCH', [id], { title });
       if (realPathOf(info?.text('directory') ?? cwd) === realPathOf(cwd)) return { chat: id };
       return { chat: id, toMove: { info: info?.value, messages: (await request('GET', [id, 'message']))?.value } };
@@ -63,7 +65,13 @@ function withServer<T>(data: DataDirectory, cwd: string, work: (request: Session
         body: body && JSON.stringify(body),
       });
       if (response.status === 404) return undefined;
-      if (!response.ok) throw new TurnbackError('failed', `opencode answered with status ${response.status}.`);
+      if (!response.ok)
+        throw new Failure({
+          kind: 'agent-refused',
+          agent: 'opencode',
+          request: method,
+          reason: `HTTP ${response.status}`,
+        });
       return Payload.parse(await response.text());
     });
   });
@@ -74,5 +82,5 @@ async function addressOf(output: Readable): Promise<string> {
     const address = /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0];
     if (address !== undefined) return address;
   }
-  throw new TurnbackError('failed', "opencode's server did not start.");
+  throw new Failure({ kind: 'agent-ended', agent: 'opencode', request: 'serve' });
 }

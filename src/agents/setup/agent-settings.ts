@@ -1,12 +1,12 @@
 // One agent's settings as they are, and as they would be with Turnback's hooks.
 import path from 'node:path';
 import type { DataDirectory } from '../../checkpoints';
+import { isOlder } from '../../system/versions';
 import type { Agent } from '../agent';
 import { oldestVersion } from './discovery';
 import { hookedEvents, withEntries } from './hook-entries';
 import { OPENCODE_PLUGIN, PLUGIN_MARK } from './opencode-plugin';
 import { readSettingsFile, requireJsonObject, unusable } from './settings-file';
-import { isOlder } from './versions';
 
 export interface AgentSettings {
   file: string;
@@ -43,7 +43,7 @@ export async function connectedText(
   const { config } = agent;
   const { file, text = '', blank, connected } = settings;
   if (config.format === 'plugin') {
-    if (!blank && !connected) throw unusable(file, 'is a plugin that Turnback did not write');
+    if (!blank && !connected) throw unusable(file, { kind: 'foreign-plugin' });
     return OPENCODE_PLUGIN;
   }
   const version = askVersion && config.events.some(({ since }) => since) ? await oldestVersion(data, agent) : undefined;

@@ -2,10 +2,6 @@ import type { DataDirectory } from '../../checkpoints';
 import { withCodexServer } from '../codex-server';
 import { isOurCommand } from './hook-command';
 
-export const APPROVAL_STEPS =
-  'Codex runs a hook only once you approve it. Start Codex anew, choose "Review hooks" or type /hooks, and trust ' +
-  'those that name .turnback-hook. Until then nothing is recorded. "turnback doctor" tells when it is done.';
-
 /** Only asks: approving is for the person. Undefined if Codex could not be asked. */
 export async function awaitsApproval(data: DataDirectory): Promise<boolean | undefined> {
   try {

@@ -1,15 +1,16 @@
 import fs from 'node:fs';
-import { remove, type DataDirectory } from '../../checkpoints';
+import type { DataDirectory } from '../../checkpoints';
+import { remove } from '../../system/files';
+import { nodeAt, removeAt } from '../../system/json-edits';
 import type { Agent, AgentId } from '../agent';
 import { agentById, AGENTS } from '../agent-table';
 import { connectedText, emptySettings, readAgentSettings, settingsPath, type AgentSettings } from './agent-settings';
-import { APPROVAL_STEPS, awaitsApproval } from './codex-approval';
+import { awaitsApproval } from './codex-approval';
 import { readConnection, writeConnection, type ConnectionRecord } from './connections';
 import { emptyContainers, hookedEvents, withoutEntries } from './hook-entries';
-import { nodeAt, removeAt } from './json-edits';
 import { installLauncher, removeEntryScript, updateLauncher, type Installation } from './launcher';
 import { writeSettingsFile } from './settings-file';
-import { offSwitchAdvice } from './status';
+import { offSwitchIn, type OffSwitch } from './status';
 
 export interface Connection {
   id: AgentId;
@@ -17,8 +18,16 @@ export interface Connection {
   configFile: string;
   changed: boolean;
   /** What is left for the person to do. */
-  nextSteps: string[];
+  nextSteps: NextStep[];
 }
+
+export type NextStep =
+  | { kind: 'approve' }
+  /** `how` is the agent's own `restart`. */
+  | { kind: 'restart'; how: string }
+  | ({ kind: 'hooks-disabled' } & OffSwitch)
+  /** Its version is too old for some events, or could not be found out. */
+  | { kind: 'missing-events'; agent: AgentId };
 
 /** Adds Turnback's hooks to an agent's user-level settings. The caller has asked the person. */
 export async function connectAgent(data: DataDirectory, id: AgentId, installation: Installation): Promise<Connection> {
@@ -36,17 +45,16 @@ export async function connectAgent(data: DataDirectory, id: AgentId, installatio
   const by = installation.by === 'cli' ? 'cli' : record.by;
   writeConnection(data, id, { ...record, by, at: changed ? Date.now() : record.at });
   const unapproved = id === 'codex' && (changed || (await awaitsApproval(data)));
-  const steps = [
-    unapproved ? APPROVAL_STEPS : changed ? agent.restart : undefined,
-    offSwitchAdvice(agent, settings),
-    missingEventsAdvice(agent, text),
-  ];
+  const offSwitch = offSwitchIn(agent, settings);
+  const nextSteps: NextStep[] = unapproved ? [{ kind: 'approve' }] : changed ? restartSteps(agent) : [];
+  if (offSwitch) nextSteps.push({ kind: 'hooks-disabled', ...offSwitch });
+  if (lacksEvents(agent, text)) nextSteps.push({ kind: 'missing-events', agent: id });
   return {
     id,
     name: agent.name,
     configFile: settings.file,
     changed,
-    nextSteps: steps.filter((step) => step !== undefined),
+    nextSteps,
   };
 }
 
@@ -62,7 +70,7 @@ export function disconnectAgent(data: DataDirectory, id: AgentId): Connection {
   }
   writeConnection(data, id, undefined);
   if (!isAnyAgentConnected(data)) removeEntryScript(data);
-  return { id, name: agent.name, configFile, changed, nextSteps: changed && agent.restart ? [agent.restart] : [] };
+  return { id, name: agent.name, configFile, changed, nextSteps: changed ? restartSteps(agent) : [] };
 }
 
 export function connectedAgents(data: DataDirectory): AgentId[] {
@@ -89,11 +97,14 @@ export function refreshLauncher(data: DataDirectory, installation: Installation)
   if (isAnyAgentConnected(data)) updateLauncher(data, installation);
 }
 
-function missingEventsAdvice({ name, config }: Agent, text: string): string | undefined {
-  if (config.format === 'plugin') return undefined;
+function restartSteps({ restart }: Agent): NextStep[] {
+  return restart === undefined ? [] : [{ kind: 'restart', how: restart }];
+}
+
+function lacksEvents({ config }: Agent, text: string): boolean {
+  if (config.format === 'plugin') return false;
   const hooked = hookedEvents(text);
-  if (config.events.every((event) => hooked.includes(event.name))) return undefined;
-  return `${name} is not on PATH or is an older version, so an interrupted turn stays open until your next prompt. Connect again after you install or update it.`;
+  return config.events.some((event) => !hooked.includes(event.name));
 }
 
 function firstRecord({ config }: Agent, { file, text, blank }: AgentSettings, { by }: Installation): ConnectionRecord {

@@ -1,7 +1,8 @@
 // What `connect` did for each agent, so that `disconnect` can take back just that.
-import { readRecord, remove, replaceFile, type DataDirectory } from '../../checkpoints';
-import { agentsFile } from '../activity';
+import type { DataDirectory } from '../../checkpoints';
+import { readRecord, remove, replaceFile } from '../../system/files';
 import type { AgentId } from '../agent';
+import { agentsFile } from '../last-heard';
 
 export interface ConnectionRecord {
   at: number;

@@ -1,24 +1,22 @@
 import fs from 'node:fs';
-import { readText, replaceFile, upwardsFrom, type DataDirectory } from '../../checkpoints';
-import { agentsFile } from '../activity';
+import type { DataDirectory } from '../../checkpoints';
+import { replaceFile } from '../../system/files';
+import { upwardsFrom } from '../../system/paths';
+import { readText } from '../../system/text';
+import { agentsFile } from '../last-heard';
 
-/** Defined in a container whose data directory is on no mount of its own. */
-export function containerNote(data: DataDirectory): string | undefined {
-  if (!isInContainer(data.env) || isMounted(data.path)) return undefined;
-  return (
-    `This is a container, and rebuilding it erases Turnback's history in ${data.path}. To keep it, add this to ` +
-    `"mounts" in devcontainer.json: "source=turnback,target=${data.path},type=volume".`
-  );
+/** In a container whose data directory is on no mount of its own, a rebuild erases the history. */
+export function isErasedByRebuild(data: DataDirectory): boolean {
+  return isInContainer(data.env) && !isMounted(data.path);
 }
 
-/** The note, the first time only. */
-export function takeContainerNote(data: DataDirectory): string | undefined {
+/** True only the first time that `isErasedByRebuild` is. */
+export function takeContainerWarning(data: DataDirectory): boolean {
   const said = agentsFile(data, 'container-note-shown');
-  const note = fs.existsSync(said) ? undefined : containerNote(data);
-  if (note === undefined) return undefined;
+  if (fs.existsSync(said) || !isErasedByRebuild(data)) return false;
   data.ensure();
   replaceFile(said, '');
-  return note;
+  return true;
 }
 
 function isInContainer(env: NodeJS.ProcessEnv): boolean {

@@ -1,13 +1,15 @@
 // Finds agents: on PATH, where their installers put them, and inside editor extensions.
 import fs from 'node:fs';
 import path from 'node:path';
-import { readText, TurnbackError, type DataDirectory } from '../../checkpoints';
+import type { DataDirectory } from '../../checkpoints';
+import { Failure } from '../../system/faults';
+import { findProgram, isProgram } from '../../system/find-program';
+import { runProgram } from '../../system/programs';
+import { readText } from '../../system/text';
+import { compareVersions, versionIn } from '../../system/versions';
 import type { Agent, AgentId } from '../agent';
 import { agentById } from '../agent-table';
-import { findProgram, isProgram } from '../find-program';
-import { runProgram } from '../programs';
 import { readConnection } from './connections';
-import { compareVersions, versionIn } from './versions';
 
 const EDITOR_HOMES = /^\.(vscode|cursor|windsurf|openvscode)(-[\w-]+)?$/;
 const SEARCH_DEPTH = 3;
@@ -33,11 +35,7 @@ export function findAgentCommand(data: DataDirectory, id: AgentId): string | und
 
 export function requireAgentCommand(data: DataDirectory, id: AgentId): string {
   const command = findAgentCommand(data, id);
-  if (command === undefined)
-    throw new TurnbackError(
-      'not-found',
-      `${agentById(id).name} was not found. Put it on PATH. An editor takes that from your login shell when it starts.`,
-    );
+  if (command === undefined) throw new Failure({ kind: 'agent-missing', agent: id });
   return command;
 }
 

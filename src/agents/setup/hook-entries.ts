@@ -1,9 +1,9 @@
 // Turnback's entries in the text of an agent's JSON settings.
-import { isObject } from '../../checkpoints';
+import { isObject } from '../../system/files';
+import { append, nodeAt, removeAt, replace, valueAt, type JsonPath } from '../../system/json-edits';
 import { HOOK_TIMEOUT_SECONDS, type AgentId, type HookedEvent, type JsonHookConfig } from '../agent';
 import { hookCommand, isOurCommand } from './hook-command';
-import { append, nodeAt, removeAt, replace, valueAt, type JsonPath } from './json-edits';
-import { placeOf, unusable } from './settings-file';
+import { positionOf, unusable } from './settings-file';
 
 const HOOKS = 'hooks';
 
@@ -64,7 +64,7 @@ function withContainer(file: string, text: string, path: string[], type: 'object
   const node = nodeAt(text, path);
   if (!node) return append(text, path.slice(0, -1), type === 'object' ? {} : [], path.at(-1));
   if (node.type === type) return text;
-  throw unusable(file, `has a "${path.join('.')}" that is not an ${type}, at ${placeOf(text, node.offset)}`);
+  throw unusable(file, { kind: 'wrong-type', key: path.join('.'), expected: type, at: positionOf(text, node.offset) });
 }
 
 function ourEntries(text: string, event: string): JsonPath[] {

@@ -1,7 +1,7 @@
 // The scripts between an agent and dist/hook.js. They use nothing but the shell, since PATH may hold anything.
 import path from 'node:path';
-import { relativeTo } from '../../checkpoints';
-import { quoteForShell } from '../shell-quoting';
+import { relativeTo } from '../../system/paths';
+import { quoteForShell } from '../../system/shell-quoting';
 
 export const NO_NODE_FILE = 'no-node';
 export const NO_NODE =

@@ -2,20 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { version } from '../../../package.json';
-import {
-  readBytes,
-  readRecord,
-  readText,
-  remove,
-  replaceFile,
-  statOf,
-  TurnbackError,
-  type DataDirectory,
-} from '../../checkpoints';
-import type { HookFailure } from '../activity';
+import type { DataDirectory, DatedFault } from '../../checkpoints';
+import { Failure } from '../../system/faults';
+import { readBytes, readRecord, remove, replaceFile, statOf } from '../../system/files';
+import { readText } from '../../system/text';
+import { isOlder } from '../../system/versions';
 import { ENTRY_SCRIPT } from './hook-command';
-import { NO_NODE, NO_NODE_FILE, posixEntry, posixLauncher, windowsEntry, windowsLauncher } from './launcher-scripts';
-import { isOlder } from './versions';
+import { NO_NODE_FILE, posixEntry, posixLauncher, windowsEntry, windowsLauncher } from './launcher-scripts';
+import type { RepairReason } from './status';
 
 export interface Installation {
   /** Holds cli.js and hook.js. */
@@ -46,23 +40,30 @@ export function updateLauncher(data: DataDirectory, installation: Installation):
   else if (readText(entryScript(data)) === entryText(data)) installLauncher(data, installation);
 }
 
+/** An older release's hooks would refuse every store that this one has migrated. It is quick when there is nothing to do. */
+export function replaceOlderLauncher(data: DataDirectory, installation: Installation): void {
+  const found = readRecord<LauncherRecord>(launcherFile(data, 'launcher.json'), 'version', 'nodes');
+  if (found && isOlder(found.version, version)) writeLauncher(data, installation);
+}
+
 export function removeEntryScript(data: DataDirectory): void {
   remove(entryScript(data));
 }
 
 /** Why an installed hook would not record into this data directory. */
-export function launcherProblem(data: DataDirectory): string | undefined {
-  const entry = readText(entryScript(data));
-  if (entry === undefined) return `${entryScript(data)} is missing`;
-  if (entry !== entryText(data)) return `its hooks record into another data directory, named in ${entryScript(data)}`;
+export function launcherProblem(data: DataDirectory): RepairReason | undefined {
+  const file = entryScript(data);
+  const entry = readText(file);
+  if (entry === undefined) return { kind: 'no-entry-script', file };
+  if (entry !== entryText(data)) return { kind: 'other-data-directory', file };
   const files = [WINDOWS ? 'launcher.cmd' : 'launcher.sh', ...BUNDLES];
-  return hasFiles(data, files) ? undefined : 'the launcher is missing';
+  return hasFiles(data, files) ? undefined : { kind: 'no-launcher' };
 }
 
 /** The launcher's own failure, for which no hook could run. */
-export function launcherFailure(data: DataDirectory): HookFailure | undefined {
+export function launcherFailure(data: DataDirectory): DatedFault | undefined {
   const stat = statOf(launcherFile(data, NO_NODE_FILE));
-  return stat && { at: Number(stat.mtimeMs), message: NO_NODE };
+  return stat && { at: Number(stat.mtimeMs), fault: { kind: 'no-node' } };
 }
 
 function writeLauncher(data: DataDirectory, { bundleDirectory }: Installation): void {
@@ -86,7 +87,7 @@ function copyBundles(data: DataDirectory, from: string): void {
   const bundles = BUNDLES.map((name) => {
     const content = readBytes(path.join(from, name));
     if (content) return { name, content };
-    throw new TurnbackError('failed', `${from} has no ${name}, so no hook was installed. Install Turnback again.`);
+    throw new Failure({ kind: 'missing-bundle', directory: from, name });
   });
   // A package.json further up, such as in the home folder, could declare the bundles to be ES modules.
   writeIfChanged(launcherFile(data, 'package.json'), '{ "type": "commonjs" }\n');

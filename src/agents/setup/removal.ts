@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, namesIn, remove, type DataDirectory } from '../../checkpoints';
+import type { DataDirectory } from '../../checkpoints';
+import { faultOf, type Fault } from '../../system/faults';
+import { namesIn, remove } from '../../system/files';
 import type { Agent } from '../agent';
 import { AGENTS } from '../agent-table';
 import { disconnectAgent, mayBeConnected } from './connect';
@@ -10,7 +12,7 @@ import { removeEntryScript } from './launcher';
 export interface Removal {
   /** Agents' names. */
   disconnected: string[];
-  problems: string[];
+  problems: Fault[];
 }
 
 /** `TURNBACK_HOME` may name a folder that holds other things too, so only these go. */
@@ -36,7 +38,7 @@ export function removeHooksAndData(data: DataDirectory): Removal {
     for (const name of ours) remove(path.join(data.path, name));
     if (fs.existsSync(data.path) && namesIn(data.path).length === 0) fs.rmdirSync(data.path);
   } catch (error) {
-    removal.problems.push(`${data.path} could not be removed: ${messageOf(error)}`);
+    removal.problems.push({ kind: 'not-removed', path: data.path, cause: faultOf(error) });
   }
   return removal;
 }
@@ -47,7 +49,7 @@ function disconnectEach(data: DataDirectory, agents: Agent[]): Removal {
     try {
       if (disconnectAgent(data, id).changed) removal.disconnected.push(name);
     } catch (error) {
-      removal.problems.push(messageOf(error));
+      removal.problems.push(faultOf(error));
     }
   }
   return removal;

@@ -3,8 +3,10 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { flushToDisk, hasCode, messageOf, realPathOf, TurnbackError, uniqueName } from '../../checkpoints';
-import { parseJson } from './json-edits';
+import { Failure, faultOf, hasCode } from '../../system/faults';
+import { flushToDisk, realPathOf, uniqueName } from '../../system/files';
+import { parseJson } from '../../system/json-edits';
+import type { SettingsFileProblem, TextPosition } from '../faults';
 
 const BYTE_ORDER_MARK = '\uFEFF';
 
@@ -12,13 +14,13 @@ const BYTE_ORDER_MARK = '\uFEFF';
 export function readSettingsFile(file: string): string | undefined {
   let bytes;
   try {
-    if (!fs.statSync(file).isFile()) throw new Error('it is not a file');
-    bytes = fs.readFileSync(file);
+    bytes = fs.statSync(file).isFile() ? fs.readFileSync(file) : undefined;
   } catch (error) {
     if (hasCode(error, 'ENOENT')) return undefined;
-    throw unusable(file, `cannot be read (${messageOf(error)})`);
+    throw unusable(file, { kind: 'unreadable', cause: faultOf(error) });
   }
-  if (!isUtf8(bytes) || bytes.includes(0)) throw unusable(file, 'is not UTF-8 text');
+  if (!bytes) throw unusable(file, { kind: 'not-a-file' });
+  if (!isUtf8(bytes) || bytes.includes(0)) throw unusable(file, { kind: 'not-utf8' });
   return bytes.toString().replace(/^\uFEFF/, '');
 }
 
@@ -26,20 +28,22 @@ export function requireJsonObject(file: string, text: string): void {
   const errors: ParseError[] = [];
   const root = parseJson(text, errors);
   const [error] = errors;
-  if (error) {
-    const problem = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
-    throw unusable(file, `is not valid JSON: ${problem.toLowerCase()} at ${placeOf(text, error.offset)}`);
-  }
-  if (root?.type !== 'object') throw unusable(file, 'does not hold a JSON object');
+  if (error)
+    throw unusable(file, {
+      kind: 'not-json',
+      error: printParseErrorCode(error.error),
+      at: positionOf(text, error.offset),
+    });
+  if (root?.type !== 'object') throw unusable(file, { kind: 'not-an-object' });
 }
 
-export function placeOf(text: string, offset: number): string {
+export function positionOf(text: string, offset: number): TextPosition {
   const lines = text.slice(0, offset).split('\n');
-  return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }
 
-export function unusable(file: string, problem: string): TurnbackError {
-  return new TurnbackError('bad-config', `${file} ${problem}. It was left alone. Mend it, then try again.`, [file]);
+export function unusable(file: string, problem: SettingsFileProblem): Failure {
+  return new Failure({ kind: 'unusable-settings', file, problem });
 }
 
 export function writeSettingsFile(file: string, text: string): void {
@@ -55,7 +59,7 @@ export function writeSettingsFile(file: string, text: string): void {
     const content = fs.readFileSync(target, 'utf8').startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK + text : text;
     if (stat.nlink > 1 || !swapIn(target, content, stat)) fs.writeFileSync(target, content);
   } catch (error) {
-    throw unusable(file, `cannot be written (${messageOf(error)})`);
+    throw unusable(file, { kind: 'unwritable', cause: faultOf(error) });
   }
 }
 

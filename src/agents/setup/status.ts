@@ -1,49 +1,50 @@
-import { messageOf, type DataDirectory } from '../../checkpoints';
-import { lastEventAt, lastFailure, type HookFailure } from '../activity';
+import type { DataDirectory, DatedFault } from '../../checkpoints';
+import { faultOf, type Fault } from '../../system/faults';
+import { valueAt } from '../../system/json-edits';
 import type { Agent, AgentId } from '../agent';
 import { AGENTS } from '../agent-table';
+import { lastEventAt, lastFailure } from '../last-heard';
 import { connectedText, readAgentSettings, settingsPath, type AgentSettings } from './agent-settings';
-import { APPROVAL_STEPS, awaitsApproval } from './codex-approval';
+import { awaitsApproval } from './codex-approval';
 import { readConnection } from './connections';
 import { isInstalled } from './discovery';
-import { valueAt } from './json-edits';
 import { launcherFailure, launcherProblem } from './launcher';
 
-const SUMMARIES = {
-  'not-installed': 'not installed',
-  'not-connected': 'installed, not connected',
-  'broken-config': 'its settings cannot be used',
-  'needs-repair': 'connected, needs repair',
-  'hooks-disabled': 'connected, but its hooks are switched off',
-  'awaiting-approval': 'connected, awaiting approval',
-  'awaiting-restart': 'connected, awaiting restart',
-  connected: 'connected',
-};
-
-export interface AgentStatus {
+export type AgentStatus = Finding & {
   id: AgentId;
   name: string;
   installed: boolean;
   connected: boolean;
   configFile: string;
-  state: keyof typeof SUMMARIES;
-  summary: string;
   lastEventAt?: number;
-  lastFailure?: HookFailure;
-  fix?: string;
-}
+  lastFailure?: DatedFault;
+};
 
-type Finding = Pick<AgentStatus, 'state' | 'fix'>;
+type Finding =
+  | { state: 'not-installed' | 'not-connected' | 'awaiting-approval' | 'connected' }
+  | { state: 'broken-config'; fault: Fault }
+  | { state: 'needs-repair'; reason: RepairReason }
+  | ({ state: 'hooks-disabled' } & OffSwitch)
+  | { state: 'awaiting-restart'; how: string };
+
+export type RepairReason =
+  { kind: 'no-entry-script' | 'other-data-directory'; file: string } | { kind: 'no-launcher' | 'no-node' | 'outdated' };
+
+/** A setting of the agent's that switches all its hooks off. */
+export interface OffSwitch {
+  setting: string;
+  file: string;
+}
 
 /** `quick` starts no agent, and so cannot tell its version, or ask Codex about approval. */
 export function agentStatuses(data: DataDirectory, { quick = false } = {}): Promise<AgentStatus[]> {
   return Promise.all(AGENTS.map((agent) => statusOf(data, agent, quick)));
 }
 
-export function offSwitchAdvice({ config }: Agent, { file, text = '' }: AgentSettings): string | undefined {
+export function offSwitchIn({ config }: Agent, { file, text = '' }: AgentSettings): OffSwitch | undefined {
   const offSwitch = config.format === 'plugin' ? undefined : config.offSwitch;
   if (!offSwitch || valueAt(text, offSwitch.path) !== offSwitch.value) return undefined;
-  return `"${offSwitch.path.join('.')}" in ${file} switches all hooks off. Remove it to have turns recorded.`;
+  return { setting: offSwitch.path.join('.'), file };
 }
 
 async function statusOf(data: DataDirectory, agent: Agent, quick: boolean): Promise<AgentStatus> {
@@ -51,15 +52,13 @@ async function statusOf(data: DataDirectory, agent: Agent, quick: boolean): Prom
   const configFile = settingsPath(data, agent);
   const installed = isInstalled(data, agent);
   let connected = false;
-  let finding: Finding = installed
-    ? { state: 'not-connected', fix: `Run: turnback connect ${id}` }
-    : { state: 'not-installed' };
+  let finding: Finding = { state: installed ? 'not-connected' : 'not-installed' };
   try {
     const settings = readAgentSettings(agent, configFile);
     ({ connected } = settings);
     if (connected) finding = await checkConnection(data, agent, settings, quick);
   } catch (error) {
-    finding = { state: 'broken-config', fix: messageOf(error) };
+    finding = { state: 'broken-config', fault: faultOf(error) };
   }
   const failures = [lastFailure(data, id) ?? [], (connected ? launcherFailure(data) : undefined) ?? []].flat();
   return {
@@ -69,7 +68,7 @@ async function statusOf(data: DataDirectory, agent: Agent, quick: boolean): Prom
     connected,
     configFile,
     ...finding,
-    summary: SUMMARIES[finding.state],
+
     lastEventAt: lastEventAt(data, id),
     lastFailure: failures.sort((a, b) => b.at - a.at)[0],
   };
@@ -83,15 +82,16 @@ async function checkConnection(
 ): Promise<Finding> {
   const seenAt = lastEventAt(data, agent.id) ?? 0;
   const isCurrent = (await connectedText(data, agent, settings, !quick)) === settings.text;
-  const lacksNode = (launcherFailure(data)?.at ?? 0) > seenAt ? 'the launcher found no Node.js' : undefined;
-  const problem = launcherProblem(data) ?? lacksNode ?? (isCurrent ? undefined : 'its hooks are out of date');
-  if (problem) return { state: 'needs-repair', fix: `Run "turnback connect ${agent.id}": ${problem}.` };
-  const offSwitch = offSwitchAdvice(agent, settings);
-  if (offSwitch) return { state: 'hooks-disabled', fix: offSwitch };
+  const reason = launcherProblem(data);
+  if (reason) return { state: 'needs-repair', reason };
+  if ((launcherFailure(data)?.at ?? 0) > seenAt) return { state: 'needs-repair', reason: { kind: 'no-node' } };
+  if (!isCurrent) return { state: 'needs-repair', reason: { kind: 'outdated' } };
+  const offSwitch = offSwitchIn(agent, settings);
+  if (offSwitch) return { state: 'hooks-disabled', ...offSwitch };
   const isSilent = seenAt <= (readConnection(data, agent.id)?.at ?? 0);
   if (agent.id === 'codex' && ((quick ? undefined : await awaitsApproval(data)) ?? isSilent)) {
-    return { state: 'awaiting-approval', fix: APPROVAL_STEPS };
+    return { state: 'awaiting-approval' };
   }
-  if (isSilent && agent.restart) return { state: 'awaiting-restart', fix: `${agent.restart} Then send it a prompt.` };
+  if (isSilent && agent.restart) return { state: 'awaiting-restart', how: agent.restart };
   return { state: 'connected' };
 }

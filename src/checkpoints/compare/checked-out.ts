@@ -1,14 +1,14 @@
 import path from 'node:path';
-import { readText } from '../files';
+import { joinNul, onDisk } from '../../system/paths';
+import { readText } from '../../system/text';
+import { Disk } from '../disk/disk';
+import { isLink, type Entry } from '../git/entry';
 import type { Git } from '../git/git';
 import type { Repository } from '../git/repository';
 import { sizeIn } from '../git/stamp';
 import type { TreeItem } from '../git/trees';
-import { joinNul, onDisk } from '../paths';
-import { Disk } from '../record/disk';
-import { isLink, type Entry } from '../record/entry';
-import type { Session } from '../store/session';
-import { modeOnDisk } from '../windows';
+import { modeOnDisk } from '../git/windows';
+import type { Session } from '../session/session';
 
 /** A blob of a commit, at its path in the repository. */
 export interface CommittedFile {

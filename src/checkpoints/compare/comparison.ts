@@ -1,8 +1,8 @@
-import { TurnbackError } from '../errors';
-import type { CheckpointId, Note, Turn } from '../model';
-import { ancestorsOf } from '../paths';
-import { some } from '../phrases';
-import type { Checkpoint, Difference } from '../record/checkpoint';
+import { Failure } from '../../system/faults';
+import { ancestorsOf } from '../../system/paths';
+import type { Note } from '../model/notes';
+import type { Checkpoint, Difference } from '../session/checkpoint';
+import type { Range } from './range';
 
 /** A difference as a person sees it. For a rename, `before` is the file at `from`. */
 export interface Change extends Difference {
@@ -11,26 +11,19 @@ export interface Change extends Difference {
   doubt?: 'other-chat' | 'maybe-yours';
 }
 
-/** What a scope comes to. */
+/** The differences between the two points of a range. */
 export interface Comparison {
-  /** Such as "turn 3". */
-  title: string;
-  /** The turn that it is of, or starts from. */
-  turn?: Turn;
-  /** From when on a change on disk may be someone else's. */
-  since?: number;
+  range: Range;
   changes: Change[];
   notes: Note[];
   /** Left-out files that a file tool wrote. */
   outside: Set<string>;
   /** The later side, when that is the disk. */
   present?: Checkpoint;
-  /** Where the scope's own work ended, if the later side lies beyond that. */
-  ownEnd?: CheckpointId;
 }
 
 /** The changes at or under these paths; all of them without paths. */
-export function selectChanges({ title }: Comparison, changes: Change[], paths: string[] = []): Change[] {
+export function selectChanges({ range }: Comparison, changes: Change[], paths: string[] = []): Change[] {
   if (paths.length === 0) return changes;
   const wanted = new Set(paths);
   const found = new Set<string>();
@@ -40,7 +33,6 @@ export function selectChanges({ title }: Comparison, changes: Change[], paths: s
     return hits.length > 0;
   });
   const missing = paths.filter((path) => !found.has(path) && path !== '');
-  if (missing.length > 0)
-    throw new TurnbackError('not-found', `There is no change to ${some(missing)} in ${title}.`, missing);
+  if (missing.length > 0) throw new Failure({ kind: 'no-change', paths: missing, scope: range.name });
   return selected;
 }

@@ -1,10 +1,10 @@
 // What git works out from trees made for the purpose: renames, line counts, hunks and patches.
+import { nameOf, splitNul } from '../../system/paths';
 import type { RunOptions } from '../git/git';
 import { DamagedObject, EMPTY_BLOB, EMPTY_TREE } from '../git/object-format';
 import { FILE, type TreeEdit, type TreeItem } from '../git/trees';
-import type { Hunk } from '../model';
-import { nameOf, splitNul } from '../paths';
-import type { Session } from '../store/session';
+import type { Hunk } from '../model/changes';
+import type { Session } from '../session/session';
 import type { Change } from './comparison';
 
 /** Beyond this many added by this many deleted files, only unedited renames are found. */

@@ -1,9 +1,9 @@
-import type { Hunk } from '../model';
-import type { Entry } from '../record/entry';
-import type { Session } from '../store/session';
+import type { Entry } from '../git/entry';
+import { compareLines, linesOf, looksBinary, MAX_LINEWISE_BYTES } from '../lines/lines';
+import type { Hunk } from '../model/changes';
+import type { Session } from '../session/session';
 import type { Change } from './comparison';
 import { countLines, hunksByGit, type LineCounts } from './git-diff';
-import { compareLines, linesOf, looksBinary, MAX_LINEWISE_BYTES } from './lines';
 
 /** Git compares a file of up to this size quickly, however it was shuffled. */
 const ALWAYS_LINEWISE_BYTES = 256 << 10;

@@ -1,6 +1,6 @@
+import { isLink, isUsual, withMode, type Entry } from '../git/entry';
 import type { Objects } from '../git/objects';
-import { isLink, isUsual, withMode, type Entry } from '../record/entry';
-import { compareLines, joinLines, linesOf, MAX_LINEWISE_BYTES } from './lines';
+import { compareLines, joinLines, linesOf, MAX_LINEWISE_BYTES } from '../lines/lines';
 
 export type MergeFailure = 'edits-overlap' | 'binary-changed' | 'too-large';
 

@@ -1,12 +1,12 @@
 // A pull, merge, switch, reset or commit between a scope's two sides is nobody's edit.
+import { splitNul } from '../../system/paths';
+import { sameEntry, type Entry } from '../git/entry';
 import { isTrue, ownerOf, type Head, type Repository } from '../git/repository';
 import type { TreeItem } from '../git/trees';
-import type { Note } from '../model';
-import { splitNul } from '../paths';
-import { count, some } from '../phrases';
-import type { Checkpoint } from '../record/checkpoint';
-import { sameEntry, type Entry } from '../record/entry';
-import type { Session } from '../store/session';
+import type { Note } from '../model/notes';
+import type { ScopeName } from '../model/points';
+import type { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
 import { checkedOut, type CommittedFile } from './checked-out';
 import type { Change } from './comparison';
 import { pairRenames } from './git-diff';
@@ -37,12 +37,12 @@ export function movesBetween(before: Checkpoint, after: Checkpoint): Move[] {
   });
 }
 
-/** Moves the base of each change along with its checkout, and says what that hid. `when` ends the note's first sentence. */
+/** Moves the base of each change along with its checkout, and notes what that hid. */
 export async function correctForMoves(
   session: Session,
   sides: { before: Checkpoint; after: Checkpoint },
   changes: Change[],
-  { exact, when }: { exact?: boolean; when: string },
+  { exact, scope }: { exact?: boolean; scope: ScopeName },
 ): Promise<{ changes: Change[]; notes: Note[] }> {
   const roots = sides.after.info.heads.map(([root]) => ({ root }));
   const bases = new Map<Change, Entry | undefined>();
@@ -61,17 +61,7 @@ export async function correctForMoves(
       }
     }
     const hidden = (await pairRenames(session, rebased)).length;
-    const sentences = [
-      `The checkout${move.root && ` of ${move.root}`} moved from ${move.from.slice(0, 7)} to ${move.to.slice(0, 7)} ${when}.`,
-    ];
-    if (hidden > 0)
-      sentences.push(
-        `Changes to ${count(hidden, 'file')} went into commits or came with them, and are left alone. Use exact to include them.`,
-      );
-    if (overlapping.length > 0)
-      sentences.push(`In ${some(overlapping)} the move overlaps uncommitted work, so it counts as a change.`);
-    if (!exact && !moved) sentences.push('The commits are no longer at hand, so the move counts as a change.');
-    notes.push({ kind: 'checkout-moved', message: sentences.join(' '), paths: overlapping, hidden });
+    notes.push({ kind: 'checkout-moved', ...move, scope, hidden, commitsGone: !exact && !moved, paths: overlapping });
   }
   const corrected = changes.map((change) => (bases.has(change) ? { ...change, before: bases.get(change) } : change));
   return { changes: corrected.filter((change) => !sameEntry(change.before, change.after)), notes };

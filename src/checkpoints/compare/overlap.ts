@@ -1,10 +1,10 @@
-import type { Note, Turn } from '../model';
-import { paced } from '../pacer';
-import { headline, some } from '../phrases';
-import { Checkpoint } from '../record/checkpoint';
-import { sameEntry } from '../record/entry';
-import type { History } from '../store/history';
-import type { Session } from '../store/session';
+import { paced } from '../../system/pacer';
+import { sameEntry } from '../git/entry';
+import type { History } from '../journal/history';
+import type { Turn } from '../model/history';
+import type { Note } from '../model/notes';
+import { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
 import type { Change } from './comparison';
 
 /** Drops what only another chat's file tools wrote while this turn ran, and marks what could be either chat's. */
@@ -17,11 +17,7 @@ export async function separateFromOtherChats(
 ): Promise<{ changes: Change[]; notes: Note[] }> {
   const endOf = (any: Turn): number => any.endedAt ?? Infinity;
   const others = history.turns.filter(
-    (other) =>
-      other.kind === 'turn' &&
-      other.chat !== turn.chat &&
-      other.startedAt < endOf(turn) &&
-      endOf(other) > turn.startedAt,
+    (other) => other.chat !== turn.chat && other.startedAt < endOf(turn) && endOf(other) > turn.startedAt,
   );
   const verdicts = new Map<Change, 'theirs' | 'unclear'>();
   const rivals = new Set<Turn>();
@@ -48,10 +44,9 @@ export async function separateFromOtherChats(
   }
   const kept = changes.filter((change) => verdicts.get(change) !== 'theirs');
   const paths = kept.filter((change) => verdicts.has(change)).map((change) => change.path);
-  const names = [...rivals].map((other) => `turn ${other.id}${other.prompt && ` ("${headline(other.prompt, 40)}")`}`);
-  const message = `${some(paths)} changed while ${some(names)} of another chat ran too, and may be its work.`;
+  const named = [...rivals].map(({ id, prompt }) => ({ id, prompt }));
   return {
     changes: kept.map((change) => (verdicts.has(change) ? { ...change, doubt: 'other-chat' } : change)),
-    notes: paths.length > 0 ? [{ kind: 'overlap', message, paths }] : [],
+    notes: paths.length > 0 ? [{ kind: 'overlap', rivals: named, paths }] : [],
   };
 }

@@ -1,9 +1,10 @@
-// A chat as a row of patches.
+// A chat as a series of patches.
 import type { Writable } from 'node:stream';
-import type { Turn } from '../model';
-import { Checkpoint } from '../record/checkpoint';
-import { sameEntry, type Entry } from '../record/entry';
-import { withReader } from '../access';
+import { withReader } from '../access/access';
+import { sameEntry, type Entry } from '../git/entry';
+import type { LogEntry } from '../model/history';
+import { lastRecordedIn, spanOf } from '../model/points';
+import { Checkpoint } from '../session/checkpoint';
 import type { Store } from '../store/store';
 import { streamPatch } from './git-diff';
 import { listChanges, writePatch } from './review';
@@ -16,23 +17,25 @@ export interface Patch {
   write(output: Writable): Promise<void>;
 }
 
-/** What the patches so far leave in each file for which the latest checkpoint does not tell. */
+/** Files in which the replay so far differs from the latest checkpoint, as the replay has them. */
 type Behind = Map<string, Entry | undefined>;
 
 /** One for each turn that changed something, and one for each gap in which something else did. */
-export async function patchesOf(store: Store, turns: Turn[]): Promise<Patch[]> {
+export async function patchesOf(store: Store, entries: LogEntry[]): Promise<Patch[]> {
   const patches: Patch[] = [];
   const add = (label: string, patch: Omit<Patch, 'name'>): void => {
-    const place = String(patches.length + 1).padStart(Math.max(4, String(2 * turns.length).length), '0');
+    const place = String(patches.length + 1).padStart(Math.max(4, String(2 * entries.length).length), '0');
     if (patch.paths.length > 0) patches.push({ name: `patches/${place}-${label}.patch`, ...patch });
   };
   const behind: Behind = new Map();
   let reached: string | undefined;
-  for (const turn of turns) {
-    if (reached !== undefined && (reached !== turn.before || behind.size > 0))
-      add(`before-turn-${turn.id}`, await gap(store, reached, turn.before, behind));
-    reached = turn.after ?? turn.before;
-    if (turn.after === undefined && turn.state !== 'running') continue;
+  for (const turn of entries) {
+    const span = spanOf(turn);
+    const { checkpoint: before } = span.start;
+    if (reached !== undefined && (reached !== before || behind.size > 0))
+      add(`before-turn-${turn.id}`, await gap(store, reached, before, behind));
+    reached = lastRecordedIn(span).checkpoint;
+    if (turn.kind === 'checkpoint' || (turn.after === undefined && turn.state !== 'running')) continue;
     // Exact, since what a turn committed is part of what the next one starts from.
     const scope = { kind: 'turn', turn: turn.id, exact: true } as const;
     const { files } = await listChanges(store, scope);

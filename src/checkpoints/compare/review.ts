@@ -1,15 +1,18 @@
 // What a person reads of a scope: its list, its files, its hunks and its patch.
 import type { Writable } from 'node:stream';
+import { paced } from '../../system/pacer';
+import { withReader } from '../access/access';
+import { Disk } from '../disk/disk';
+import { sameEntry, type Entry } from '../git/entry';
 import { DamagedObject } from '../git/object-format';
-import type { Changes, FileChange, Hunk, Note, Scope, Turn } from '../model';
-import { paced } from '../pacer';
-import { Checkpoint } from '../record/checkpoint';
-import { Disk } from '../record/disk';
-import { sameEntry, type Entry } from '../record/entry';
-import { withReader } from '../access';
-import { readHistory } from '../store/journal';
-import type { Session } from '../store/session';
-import { folderStatus } from '../store/status';
+import { readHistory } from '../journal/journal';
+import type { Changes, FileChange, Hunk } from '../model/changes';
+import type { LogEntry, Turn } from '../model/history';
+import type { Note } from '../model/notes';
+import { lastRecordedIn, spanOf, type Scope } from '../model/points';
+import { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
+import { folderStatus } from '../session/status';
 import type { Store } from '../store/store';
 import { selectChanges, type Change, type Comparison } from './comparison';
 import { pairRenames, streamPatch } from './git-diff';
@@ -93,10 +96,10 @@ export function writePatch(store: Store, scope: Scope, paths: string[], output: 
   });
 }
 
-/** What a limit or a fault kept out of a turn's latest checkpoint. */
-export function checkpointNotes(store: Store, turn: Turn): Promise<Note[]> {
+/** What a limit or a fault kept out of an entry's latest checkpoint. */
+export function checkpointNotes(store: Store, entry: LogEntry): Promise<Note[]> {
   return withReader(store, async (session) =>
-    leftOutNotes(session, [await Checkpoint.load(session, turn.after ?? turn.before)]),
+    leftOutNotes(session, [await Checkpoint.load(session, lastRecordedIn(spanOf(entry)).checkpoint)]),
   );
 }
 
@@ -135,7 +138,8 @@ async function laterStates(
   session: Session,
   comparison: Comparison,
 ): Promise<(change: Change) => Promise<Pick<FileChange, 'editedLater' | 'reverted'>>> {
-  const ownEnd = comparison.ownEnd === undefined ? undefined : await Checkpoint.load(session, comparison.ownEnd);
+  const end = comparison.range.ownEnd;
+  const ownEnd = end?.kind === 'recorded' ? await Checkpoint.load(session, end.checkpoint) : undefined;
   const disk = comparison.present || session.store.isRemoved ? undefined : new Disk(session.store.folder);
   return async ({ path, from, before, after }) => {
     if (!disk)

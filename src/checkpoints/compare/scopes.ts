@@ -1,151 +1,90 @@
-import type { CheckpointId, Note, Scope, Turn, TurnRef } from '../model';
-import { headline } from '../phrases';
-import { Checkpoint } from '../record/checkpoint';
-import type { Entry } from '../record/entry';
+import type { Entry } from '../git/entry';
+import type { History } from '../journal/history';
+import type { Turn } from '../model/history';
+import { lastRecordedIn, spanOfOperation, type Point, type RecordedPoint, type Scope } from '../model/points';
 import { takeSnapshot, type Snapshot } from '../record/snapshot';
-import type { History } from '../store/history';
-import type { Session } from '../store/session';
-import { requireFolder } from '../store/status';
+import { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
 import type { Change, Comparison } from './comparison';
 import { correctForMoves } from './moves';
-import { elsewhereNotes, leftOutNotes, turnNotes } from './notes';
+import { branchNotes, elsewhereNotes, leftOutNotes, turnNotes } from './notes';
 import { separateFromOtherChats } from './overlap';
-import { outsideOf } from './turn-count';
+import { resolveScope, type Range } from './range';
 import { compareUncommitted } from './uncommitted';
 
-/** The moment before a turn or an operation. */
-export interface Start {
-  title: string;
-  checkpoint: CheckpointId;
-  at: number;
-  turn?: Turn;
-}
-
-export function startOf(history: History, ref: TurnRef): Start {
-  const operation = history.operation(ref);
-  if (operation) return { title: `op:${operation.id}`, checkpoint: operation.before, at: operation.at };
-  const turn = history.turn(ref);
-  return { title: `turn ${turn.id}`, checkpoint: turn.before, at: turn.startedAt, turn };
-}
-
 /** Renames are not paired yet. */
-export async function compareScope(session: Session, history: History, scope: Scope): Promise<Comparison> {
-  const { exact } = scope;
-  switch (scope.kind) {
-    case 'uncommitted':
-      requireFolder(session.store);
-      return compareUncommitted(session);
-    case 'turn':
-      return (
-        (await compareOperation(session, history, scope.turn)) ??
-        compareTurn(session, history, history.turn(scope.turn), exact)
-      );
-    case 'since': {
-      const start = startOf(history, scope.turn);
-      const comparison = await compareSince(session, history, start, exact);
-      return { ...comparison, title: `everything since ${start.title}`, ownEnd: history.turns.at(-1)?.after };
-    }
-    case 'chat': {
-      const { turns, title } = history.chat(scope.chat);
-      const start = { ...startOf(history, turns[0]?.id ?? 'last'), title: 'this chat began' };
-      const comparison = await compareSince(session, history, start, exact);
-      return { ...comparison, title: `the chat "${headline(title || scope.chat, 40)}"`, ownEnd: turns.at(-1)?.after };
-    }
-  }
+export function compareScope(session: Session, history: History, scope: Scope): Promise<Comparison> {
+  return compareRange(session, history, resolveScope(history, scope), scope.exact);
 }
 
-export async function compareTurn(
+export async function compareRange(
   session: Session,
   history: History,
-  turn: Turn,
+  range: Range,
   exact?: boolean,
 ): Promise<Comparison> {
-  const before = await Checkpoint.load(session, turn.before);
-  const now = turn.after ? undefined : await latestState(session, history, before, [turn]);
-  const after = now?.checkpoint ?? (await Checkpoint.load(session, turn.after ?? ''));
-  const own = await separateFromOtherChats(session, history, turn, after, (await before.compare(after)).changed);
-  const moved = await correctForMoves(session, { before, after }, own.changes, { exact, when: 'during this turn' });
-  const doubtful = new Set(turn.doubtful);
-  // After a failure, nobody looked at which files had changed late.
-  const isAllDoubtful = turn.failure !== undefined && turn.closedLate;
-  const withDoubt = (change: Change): Change =>
-    isAllDoubtful || doubtful.has(change.path) ? { ...change, doubt: change.doubt ?? 'maybe-yours' } : change;
-  return {
-    title: `turn ${turn.id}`,
-    turn,
-    since: turn.endedAt,
-    changes: moved.changes.map(withDoubt),
-    notes: [
-      ...turnNotes(turn),
-      ...moved.notes,
-      ...own.notes,
-      ...leftOutNotes(session, [before, after]),
-      ...elsewhereNotes([turn]),
-    ],
-    outside: new Set(outsideOf(turn, now?.followed ?? [])),
-    present: now && !session.store.isRemoved ? after : undefined,
-  };
-}
+  const { name, from, to, first, turns } = range;
+  if (from.kind !== 'recorded') return compareUncommitted(session, range);
+  const isOneSpan = name.kind === 'span';
+  const start = await Checkpoint.load(session, from.checkpoint);
+  const before = isOneSpan ? start : await withSavedFiles(session, start, turns);
+  const { checkpoint: after, followed } = await stateAt(session, history, to, before, turns);
+  const { changed } = await before.compare(after);
+  // An operation is shown just as it was done.
+  if (isOneSpan && !first) return { range, changes: changed, notes: [], outside: new Set() };
 
-export async function compareOperation(
-  session: Session,
-  history: History,
-  ref: TurnRef,
-): Promise<Comparison | undefined> {
-  const operation = history.operation(ref);
-  if (!operation) return undefined;
-  const [before, after] = [
-    await Checkpoint.load(session, operation.before),
-    await Checkpoint.load(session, operation.after),
-  ];
+  const turn = first?.kind === 'turn' ? first : undefined;
+  const only = isOneSpan ? turn : undefined;
+  const own = only
+    ? await separateFromOtherChats(session, history, only, after, changed)
+    : { changes: changed, notes: [] };
+  const moved = await correctForMoves(session, { before, after }, own.changes, { exact, scope: name });
   return {
-    title: `op:${operation.id}`,
-    since: operation.at,
-    changes: (await before.compare(after)).changed,
-    notes: [],
-    outside: new Set(),
-  };
-}
-
-async function compareSince(
-  session: Session,
-  history: History,
-  start: Start,
-  exact?: boolean,
-): Promise<Omit<Comparison, 'title'>> {
-  const turns = history.turns.filter((turn) => (turn.endedAt ?? Infinity) >= start.at);
-  const before = await withSavedFiles(session, await Checkpoint.load(session, start.checkpoint), turns);
-  const { checkpoint: after, followed } = await latestState(session, history, before, turns);
-  const moved = await correctForMoves(session, { before, after }, (await before.compare(after)).changed, {
-    exact,
-    when: `since ${start.title}`,
-  });
-  const late = start.turn ? turnNotes(start.turn).filter((note) => note.kind === 'late') : [];
-  return {
-    turn: start.turn,
-    since: start.at,
-    changes: moved.changes,
+    range,
+    changes: only ? withDoubts(only, moved.changes) : moved.changes,
     notes: [
-      ...late,
+      ...(turn ? turnNotes(turn) : []).filter((note) => isOneSpan || note.kind === 'late'),
       ...moved.notes,
-      ...branchNotes(before, after),
+      ...(isOneSpan ? own.notes : branchNotes(before, after)),
       ...leftOutNotes(session, [before, after]),
       ...elsewhereNotes(turns),
     ],
-    outside: new Set(turns.flatMap((turn) => outsideOf(turn, followed))),
-    present: session.store.isRemoved ? undefined : after,
+    outside: new Set(turns.flatMap((each) => outsideOf(each, followed))),
+    present: to.kind === 'disk' && !session.store.isRemoved ? after : undefined,
   };
 }
 
-/** The disk, or the last checkpoint of a folder that is gone. */
-async function latestState(session: Session, history: History, base: Checkpoint, turns: Turn[]): Promise<Snapshot> {
-  const paths = turns.flatMap((turn) => turn.writes.map(({ path }) => path));
-  if (!session.store.isRemoved) return takeSnapshot(session, { follow: [base], paths });
-  const last = history.turn('last');
+/** For the disk of a folder that is gone, its last checkpoint stands in. */
+async function stateAt(
+  session: Session,
+  history: History,
+  point: Point,
+  base: Checkpoint,
+  turns: Turn[],
+): Promise<Snapshot> {
+  if (point.kind !== 'recorded' && !session.store.isRemoved)
+    return takeSnapshot(session, {
+      follow: [base],
+      paths: turns.flatMap((turn) => turn.writes.map(({ path }) => path)),
+    });
+  const { checkpoint } = point.kind === 'recorded' ? point : lastRecordedPoint(history);
+  return { checkpoint: await Checkpoint.load(session, checkpoint), followed: [] };
+}
+
+function lastRecordedPoint(history: History): RecordedPoint {
+  const ofEntry = lastRecordedIn(history.span('last'));
   const operation = history.operations.at(-1);
-  const id =
-    operation && operation.at > (last.endedAt ?? last.startedAt) ? operation.after : (last.after ?? last.before);
-  return { checkpoint: await Checkpoint.load(session, id), followed: [] };
+  return operation && operation.at > ofEntry.at ? lastRecordedIn(spanOfOperation(operation)) : ofEntry;
+}
+
+/** Marks the files of a turn that was closed late which the person may have changed. */
+function withDoubts(turn: Turn, changes: Change[]): Change[] {
+  const doubtful = new Set(turn.doubtful);
+  // After a failure, nobody looked at which files had changed late.
+  const isAllDoubtful = turn.failure !== undefined && turn.closedLate;
+  return changes.map((change) =>
+    isAllDoubtful || doubtful.has(change.path) ? { ...change, doubt: change.doubt ?? 'maybe-yours' } : change,
+  );
 }
 
 /** A left-out file that a later turn's file tool wrote goes back to what that tool first found. */
@@ -162,12 +101,8 @@ async function withSavedFiles(session: Session, base: Checkpoint, turns: Turn[])
   return base.amend(saved);
 }
 
-function branchNotes(before: Checkpoint, after: Checkpoint): Note[] {
-  const earlier = new Map(before.info.heads);
-  return after.info.heads.flatMap(([root, { branch }]): Note[] => {
-    const was = earlier.get(root);
-    const name = (some?: string): string => (some === undefined ? 'no branch' : `the branch ${some}`);
-    const message = `${root || 'The folder'} was on ${name(was?.branch)} and is now on ${name(branch)}. Turnback never switches branches.`;
-    return was && was.branch !== branch ? [{ kind: 'branch-differs', message, paths: [] }] : [];
-  });
+/** The files of a turn that no checkpoint would hold, had its file tools not written them. */
+export function outsideOf(turn: Turn, followed: string[]): string[] {
+  const written = new Set(turn.writes.map(({ path }) => path));
+  return [...new Set([...turn.outside, ...followed.filter((path) => written.has(path))])];
 }

@@ -1,25 +1,24 @@
-import { TurnbackError } from '../errors';
+import { Failure } from '../../system/faults';
+import { byPath, splitNul } from '../../system/paths';
+import { sameEntry, type Entry } from '../git/entry';
 import { ownerOf, type Repository } from '../git/repository';
-import { byPath, splitNul } from '../paths';
-import type { Checkpoint } from '../record/checkpoint';
-import { sameEntry, type Entry } from '../record/entry';
 import { takeSnapshot } from '../record/snapshot';
-import type { Session } from '../store/session';
+import type { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
+import { requireFolder } from '../session/status';
 import { checkedOut, withFiltersContained, type CommittedFile } from './checked-out';
 import type { Change, Comparison } from './comparison';
 import { leftOutNotes } from './notes';
+import type { Range } from './range';
 
 /** HEAD against the disk, in each repository of the folder, for the files that git itself reports as changed. */
-export async function compareUncommitted(session: Session): Promise<Comparison> {
+export async function compareUncommitted(session: Session, range: Range): Promise<Comparison> {
+  requireFolder(session.store);
   const { checkpoint: first } = await takeSnapshot(session);
   const repositories = (await Promise.all(first.info.heads.map(([root]) => session.repository(root)))).flatMap(
     (found) => found ?? [],
   );
-  if (repositories.length === 0)
-    throw new TurnbackError(
-      'no-repository',
-      `${session.store.folder} is in no git repository, so nothing is uncommitted.`,
-    );
+  if (repositories.length === 0) throw new Failure({ kind: 'no-repository', folder: session.store.folder });
   const bases = new Map<string, Entry | undefined>();
   const unavailable: string[] = [];
   for (const repository of repositories) {
@@ -52,7 +51,7 @@ export async function compareUncommitted(session: Session): Promise<Comparison> 
     if (!sameEntry(before, after) && (await present.knows(path))) changes.push({ path, before, after });
   }
   const notes = leftOutNotes(session, [present], unavailable);
-  return { title: 'uncommitted changes', changes: changes.sort(byPath), notes, outside: new Set(), present };
+  return { range, changes: changes.sort(byPath), notes, outside: new Set(), present };
 }
 
 async function reportedPaths(session: Session, repository: Repository): Promise<string[]> {

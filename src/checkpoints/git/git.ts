@@ -1,6 +1,6 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { pipeline, Readable } from 'node:stream';
-import { hasCode, TurnbackError } from '../errors';
+import { Failure, hasCode } from '../../system/faults';
 
 export interface GitSetup {
   program: string;
@@ -91,14 +91,14 @@ export class Git {
         // Git's own codes end at 129. A wrapper script reports a signal as a higher one.
         const killed = code === null || code > 129;
         if (code === 0 || mayFail) resolve({ ok: code === 0, killed, stdout: Buffer.concat(chunks), stderr });
-        else reject(new TurnbackError('git-failed', `git ${args[0] ?? ''} failed: ${lastLine(stderr)}`));
+        else reject(new Failure({ kind: 'git-failed', command: args[0] ?? '', output: lastLine(stderr) }));
       });
       if (input instanceof Readable) pipeline(input, child.stdin, () => undefined);
       else child.stdin.end(input);
     });
   }
 
-  /** For a conversation with git. The caller keeps the time limit. */
+  /** For a long-lived git that answers requests. The caller keeps the time limit. */
   start(args: string[]): ChildProcessWithoutNullStreams {
     const config = (this.setup.config ?? []).flatMap((setting) => ['-c', setting]);
     const options = { cwd: this.setup.cwd, env: this.environment, windowsHide: true };
@@ -108,8 +108,8 @@ export class Git {
     return child;
   }
 
-  timedOut(args: string[]): TurnbackError {
-    return new TurnbackError('timeout', `git ${args[0] ?? ''} gave no answer in ${this.timeoutMs / 1000} s.`);
+  timedOut(args: string[]): Failure {
+    return new Failure({ kind: 'git-timeout', command: args[0] ?? '', seconds: this.timeoutMs / 1000 });
   }
 
   get environment(): NodeJS.ProcessEnv {
@@ -128,15 +128,9 @@ export function stop(child: ChildProcessWithoutNullStreams): void {
 }
 
 export function explainSpawnError(error: Error): Error {
-  if (!hasCode(error, 'ENOENT', 'EACCES')) return error;
-  return new TurnbackError('no-git', 'Turnback needs git, and cannot find it. Install git, or put it on PATH.');
-}
-
-/** True when git ran and said no, as opposed to being missing or stuck. */
-export function isGitFailure(error: unknown): boolean {
-  return hasCode(error, 'git-failed');
+  return hasCode(error, 'ENOENT', 'EACCES') ? new Failure({ kind: 'no-git' }) : error;
 }
 
 function lastLine(stderr: string): string {
-  return stderr.trim().split('\n').at(-1) || 'it gave no reason.';
+  return stderr.trim().split('\n').at(-1) ?? '';
 }

@@ -1,6 +1,6 @@
 // Git's index format (gitformat-index), versions 2 to 4. Reading it in place is many times faster than `ls-files`.
-import { digest } from '../files';
-import { fromByteKey, toByteKey } from '../paths';
+import { digest } from '../../system/files';
+import { fromByteKey, toByteKey } from '../../system/paths';
 import { withChecksum, words } from './object-format';
 import { readStamp, writeStamp, type Stamp } from './stamp';
 

@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
-import { hasCode } from '../errors';
-import { digest, readBytes, remove, replaceFile, uniqueName } from '../files';
+import { hasCode } from '../../system/faults';
+import { digest, readBytes, remove, replaceFile, uniqueName } from '../../system/files';
 import { loosePath, objectHeader, startHash, type GitObject } from './object-format';
 import { deflate } from './pack-file';
 

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { flushToDiskAsync, namesIn, uniqueName } from '../files';
-import { inBatches, paced } from '../pacer';
+import { flushToDiskAsync, namesIn, statOf, uniqueName } from '../../system/files';
+import { inBatches, paced } from '../../system/pacer';
+import { readText } from '../../system/text';
 import { loosePath } from './object-format';
 
 export function fanOutDirectories(objects: string): string[] {
@@ -41,4 +42,15 @@ export async function shareObjects(from: string, to: string): Promise<void> {
     fs.renameSync(temporary, target);
   });
   await flushObjects(to, loose);
+}
+
+/** The `.keep` file of a borrowed pack. It holds the path of the repository's pack that this one is a hard link to. */
+export function lenderFileOf(pack: string): string {
+  return `${pack}.keep`;
+}
+
+/** True while the repository still has the pack, so that the link takes no space. */
+export function isBorrowed(pack: string): boolean {
+  const lender = readText(lenderFileOf(pack));
+  return lender !== undefined && statOf(lender)?.ino === statOf(`${pack}.pack`)?.ino;
 }

@@ -1,6 +1,6 @@
 import { createHash, type Hash } from 'node:crypto';
 import path from 'node:path';
-import { TurnbackError } from '../errors';
+import { Failure, type Fault } from '../../system/faults';
 
 export type ObjectType = 'blob' | 'tree';
 
@@ -45,8 +45,8 @@ export function withChecksum(parts: Buffer[]): Buffer {
   return bytes;
 }
 
-export class DamagedObject extends TurnbackError {
-  constructor(readonly fault: 'missing' | 'corrupt') {
-    super('damaged', `A checkpoint is damaged: part of it is ${fault}. No file was changed, and recording goes on.`);
+export class DamagedObject extends Failure {
+  constructor(readonly how: Fault<'damaged'>['how']) {
+    super({ kind: 'damaged', how });
   }
 }

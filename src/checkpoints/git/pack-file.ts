@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import zlib from 'node:zlib';
 import crc32 from 'crc-32';
-import { replaceFile, statOf } from '../files';
-import { paced } from '../pacer';
+import { replaceFile, statOf } from '../../system/files';
+import { paced } from '../../system/pacer';
 import { withChecksum, words, type GitObject } from './object-format';
 
 const TYPE_CODES = { tree: 2, blob: 3 };

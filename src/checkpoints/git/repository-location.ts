@@ -1,7 +1,8 @@
 // Finds repositories from their files alone, which needs no git process and works whoever owns them.
 import path from 'node:path';
-import { readText, realPathOf } from '../files';
-import { upwardsFrom } from '../paths';
+import { realPathOf } from '../../system/files';
+import { upwardsFrom } from '../../system/paths';
+import { readText } from '../../system/text';
 
 export interface RepositoryLocation {
   workTree: string;

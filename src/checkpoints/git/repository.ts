@@ -1,7 +1,8 @@
 import os from 'node:os';
 import path from 'node:path';
-import { readBytes, readText, statOf } from '../files';
-import { childOf, isAtOrUnder, relativeTo, splitNul } from '../paths';
+import { readBytes, statOf } from '../../system/files';
+import { childOf, isAtOrUnder, relativeTo, splitNul } from '../../system/paths';
+import { readText } from '../../system/text';
 import type { Git } from './git';
 import { IndexFile } from './index-file';
 import type { RepositoryLocation } from './repository-location';

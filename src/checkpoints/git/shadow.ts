@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readText, replaceFile } from '../files';
+import { replaceFile } from '../../system/files';
+import { readText } from '../../system/text';
 import type { Git } from './git';
 
 // Git for Windows keeps neither inodes nor change times, so there its index can only compare size and modified time.

@@ -1,5 +1,5 @@
-import { paced } from '../pacer';
-import { ancestorsOf, childOf, fromByteKey, nameOf, parentOf, toByteKey } from '../paths';
+import { paced } from '../../system/pacer';
+import { ancestorsOf, childOf, fromByteKey, nameOf, parentOf, toByteKey } from '../../system/paths';
 import { EMPTY_TREE } from './object-format';
 import type { Objects } from './objects';
 

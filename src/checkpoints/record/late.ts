@@ -1,7 +1,7 @@
-import { statOf } from '../files';
-import { paced } from '../pacer';
-import { ancestorsOf, onDisk } from '../paths';
-import type { Checkpoint, Difference } from './checkpoint';
+import { statOf } from '../../system/files';
+import { paced } from '../../system/pacer';
+import { ancestorsOf, onDisk } from '../../system/paths';
+import type { Checkpoint, Difference } from '../session/checkpoint';
 
 /** A file's clock may run a tick behind the system's. */
 const CLOCK_SLACK_MS = 10;

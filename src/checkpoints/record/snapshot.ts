@@ -1,15 +1,16 @@
-import { readRecord, replaceFile } from '../files';
+import { readRecord, replaceFile } from '../../system/files';
+import { markDamaged, repairIfNeeded } from '../access/repair';
+import { Disk } from '../disk/disk';
 import { DamagedObject } from '../git/object-format';
 import { requireWorkingGit } from '../git/version';
-import { readHistory } from '../store/journal';
+import { readHistory } from '../journal/journal';
+import { lastRecordedIn, spanOf } from '../model/points';
+import { staleInIndex, startIndexCheck, type IndexCheck } from '../scan/index-check';
+import { scan, type Scanned } from '../scan/scan';
+import { emptyScanState, loadScanState, saveScanState, type ScanState } from '../scan/scan-state';
+import { Checkpoint } from '../session/checkpoint';
+import { Writer, type Session } from '../session/session';
 import { STORE_FILES } from '../store/layout';
-import { Writer, type Session } from '../store/session';
-import { Checkpoint } from './checkpoint';
-import { Disk } from './disk';
-import { staleInIndex, startIndexCheck, type IndexCheck } from './index-check';
-import { markDamaged, mendIfNeeded } from './mend';
-import { scan, type Scanned } from './scan';
-import { emptyScanState, loadScanState, saveScanState, type ScanState } from './scan-state';
 
 export interface SnapshotOptions {
   /** Files that these hold are recorded even if a rule or a limit now leaves them out. */
@@ -30,7 +31,7 @@ export interface Snapshot {
 export async function takeSnapshot(session: Session, options: SnapshotOptions = {}): Promise<Snapshot> {
   const writer = session instanceof Writer ? session : undefined;
   const started = startIndexCheck(session);
-  if (writer) await mendIfNeeded(writer);
+  if (writer) await repairIfNeeded(writer);
   const { state, checkpoint, heavy, dead } = await scanFrom(
     session,
     loadScanState(session.store),
@@ -40,7 +41,7 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions = 
     if (!(error instanceof DamagedObject)) throw error;
     await requireWorkingGit(session.shadow);
     markDamaged(session.store, 'corrupt');
-    if (writer) await mendIfNeeded(writer);
+    if (writer) await repairIfNeeded(writer);
     return scanFrom(session, emptyScanState(), options);
   });
   if (writer) {
@@ -63,7 +64,7 @@ async function scanFrom(
   options: SnapshotOptions,
   started?: IndexCheck,
 ): Promise<Scanned & { dead: string[] }> {
-  // The first scan also makes sure of git itself.
+  // The first scan also checks that git works.
   const reported = earlier.checkpoint
     ? staleInIndex(session, earlier, started)
     : requireWorkingGit(session.shadow).then(() => []);
@@ -95,17 +96,17 @@ async function scanFrom(
   return { ...scanned, checkpoint, dead };
 }
 
-/** A followed file whose place something left out has taken is not unknown: it is gone. */
+/** Records as absent the followed files that are gone, even where a left-out path now covers them. */
 function withAbsences(session: Session, checkpoint: Checkpoint, unlisted: string[]): Promise<Checkpoint> {
   const disk = new Disk(session.store.folder);
   return checkpoint.amend(new Map(unlisted.filter((path) => disk.lacks(path)).map((path) => [path, undefined])));
 }
 
-/** For a scan with no state to go by: these files are not new, and so count towards no limit. */
+/** For a scan with no cache: the last checkpoint's files are not new, so they count towards no limit. */
 async function lastRecorded(session: Session): Promise<Set<string>> {
-  const last = readHistory(session.store).turns.at(-1);
+  const last = readHistory(session.store).entries.at(-1);
   try {
-    const files = last ? await (await Checkpoint.load(session, last.after ?? last.before)).all() : [];
+    const files = last ? await (await Checkpoint.load(session, lastRecordedIn(spanOf(last)).checkpoint)).all() : [];
     return new Set(files.map(({ path }) => path));
   } catch (error) {
     if (error instanceof DamagedObject) return new Set();

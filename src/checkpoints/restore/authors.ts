@@ -1,11 +1,11 @@
+import { paced } from '../../system/pacer';
+import { sameEntry } from '../git/entry';
 import { DamagedObject } from '../git/object-format';
-import type { CheckpointId, Turn } from '../model';
-import { paced } from '../pacer';
-import { Checkpoint } from '../record/checkpoint';
-import { sameEntry } from '../record/entry';
-import type { History } from '../store/history';
-import type { Session } from '../store/session';
-import type { Step } from './step';
+import type { History } from '../journal/history';
+import type { CheckpointId, Turn } from '../model/history';
+import { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
+import type { PlannedEdit } from './draft';
 
 interface Moment {
   at: number;
@@ -19,24 +19,24 @@ interface Author {
   wrote: Set<string>;
 }
 
-/** Marks each step whose file, at some time from `since` on, was changed by the person or by a chat other than `chat`. */
+/** Marks each edit whose file, at some time from `since` on, was changed by the person or by a chat other than `chat`. */
 export async function markOtherAuthors(
   session: Session,
   history: History,
-  steps: Step[],
+  edits: PlannedEdit[],
   since: number,
   chat?: string,
 ): Promise<void> {
   const turns = history.turns.filter((turn) => (turn.endedAt ?? Infinity) >= since);
   const moments = momentsOf(history, turns).filter((moment) => moment.at >= since);
-  const byPath = new Map(steps.map((step) => [step.path, step]));
+  const byPath = new Map(edits.map((edit) => [edit.path, edit]));
   const runningAt = sweepOver(turns);
-  const mark = (step: Step | undefined, running: Author[]): void => {
-    if (!step) return;
-    const announced = running.filter(({ wrote }) => wrote.has(step.path));
+  const mark = (edit: PlannedEdit | undefined, running: Author[]): void => {
+    if (!edit) return;
+    const announced = running.filter(({ wrote }) => wrote.has(edit.path));
     const writers = announced.length > 0 ? announced : running;
-    if (writers.length === 0) step.changedBy = 'person';
-    else if (chat !== undefined && writers.some(({ turn }) => turn.chat !== chat)) step.changedBy ??= 'other-chat';
+    if (writers.length === 0) edit.changedBy = 'person';
+    else if (chat !== undefined && writers.some(({ turn }) => turn.chat !== chat)) edit.changedBy ??= 'other-chat';
   };
   try {
     let last: Checkpoint | undefined;
@@ -47,9 +47,9 @@ export async function markOtherAuthors(
         for (const { path } of (await last.compare(checkpoint)).changed) mark(byPath.get(path), running);
       [last, running] = [checkpoint, runningAt(at)];
     });
-    await paced(steps, async (step) => {
-      if (!last || ((await last.knows(step.path)) && !sameEntry(await last.entry(step.path), step.from)))
-        mark(step, running);
+    await paced(edits, async (edit) => {
+      if (!last || ((await last.knows(edit.path)) && !sameEntry(await last.entry(edit.path), edit.from)))
+        mark(edit, running);
     });
   } catch (error) {
     // Damage to a checkpoint in between costs the marks, not the operation.
@@ -75,6 +75,8 @@ function momentsOf(history: History, turns: Turn[]): Moment[] {
     moments.push({ at: startedAt, checkpoint: before });
     if (endedAt !== undefined && after) moments.push({ at: endedAt, checkpoint: after });
   }
+  for (const entry of history.entries)
+    if (entry.kind === 'checkpoint') moments.push({ at: entry.at, checkpoint: entry.checkpoint });
   for (const { at, before, after } of history.operations)
     moments.push({ at, checkpoint: before }, { at, checkpoint: after, endsOperation: true });
   return moments.sort((a, b) => a.at - b.at);

@@ -1,13 +1,12 @@
 // Taking back hunks. Where a file is just its later version with some hunks taken back, the result follows from the
 // hunks themselves; a merge would have to line the versions up anew, and among repeated lines could do so otherwise.
+import { Failure } from '../../system/faults';
 import type { Change } from '../compare/comparison';
-import { joinLines, linesOf, MAX_LINEWISE_BYTES } from '../compare/lines';
 import { hunksOf } from '../compare/measure';
-import { TurnbackError } from '../errors';
-import type { Hunk } from '../model';
-import { count } from '../phrases';
-import { isLink, type Entry } from '../record/entry';
-import type { Session } from '../store/session';
+import { isLink, type Entry } from '../git/entry';
+import { joinLines, linesOf, MAX_LINEWISE_BYTES } from '../lines/lines';
+import type { Hunk } from '../model/changes';
+import type { Session } from '../session/session';
 
 type Versions = [before: string[], after: string[], current: string[]];
 
@@ -18,13 +17,7 @@ export async function onlyHunk(session: Session, change: Change, number: number,
   const hunks = await hunksOf(session, change);
   const hunk = hunks[number - 1];
   const { path, before, after, doubt } = change;
-  if (!hunk) {
-    const has =
-      hunks.length === 0
-        ? 'has no hunks; revert the whole file'
-        : `has ${count(hunks.length, 'hunk')}, so there is no hunk ${number}`;
-    throw new TurnbackError('not-found', `${path} ${has}.`, [path]);
-  }
+  if (!hunk) throw new Failure({ kind: 'no-hunk', path, hunk: number, hunks: hunks.length });
   const sides = await versionsOf(session, before, after, after);
   if (!after || !sides) return change;
   const versions = await versionsOf(session, before, after, current);

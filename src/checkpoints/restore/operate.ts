@@ -1,30 +1,27 @@
-import { hasCode, TurnbackError } from '../errors';
+import { Failure, isFault } from '../../system/faults';
+import { withReader, withWriter } from '../access/access';
+import { carryOut } from '../access/intent';
+import { checkSeal } from '../access/repair';
+import { changedMeanwhile } from '../disk/apply-edits';
 import { DamagedObject } from '../git/object-format';
-import type { ApplyOptions, OperationRequest, Outcome, Plan, PlanOptions } from '../model';
-import { some } from '../phrases';
-import { checkSeal } from '../record/mend';
-import { withReader, withWriter } from '../access';
+import { readHistory, readRecent } from '../journal/journal';
+import type { ApplyOptions, OperationRequest, Outcome, Plan, PlannedFile, PlanOptions } from '../model/plans';
+import { requireFolder, requireRecording } from '../session/status';
 import { isAbandoned } from '../store/activity';
-import { readHistory, readRecent } from '../store/journal';
-import { requireFolder, requireRecording } from '../store/status';
 import type { Store } from '../store/store';
-import { closeAbandonedTurns } from '../turns';
-import { changedMeanwhile } from './apply';
+import { closeAbandonedTurns } from '../turns/turns';
 import { endRunningTurns, requireIdle } from './busy';
-import { carryOut } from './intent';
 import { makePlan } from './plan';
 import { saveAround } from './save';
 
 const PATHS_IN_JOURNAL = 50;
-const PAST_TENSE = { revert: 'reverted', restore: 'restored', undo: 'undone', redo: 'redone' };
-
 /** What `applyOperation` would do. It changes nothing. */
 export async function planOperation(store: Store, request: OperationRequest, options: PlanOptions = {}): Promise<Plan> {
   requireFolder(store);
   requireRecording(store);
   return withReader(store, async (session) => {
-    const { plan, steps } = await makePlan(session, readHistory(store), request, options);
-    const sizes = await session.objects.sizes(steps.flatMap((step) => step.to?.oid ?? []));
+    const { plan, edits } = await makePlan(session, readHistory(store), request, options);
+    const sizes = await session.objects.sizes(edits.flatMap((edit) => edit.to?.oid ?? []));
     if (sizes.includes(undefined)) throw new DamagedObject('missing');
     return plan;
   });
@@ -45,30 +42,26 @@ export async function applyOperation(
     checkSeal(writer);
     const history = readHistory(store);
     const worked = await makePlan(writer, history, request, options);
-    const { plan, steps, turn, reverses } = worked;
-    if (options.confirmed) requireSamePlan(options.confirmed, plan);
-    requireNoConflict(
-      options.conflicts === 'overwrite'
-        ? { ...plan, files: plan.files.filter(({ conflict }) => conflict?.blocked) }
-        : plan,
-    );
+    const { plan, edits, turn, reverses } = worked;
+    const unconfirmed = options.confirmed ? unconfirmedPaths(options.confirmed, plan) : [];
+    if (unconfirmed.length > 0) throw changedMeanwhile(unconfirmed);
+    requireNoConflict(plan, options);
     // An undo with nothing left to do still counts, so that the next one reaches further back.
-    if (steps.length === 0 && reverses === undefined) return plan;
+    if (edits.length === 0 && reverses === undefined) return plan;
 
     const paths = plan.files.slice(0, PATHS_IN_JOURNAL).map((file) => file.path);
     const described = {
       kind: plan.kind,
-      title: plan.title,
+      subject: plan.subject,
       turn,
       reverses,
-      files: steps.length,
+      files: edits.length,
       paths,
-      details: options.details,
     };
     await carryOut(
       writer,
       { id: history.state.nextOperation, ...described, ...(await saveAround(writer, worked)) },
-      steps,
+      edits,
       options,
     );
     return { ...plan, operation: writer.journal.recent.operations.at(-1) };
@@ -84,33 +77,27 @@ export async function prepareOperation(store: Store, { endRunning }: ApplyOption
     else if (readRecent(store).running.some(isAbandoned)) await closeAbandonedTurns(store);
   } catch (error) {
     // The turns are closed all the same, and a folder over its limits may be just what needs restoring.
-    if (!hasCode(error, 'paused')) throw error;
+    if (!isFault(error, 'over-limit', 'paused')) throw error;
   }
   requireIdle(store);
 }
 
-export function requireNoConflict({ kind, files }: Plan): void {
-  const conflicts = files.flatMap(({ path, conflict }) => (conflict ? [{ path, ...conflict }] : []));
-  if (conflicts.length === 0) return;
-  const code = conflicts.some(({ reason }) => reason === 'changed-since') ? 'changed-since' : 'conflict';
-  const reasons = some(
-    conflicts.map(({ path, message }) => `${path} ${message}`),
-    '; ',
-  );
-  const them = conflicts.length === 1 ? 'it' : 'them';
-  const remedy = conflicts.some(({ blocked }) => blocked) ? 'clear the way by hand' : `overwrite ${them}`;
-  throw new TurnbackError(
-    code,
-    `Nothing was ${PAST_TENSE[kind]}: ${reasons}. Skip ${them}, or ${remedy}.`,
-    conflicts.map(({ path }) => path),
-  );
+export function requireNoConflict(plan: Plan, options: PlanOptions): void {
+  const files = unsettledConflicts(plan, options);
+  if (files.length > 0) throw new Failure({ kind: 'conflict', operation: plan.kind, files });
 }
 
-/** The person agreed to these files as they were then. Fewer is fine. */
-function requireSamePlan(confirmed: Plan, plan: Plan): void {
+/** Overwriting settles every conflict but a blocked one. */
+export function unsettledConflicts({ files }: Plan, { conflicts }: PlanOptions): PlannedFile[] {
+  return files.filter(({ conflict }) => (conflicts === 'overwrite' ? conflict?.blocked : conflict));
+}
+
+/** The files of a plan that the person has not agreed to, or that have changed since. A plan with fewer files is fine. */
+export function unconfirmedPaths(confirmed: Plan, plan: Plan): string[] {
   const agreed = new Map(confirmed.files.map((file) => [file.path, file]));
-  const moved = plan.files.filter(
-    ({ path, action, currentId }) => agreed.get(path)?.action !== action || agreed.get(path)?.currentId !== currentId,
-  );
-  if (moved.length > 0) throw changedMeanwhile(moved.map((file) => file.path));
+  return plan.files
+    .filter(
+      ({ path, action, currentId }) => agreed.get(path)?.action !== action || agreed.get(path)?.currentId !== currentId,
+    )
+    .map(({ path }) => path);
 }

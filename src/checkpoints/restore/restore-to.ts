@@ -1,37 +1,35 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Failure } from '../../system/faults';
+import { namesIn, realPathOf, remove, statOf, uniqueName } from '../../system/files';
+import { withReader } from '../access/access';
 import { leftOutNotes } from '../compare/notes';
-import { startOf } from '../compare/scopes';
-import { TurnbackError } from '../errors';
-import { namesIn, realPathOf, remove, statOf, uniqueName } from '../files';
-import type { ApplyOptions, Plan, TurnRef } from '../model';
-import { Checkpoint } from '../record/checkpoint';
-import { TEMPORARY_NAME } from '../record/walk';
-import { withReader } from '../access';
-import { readHistory } from '../store/journal';
+import { applyEdits, sweepTemporaries } from '../disk/apply-edits';
+import { TEMPORARY_NAME } from '../disk/temporary-file';
+import { readHistory } from '../journal/journal';
+import type { Controls, Plan } from '../model/plans';
+import type { SpanRef } from '../model/points';
+import { Checkpoint } from '../session/checkpoint';
 import type { Store } from '../store/store';
-import { applySteps, sweepTemporaries } from './apply';
-import { restoreTitle } from './plan';
 
 /** Writes the checkpoint before a turn into a new or empty directory. The folder itself is not touched. */
 export function restoreTo(
   store: Store,
-  ref: TurnRef,
+  ref: SpanRef,
   directory: string,
-  options: Pick<ApplyOptions, 'onProgress' | 'signal'> & { dryRun?: boolean } = {},
+  options: Controls & { dryRun?: boolean } = {},
 ): Promise<Plan> {
   return withReader(store, async (session) => {
-    const history = readHistory(store);
-    const checkpoint = await Checkpoint.load(session, startOf(history, ref).checkpoint);
+    const span = readHistory(store).span(ref);
+    const checkpoint = await Checkpoint.load(session, span.start.checkpoint);
     const root = realPathOf(path.resolve(directory));
     const found = statOf(root);
-    if (root.split(path.sep).includes('.git'))
-      throw new TurnbackError('unsafe-folder', `Nothing was written: ${root} is part of git's own data.`);
+    if (root.split(path.sep).includes('.git')) throw new Failure({ kind: 'target-in-git', directory: root });
     // What a killed attempt left behind does not count.
     if (found && (!found.isDirectory() || !namesIn(root).every((name) => TEMPORARY_NAME.test(name)))) {
-      throw new TurnbackError('exists', `Nothing was written: ${root} is not an empty folder. Name a new one.`);
+      throw new Failure({ kind: 'target-not-empty', directory: root });
     }
-    const steps = (await checkpoint.all()).map(({ path, entry }) => ({ path, to: entry }));
+    const edits = (await checkpoint.all()).map(({ path, entry }) => ({ path, to: entry }));
     if (!options.dryRun) {
       const writing = {
         root,
@@ -43,21 +41,21 @@ export function restoreTo(
       const made = fs.mkdirSync(root, { recursive: true });
       for (const name of namesIn(root).filter((left) => TEMPORARY_NAME.test(left))) remove(path.join(root, name));
       try {
-        await applySteps(writing, steps);
+        await applyEdits(writing, edits);
       } catch (error) {
-        sweepTemporaries(writing, steps);
-        await applySteps(
+        sweepTemporaries(writing, edits);
+        await applyEdits(
           { root, objects: session.objects, token: writing.token, lenient: true },
-          steps.map((step) => ({ path: step.path, from: step.to })),
+          edits.map((edit) => ({ path: edit.path, from: edit.to })),
         );
         if (made && namesIn(root).length === 0) remove(root);
         throw error;
       }
     }
-    const files = steps.map((step) => ({ path: step.path, action: 'write' as const, creates: true }));
+    const files = edits.map((edit) => ({ path: edit.path, action: 'write' as const, creates: true }));
     return {
       kind: 'restore',
-      title: `${restoreTitle(history, ref)}, into ${root}`,
+      subject: { kind: 'restore', span: span.name, into: root },
       files,
       notes: leftOutNotes(session, [checkpoint]),
     };

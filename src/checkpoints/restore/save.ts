@@ -1,19 +1,19 @@
+import { inBatches } from '../../system/pacer';
 import { flushObjects } from '../git/object-directory';
 import type { Objects } from '../git/objects';
-import type { Operation } from '../model';
-import { inBatches } from '../pacer';
+import type { Operation } from '../model/history';
 import { takeSnapshot } from '../record/snapshot';
-import type { Writer } from '../store/session';
+import type { Writer } from '../session/session';
 import type { WorkedPlan } from './plan';
 
-/** Stores the folder as it is and as it will be, and makes sure of every byte that the steps read or replace. */
+/** Stores the folder as it is and as it will be, and verifies every object that the edits write or replace. */
 export async function saveAround(
   writer: Writer,
-  { steps, present }: WorkedPlan,
+  { edits, present }: WorkedPlan,
 ): Promise<Pick<Operation, 'before' | 'after'>> {
-  const now = present ?? (await takeSnapshot(writer, { paths: steps.map((step) => step.path) })).checkpoint;
-  const before = await now.amend(new Map(steps.map((step) => [step.path, step.from])));
-  const after = await before.amend(new Map(steps.map((step) => [step.path, step.to])));
+  const now = present ?? (await takeSnapshot(writer, { paths: edits.map((edit) => edit.path) })).checkpoint;
+  const before = await now.amend(new Map(edits.map((edit) => [edit.path, edit.from])));
+  const after = await before.amend(new Map(edits.map((edit) => [edit.path, edit.to])));
   const ids = { before: await before.keep(writer), after: await after.keep(writer) };
 
   const { objects, trees } = writer;

@@ -1,8 +1,8 @@
 // The three ways in which a draft takes back one change.
 import type { Change } from '../compare/comparison';
 import { attributesOver, mergeEntries } from '../compare/merge';
-import type { ConflictReason } from '../model';
-import { sameEntry, type Entry } from '../record/entry';
+import { sameEntry, type Entry } from '../git/entry';
+import type { ConflictReason } from '../model/plans';
 import type { Draft } from './draft';
 import { isPartlyTakenBack } from './hunks';
 

@@ -1,9 +1,9 @@
-// Signs of life that come too often for the journal, and that nothing needs once their turn is over.
-import { digest, namesIn, readRecord, readText, remove, replaceFile } from '../files';
-import type { ProcessIdentity, Turn } from '../model';
-import { MANUAL } from './events';
+// Heartbeats of running turns, and holds. They come too often for the journal, and nothing needs them afterwards.
+import { digest, namesIn, readRecord, remove, replaceFile } from '../../system/files';
+import { isAlive, type ProcessIdentity } from '../../system/processes';
+import { readText } from '../../system/text';
+import { MANUAL, type Turn } from '../model/history';
 import { STORE_FILES } from './layout';
-import { isAlive } from './process-identity';
 import type { Store } from './store';
 
 /** Work of an agent's that is no turn, such as a compaction, during which no operation may start. */
@@ -31,6 +31,7 @@ export function clearTouches(store: Store, chat: string): void {
   remove(store.file(STORE_FILES.activity, digest(chat)));
 }
 
+/** Whether the agent of a running turn is gone. */
 export function isAbandoned(turn: Turn): boolean {
   const alive = turn.owner && isAlive(turn.owner);
   return alive === undefined ? turn.agent !== MANUAL && Date.now() - turn.lastEventAt > UNWATCHED_TURN_MS : !alive;

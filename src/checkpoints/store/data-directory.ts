@@ -1,7 +1,13 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { realPathOf } from '../files';
+import { realPathOf } from '../../system/files';
+
+/** A data directory as plain data. */
+export interface DataAddress {
+  env: NodeJS.ProcessEnv;
+  gitPath: string;
+}
 
 /** Where Turnback keeps everything, and the environment that it runs in. */
 export class DataDirectory {
@@ -14,6 +20,14 @@ export class DataDirectory {
   ) {
     this.userHome = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || os.homedir();
     this.path = realPathOf(path.resolve(env.TURNBACK_HOME || usualPlace(process.platform, env, this.userHome)));
+  }
+
+  static at({ env, gitPath }: DataAddress): DataDirectory {
+    return new DataDirectory(env, gitPath);
+  }
+
+  get address(): DataAddress {
+    return { env: { ...this.env }, gitPath: this.gitPath };
   }
 
   get stores(): string {

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import { TurnbackError } from '../errors';
-import { digest, namesIn, realPathOf } from '../files';
+import { Failure } from '../../system/faults';
+import { digest, namesIn, realPathOf } from '../../system/files';
+import { relativeTo, upwardsFrom } from '../../system/paths';
 import { repositoryAround } from '../git/repository-location';
-import { relativeTo, upwardsFrom } from '../paths';
+import type { UnsafeFolder } from '../model/faults';
 import type { DataDirectory } from './data-directory';
 import { identityOf, isSurelySame, mayBeSame, statDirectory } from './identity';
 import { readFolderRecord, registry, Store, type FolderRecord, type Registered } from './store';
@@ -29,6 +30,11 @@ export function knownStoreFor(data: DataDirectory, file: string): Store | undefi
 export function storeById(data: DataDirectory, id: string): Store | undefined {
   const record = readFolderRecord(path.join(data.stores, id));
   return record && new Store(data, id, record.path);
+}
+
+/** The store that holds this one's history now: itself, or the one that adopted it. */
+export function storeWithHistoryOf(data: DataDirectory, id: string): Store | undefined {
+  return storeById(data, id) ?? listStores(data).find((store) => store.record?.adopted?.includes(id));
 }
 
 export function listStores(data: DataDirectory): Store[] {
@@ -78,13 +84,9 @@ function existingStore(data: DataDirectory, registered: Registered[], folder: st
 
 function storeFor(data: DataDirectory, registered: Registered[], folder: string): Store {
   const danger = dangerOf(data, folder);
-  if (danger)
-    throw new TurnbackError(
-      'unsafe-folder',
-      `Turnback does not record ${folder}: it is ${danger}. Use a project's folder.`,
-    );
+  if (danger) throw new Failure({ kind: 'unsafe-folder', folder, why: danger });
   const existing = existingStore(data, registered, folder);
-  if (!existing && !statDirectory(folder)) throw new TurnbackError('not-found', `There is no folder ${folder}.`);
+  if (!existing && !statDirectory(folder)) throw new Failure({ kind: 'no-folder', folder });
   // Derived from the folder, so that processes which start at once agree on it.
   let id = digest(`${folder}\0${identityOf(folder)?.birth ?? ''}`).slice(0, 16);
   while (registered.some((other) => other.id === id)) id = digest(id).slice(0, 16);
@@ -93,10 +95,10 @@ function storeFor(data: DataDirectory, registered: Registered[], folder: string)
   return store;
 }
 
-function dangerOf(data: DataDirectory, folder: string): string | undefined {
-  if (path.dirname(folder) === folder) return 'the root of a disk';
+function dangerOf(data: DataDirectory, folder: string): UnsafeFolder | undefined {
+  if (path.dirname(folder) === folder) return 'disk-root';
   const home = relativeTo(folder, realPathOf(data.userHome));
-  if (home !== undefined) return home === '' ? 'your home folder' : 'a parent of your home folder';
-  if (relativeTo(data.path, folder) === '' || relativeTo(data.stores, folder) !== undefined) return 'its own data';
-  return folder.split(path.sep).includes('.git') ? "part of git's own data" : undefined;
+  if (home !== undefined) return home === '' ? 'home' : 'above-home';
+  if (relativeTo(data.path, folder) === '' || relativeTo(data.stores, folder) !== undefined) return 'own-data';
+  return folder.split(path.sep).includes('.git') ? 'git-data' : undefined;
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { upwardsFrom } from '../paths';
+import { upwardsFrom } from '../../system/paths';
 
 /** What tells a folder from another at the same path, and follows it through a move. */
 export interface Identity {

@@ -14,14 +14,12 @@ export const STORE_FILES = {
   heavy: 'heavy.json',
   failure: 'failure.json',
 
-  // The other layers write these. They name turns by number, so adopting renumbers them.
-  branches: 'branches.jsonl',
-  review: 'review.json',
-  /** Pictures, each with a name that starts with its turn's number. */
+  /** Pictures, which the journal names. */
   previews: 'previews',
 
-  // Caches, locks and signs of life, which can be deleted while nothing runs.
+  // Caches, locks and heartbeats, which can be deleted while nothing runs.
   recent: 'recent.json',
+  previewFailure: 'preview-failure.json',
   scan: 'scan',
   seal: 'seal',
   damage: 'damage',

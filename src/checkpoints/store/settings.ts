@@ -1,38 +1,40 @@
 import path from 'node:path';
 import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
-import { TurnbackError } from '../errors';
-import { isObject, readText, realPathOf, replaceFile } from '../files';
+import { Failure } from '../../system/faults';
+import { isObject, realPathOf, replaceFile } from '../../system/files';
+import { readText } from '../../system/text';
+import type { BadSetting, Expectation, SettingsProblem } from '../model/notes';
 import type { DataDirectory } from './data-directory';
 import type { Store } from './store';
 
-export const SETTINGS = {
-  recording: { default: true, description: 'Record checkpoints.' },
-  maxFileMiB: { default: 50, description: 'Leave out a new file larger than this many MiB.' },
-  maxNewFiles: { default: 50_000, description: 'The most new, untracked files that one checkpoint may add.' },
-  maxNewMB: { default: 500, description: 'The most MB of new, untracked files that one checkpoint may add.' },
-  listingSeconds: { default: 30, description: 'Pause recording when listing the folder takes longer than this.' },
-  pauseMinutes: { default: 30, description: 'How long recording pauses once a folder is over its limits.' },
-  gitSeconds: { default: 30, description: 'How long git may stay silent before Turnback gives up on it.' },
-  hookWaitSeconds: { default: 20, description: 'How long a prompt waits for its checkpoint.' },
-  maxStorageGB: { default: 10, description: 'Drop the oldest turns once all stores together pass this many GB.' },
-  maxAgeDays: { default: 0, description: 'Drop turns older than this many days. 0 keeps them.' },
-  previewUrl: { default: '', description: 'The address of a local page to take a picture of at each checkpoint.' },
+export const DEFAULT_SETTINGS = {
+  recording: true,
+  maxFileMiB: 50,
+  maxNewFiles: 50_000,
+  maxNewMB: 500,
+  listingSeconds: 30,
+  pauseMinutes: 30,
+  gitSeconds: 30,
+  hookWaitSeconds: 20,
+  maxStorageGB: 10,
+  maxAgeDays: 0,
+  previewUrl: '',
 };
 
-export type SettingName = keyof typeof SETTINGS;
-export type Settings = { [Name in SettingName]: (typeof SETTINGS)[Name]['default'] };
+export type Settings = typeof DEFAULT_SETTINGS;
+export type SettingName = keyof Settings;
 export type SettingValue = Settings[SettingName];
 
 /** A value that is not valid is named in `problems` and does not count, so a typing slip never stops recording. */
-export function readSettings(data: DataDirectory, store?: Store): { settings: Settings; problems: string[] } {
+export function readSettings(data: DataDirectory, store?: Store): { settings: Settings; problems: SettingsProblem[] } {
   const file = configFile(data);
-  const values = new Map(Object.entries(SETTINGS).map(([name, setting]) => [name, setting.default as unknown]));
+  const values = new Map<string, unknown>(Object.entries(DEFAULT_SETTINGS));
   const shared = parseConfig(file);
   const problems = shared.problem ? [shared.problem] : [];
   const given = { ...shared.values, ...store?.record?.settings };
   for (const [name, value] of Object.entries(given)) {
     const problem = problemWith(name, value);
-    if (problem) problems.push(`${file}: ${problem}`);
+    if (problem) problems.push({ ...problem, file });
     else values.set(name, value);
   }
   return { settings: Object.fromEntries(values) as Settings, problems };
@@ -42,12 +44,11 @@ export function readSettings(data: DataDirectory, store?: Store): { settings: Se
 export function writeSetting(data: DataDirectory, name: string, value: unknown, store?: Store): void {
   const file = configFile(data);
   const shared = parseConfig(file);
-  if (!store && shared.problem)
-    throw new TurnbackError('bad-config', `${shared.problem} Mend or delete it, then try again.`);
+  if (!store && shared.problem) throw new Failure({ kind: 'broken-settings', problem: shared.problem });
   const current = store ? (store.record?.settings ?? {}) : shared.values;
   const problem = value === undefined ? !Object.hasOwn(current, name) && unknownName(name) : problemWith(name, value);
-  if (problem) throw new TurnbackError('usage', problem);
-  if (store && name === 'maxStorageGB') throw new TurnbackError('usage', `${name} holds for all folders together.`);
+  if (problem) throw new Failure({ kind: 'bad-setting', problem });
+  if (store && name === 'maxStorageGB') throw new Failure({ kind: 'shared-setting', name });
   data.ensure();
   if (store) return store.update({ settings: { ...current, [name]: value } });
   const text = shared.text.trim() === '' ? '{}\n' : shared.text;
@@ -62,43 +63,42 @@ export function configFile(data: DataDirectory): string {
 }
 
 export function isSettingName(name: string): name is SettingName {
-  return Object.hasOwn(SETTINGS, name);
+  return Object.hasOwn(DEFAULT_SETTINGS, name);
 }
 
-/** As editors take JSON, with comments and trailing commas. What can be read of a broken file still counts. */
-function parseConfig(file: string): { text: string; values: Record<string, unknown>; problem?: string } {
+/** Allows comments and trailing commas. What can be read of a broken file still counts. */
+function parseConfig(file: string): { text: string; values: Record<string, unknown>; problem?: SettingsProblem } {
   const text = readText(file) ?? '';
   const errors: ParseError[] = [];
   const parsed: unknown =
     text === '' ? {} : (parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {});
   const line = errors[0] && text.slice(0, errors[0].offset).split('\n').length;
-  const problem = line
-    ? `${file} is not valid JSON at line ${line}.`
+  const problem: SettingsProblem | undefined = line
+    ? { kind: 'not-json', file, line }
     : isObject(parsed)
       ? undefined
-      : `${file} does not hold a JSON object.`;
+      : { kind: 'not-an-object', file };
   return { text, values: isObject(parsed) ? parsed : {}, problem };
 }
 
-function unknownName(name: string): string | undefined {
-  if (isSettingName(name)) return undefined;
-  return `There is no setting "${name}". The settings are ${Object.keys(SETTINGS).join(', ')}.`;
+function unknownName(name: string): BadSetting | undefined {
+  return isSettingName(name) ? undefined : { kind: 'unknown-name', name };
 }
 
-function problemWith(name: string, value: unknown): string | undefined {
+function problemWith(name: string, value: unknown): BadSetting | undefined {
   if (!isSettingName(name)) return unknownName(name);
   const expected = unmetExpectation(name, value);
-  return expected && `${name} must be ${expected}, not ${JSON.stringify(value)}.`;
+  return expected && { kind: 'bad-value', name, value, expected };
 }
 
 /** What the setting must be, if this value is not that. */
-export function unmetExpectation(name: SettingName, value: unknown): string | undefined {
-  if (name === 'recording') return typeof value === 'boolean' ? undefined : 'true or false';
+export function unmetExpectation(name: SettingName, value: unknown): Expectation | undefined {
+  if (name === 'recording') return typeof value === 'boolean' ? undefined : 'boolean';
   if (name === 'previewUrl')
-    return typeof value === 'string' && /^(https?:\/\/\S+)?$/.test(value) ? undefined : 'an http or https address';
+    return typeof value === 'string' && /^(https?:\/\/\S+)?$/.test(value) ? undefined : 'address';
   const number = typeof value === 'number' && Number.isFinite(value) ? value : NaN;
-  if (name === 'maxAgeDays') return number >= 0 ? undefined : 'a number, 0 or more';
+  if (name === 'maxAgeDays') return number >= 0 ? undefined : 'zero-or-more';
   // Node's timers cannot count much beyond three weeks.
-  if (name.endsWith('Seconds')) return number > 0 && number <= 86_400 ? undefined : 'a number above 0, up to 86400';
-  return number > 0 ? undefined : 'a number above 0';
+  if (name.endsWith('Seconds')) return number > 0 && number <= 86_400 ? undefined : 'seconds';
+  return number > 0 ? undefined : 'positive';
 }

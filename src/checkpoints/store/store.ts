@@ -1,13 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { TurnbackError } from '../errors';
-import { namesIn, readRecord, readText, realPathOf, replaceFile } from '../files';
-import { relativeTo } from '../paths';
-import type { DataDirectory } from './data-directory';
+import { Failure } from '../../system/faults';
+import { namesIn, readRecord, realPathOf, replaceFile } from '../../system/files';
+import { relativeTo } from '../../system/paths';
+import { readText } from '../../system/text';
+import { DataDirectory, type DataAddress } from './data-directory';
 import { identityOf, mayBeSame, mountPointOf, statDirectory, type Identity } from './identity';
 import { STORE_FILES } from './layout';
 
-export const FORMAT = 1;
+export const FORMAT = 2;
+
+/** A store as plain data, which is how a use case is told of one. */
+export interface StoreAddress {
+  data: DataAddress;
+  id: string;
+  folder: string;
+}
 
 /** `folder.json`. */
 export interface FolderRecord {
@@ -18,6 +26,8 @@ export interface FolderRecord {
   createdAt: number;
   opened?: boolean;
   settings?: Record<string, unknown>;
+  /** The ids of the stores whose histories it has adopted. */
+  adopted?: string[];
   /** When upkeep first found the folder gone. */
   missingSince?: number;
 }
@@ -37,6 +47,14 @@ export class Store {
     readonly folder: string,
   ) {
     this.directory = path.join(data.stores, id);
+  }
+
+  static at({ data, id, folder }: StoreAddress): Store {
+    return new Store(DataDirectory.at(data), id, folder);
+  }
+
+  get address(): StoreAddress {
+    return { data: this.data.address, id: this.id, folder: this.folder };
   }
 
   file(...names: string[]): string {
@@ -68,10 +86,14 @@ export class Store {
     return Number(/^\d+/.exec(readText(this.file(STORE_FILES.format)) ?? '')?.[0] ?? FORMAT);
   }
 
+  /** False for an older format, and until a migration has ended. */
+  get isCurrent(): boolean {
+    return readText(this.file(STORE_FILES.format))?.trim() === String(FORMAT) || !this.record;
+  }
+
   checkFormat(): void {
-    if (this.format <= FORMAT) return;
-    const problem = `The store ${this.directory} has format ${this.format}, and this Turnback reads format ${FORMAT}.`;
-    throw new TurnbackError('newer-format', `${problem} It was left alone. Update Turnback to use it.`);
+    const { directory, format } = this;
+    if (format > FORMAT) throw new Failure({ kind: 'newer-format', directory, format, known: FORMAT });
   }
 
   /** Creates the store, or notes where its folder now is. */
@@ -91,21 +113,22 @@ export class Store {
     const found = { path: folder, identity: identityOf(folder), mount: mountPointOf(folder), missingSince: undefined };
     const known = this.record ?? { ...found, createdAt: Date.now() };
     const record: FolderRecord = { ...known, ...(this.isRemoved ? {} : found), ...changes };
-    if (!fs.existsSync(this.file(STORE_FILES.format))) replaceFile(this.file(STORE_FILES.format), `${FORMAT}\n`);
+    // A journal whose format file is lost may be of any format, and the migration settles that.
+    if (![STORE_FILES.format, STORE_FILES.journal].some((name) => fs.existsSync(this.file(name))))
+      replaceFile(this.file(STORE_FILES.format), `${FORMAT}\n`);
     const text = `${JSON.stringify(record, null, 2)}\n`;
     // Editor windows watch the record, and read the store again at each write.
     for (const name of RECORD_FILES) if (readText(this.file(name)) !== text) replaceFile(this.file(name), text);
   }
 
-  /** Whoever still holds a store that was deleted must not bring it back, where it would hide the folder's history. */
+  /** Refuses to create again a store that was adopted into another, since it would hide the folder's history. */
   private requireVacancy(): void {
     const { data, folder, id } = this;
-    if (!statDirectory(folder)) throw new TurnbackError('not-found', `There is no folder ${folder}.`);
+    if (!statDirectory(folder)) throw new Failure({ kind: 'no-folder', folder });
     const identity = identityOf(folder);
     const isRival = (other: Registered): boolean =>
       other.id !== id && other.record.path === folder && mayBeSame(other.record.identity, identity);
-    if (registry(data).some(isRival))
-      throw new TurnbackError('not-found', `The history of ${folder} has moved to another store. Try again.`);
+    if (registry(data).some(isRival)) throw new Failure({ kind: 'history-moved', folder });
   }
 }
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { upwardsFrom } from '../paths';
+import { upwardsFrom } from '../../system/paths';
 import { STORE_FILES } from './layout';
 import { configFile } from './settings';
 import type { Store } from './store';

@@ -1,21 +1,20 @@
-// Frees the space of objects that no checkpoint needs any more.
+// Garbage collection: frees the space of objects that no checkpoint needs any more.
 import fs from 'node:fs';
 import path from 'node:path';
-import { flushToDisk, namesIn, remove, replaceFile, uniqueName } from '../files';
+import { flushToDisk, namesIn, remove, replaceFile, uniqueName } from '../../system/files';
+import { withLock } from '../../system/lock';
+import { withReader, withWriter } from '../access/access';
+import { checkpointsOfIntent } from '../access/intent';
+import { findDamagedIndex, repairIfNeeded } from '../access/repair';
 import { clientOf } from '../git/client';
 import type { Git } from '../git/git';
-import { looseObjects, packsIn } from '../git/object-directory';
+import { isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
 import { isUncompressed } from '../git/pack-file';
-import { isBorrowed, lenderFileOf } from '../record/borrow';
-import { findDamagedIndex, mendIfNeeded } from '../record/mend';
-import { loadScanState } from '../record/scan-state';
-import { checkpointsOfIntent } from '../restore/intent';
-import { withReader, withWriter } from '../access';
-import { readHistory } from '../store/journal';
+import { checkpointsKept } from '../journal/journal';
+import { loadScanState } from '../scan/scan-state';
+import { storedObjects, type Writer } from '../session/session';
 import { STORE_FILES } from '../store/layout';
-import { withLock } from '../store/lock';
-import { storedObjects } from '../store/session';
 import type { Store } from '../store/store';
 
 const PACKING_MS = 60 * 60_000;
@@ -39,7 +38,7 @@ export function compact(store: Store): Promise<void> {
 
 async function repack(store: Store, git: Git, staging: string): Promise<void> {
   const objects = storedObjects(store);
-  if (await findDamagedIndex(store)) await withWriter(store, mendIfNeeded);
+  if (await findDamagedIndex(store)) await withWriter(store, repairIfNeeded);
   const begun = await withWriter(store, () => {
     const packs = packsIn(objects).filter((found) => !isBorrowed(found));
     for (const own of packs) remove(lenderFileOf(own));
@@ -59,17 +58,15 @@ async function repack(store: Store, git: Git, staging: string): Promise<void> {
       for (const extension of ['idx', 'pack', 'rev']) remove(`${old}.${extension}`);
     }
     for (const oid of begun.loose) remove(loosePath(objects, oid));
-    rewriteRefs(store, roots);
+    await rewriteRefs(writer, roots);
     // Checked now, in the background, so that the next hook does not find the seal broken.
-    await mendIfNeeded(writer);
+    await repairIfNeeded(writer);
   });
 }
 
 function neededRoots(store: Store): string[] {
   const { checkpoint } = loadScanState(store);
-  return [
-    ...new Set([...readHistory(store).checkpoints, ...checkpointsOfIntent(store), ...(checkpoint ? [checkpoint] : [])]),
-  ];
+  return [...new Set([...checkpointsKept(store), ...checkpointsOfIntent(store), ...(checkpoint ? [checkpoint] : [])])];
 }
 
 /** Rows of an id and a path. The path lets git store versions of one file as differences. */
@@ -116,8 +113,13 @@ function moveIn(staging: string, objects: string): string[] {
   return names;
 }
 
-export function rewriteRefs(store: Store, roots = neededRoots(store)): void {
-  const rows = [...roots].sort().map((root) => `${root} refs/checkpoints/${root}\n`);
+/** A root that is not in the store gets no ref, which git would take for corruption. */
+export async function rewriteRefs({ store, objects }: Writer, roots = neededRoots(store)): Promise<void> {
+  const sizes = await objects.sizes(roots);
+  const rows = roots
+    .filter((_, i) => sizes[i] !== undefined)
+    .sort()
+    .map((root) => `${root} refs/checkpoints/${root}\n`);
   replaceFile(store.file(STORE_FILES.shadow, 'packed-refs'), rows.join(''));
   for (const name of namesIn(store.file(STORE_FILES.shadow, 'refs', 'checkpoints')))
     remove(store.file(STORE_FILES.shadow, 'refs', 'checkpoints', name));

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { replaceFile, statOf } from '../files';
+import { replaceFile, statOf } from '../../system/files';
 import type { DataDirectory } from '../store/data-directory';
 
 const HOUR_MS = 3600_000;

@@ -1,15 +1,16 @@
-// Keeping and removing history at the person's word.
-import { TurnbackError } from '../errors';
-import type { Turn, TurnRef } from '../model';
-import { discardScanState } from '../record/scan-state';
-import { deleteStore, withWriter } from '../access';
+// Archiving and deleting history when the person asks.
+import { Failure } from '../../system/faults';
+import { deleteStore, withWriter } from '../access/access';
+import type { History } from '../journal/history';
+import { readHistory } from '../journal/journal';
+import type { LogEntry } from '../model/history';
+import type { SpanRef } from '../model/points';
+import { discardScanState } from '../scan/scan-state';
 import { isAbandoned } from '../store/activity';
-import type { History } from '../store/history';
-import { readHistory } from '../store/journal';
 import type { Store } from '../store/store';
 import { compact } from './compact';
 
-export type Forgettable = { turn: TurnRef } | { chat: string } | 'folder';
+export type Forgettable = { turn: SpanRef } | { chat: string } | 'folder';
 
 export interface Forgotten {
   turns: number[];
@@ -19,12 +20,10 @@ export interface Forgotten {
 /** What `forget` would delete. Operations stay, so that they can still be undone. */
 export function planForget(history: History, what: Forgettable): Forgotten {
   const ids = (rows: { id: number }[]): number[] => rows.map(({ id }) => id);
-  if (what === 'folder') return { turns: ids(history.turns), operations: ids(history.operations) };
-  const operation = 'turn' in what ? history.operation(what.turn) : undefined;
-  if (operation) return { turns: [], operations: [operation.id] };
-  const turns = 'turn' in what ? [history.turn(what.turn)] : history.chat(what.chat).turns;
-  requireEnded(turns);
-  return { turns: ids(turns), operations: [] };
+  if (what === 'folder') return { turns: ids(history.entries), operations: ids(history.operations) };
+  if ('chat' in what) return endedEntries(history.chat(what.chat).entries);
+  const { name, entry } = history.span(what.turn);
+  return entry ? endedEntries([entry]) : { turns: [], operations: [name.id] };
 }
 
 export async function forget(store: Store, what: Forgettable): Promise<Forgotten> {
@@ -56,8 +55,8 @@ function deleteKeepingSettings(store: Store): Promise<void> {
   return deleteStore(store, { settle: isWorthKeeping ? () => store.update({ opened, settings }) : undefined });
 }
 
-function requireEnded(turns: Turn[]): void {
-  const running = turns.find((turn) => turn.state === 'running' && !isAbandoned(turn));
-  if (running)
-    throw new TurnbackError('busy', `Nothing was forgotten: turn ${running.id} is still running. End it first.`);
+function endedEntries(entries: LogEntry[]): Forgotten {
+  const running = entries.find((entry) => entry.kind === 'turn' && entry.state === 'running' && !isAbandoned(entry));
+  if (running) throw new Failure({ kind: 'turn-running', turn: running.id });
+  return { turns: entries.map(({ id }) => id), operations: [] };
 }

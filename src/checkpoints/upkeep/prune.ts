@@ -1,18 +1,18 @@
 import path from 'node:path';
-import { messageOf } from '../errors';
-import { namesIn, remove, statOf } from '../files';
-import { fanOutDirectories, looseObjects, packsIn } from '../git/object-directory';
+import { faultOf, type Fault } from '../../system/faults';
+import { namesIn, remove, statOf } from '../../system/files';
+import { withLock } from '../../system/lock';
+import { deleteStore, withWriter } from '../access/access';
+import { findCorruption, repairIfNeeded } from '../access/repair';
+import { fanOutDirectories, isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
 import { isUncompressed } from '../git/pack-file';
-import { isBorrowed, lenderFileOf } from '../record/borrow';
-import { findCorruption, mendIfNeeded } from '../record/mend';
-import { deleteStore, withWriter } from '../access';
+import { readHistory } from '../journal/journal';
+import type { SettingsProblem } from '../model/notes';
+import { storedObjects } from '../session/session';
 import type { DataDirectory } from '../store/data-directory';
 import { followMove, listStores } from '../store/find-store';
 import { isMountPoint } from '../store/identity';
-import { readHistory } from '../store/journal';
 import { STORE_FILES } from '../store/layout';
-import { withLock } from '../store/lock';
-import { storedObjects } from '../store/session';
 import { readSettings } from '../store/settings';
 import { FORMAT, type Store } from '../store/store';
 import { compact } from './compact';
@@ -26,7 +26,8 @@ export interface Pruned {
   folders: string[];
   freedBytes: number;
   ownBytes: number;
-  problems: string[];
+  /** Settings that are not valid, and stores whose upkeep failed. */
+  problems: (SettingsProblem | { kind: 'store'; folder: string; fault: Fault })[];
 }
 
 const DAY_MS = 24 * 3600_000;
@@ -66,7 +67,7 @@ class Pruning {
         if (!store) return;
         sweepStore(store);
         if ((!onlyIfUntidy || wasUsedSince(store, lastRun)) && (await findCorruption(store)))
-          await withWriter(store, mendIfNeeded);
+          await withWriter(store, repairIfNeeded);
         const { maxAgeDays } = readSettings(this.data, store).settings;
         const expired =
           mayDrop && maxAgeDays > 0
@@ -140,7 +141,7 @@ class Pruning {
     try {
       await work();
     } catch (error) {
-      this.pruned.problems.push(`${store.folder}: ${messageOf(error)}`);
+      this.pruned.problems.push({ kind: 'store', folder: store.folder, fault: faultOf(error) });
     }
   }
 

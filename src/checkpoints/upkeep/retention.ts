@@ -1,21 +1,23 @@
-import type { Operation, Turn } from '../model';
-import type { History } from '../store/history';
+import type { History } from '../journal/history';
+import type { LogEntry, Operation } from '../model/history';
+import { timeOf } from '../model/points';
 
 const NEWEST_TURNS_KEPT = 50;
 
 export type Expendable = { at: number } & ({ turn: number } | { operation: number });
 
 /** What retention may drop, oldest first. */
-export function expendable(history: History): Expendable[] {
-  const archived = new Set(history.state.archived);
-  const older = history.turns.slice(0, Math.max(0, history.turns.length - NEWEST_TURNS_KEPT));
-  const isKept = (turn: Turn): boolean =>
-    turn.state === 'running' || archived.has(turn.chat) || (turn.kind === 'checkpoint' && turn.prompt !== '');
-  const keptFrom = history.turns[older.length]?.startedAt ?? 0;
-  const latest = [history.undoable, history.redoable];
-  const isOld = (operation: Operation): boolean => operation.at < keptFrom && !latest.includes(operation);
+export function expendable({ entries, operations, undoable, redoable, state }: History): Expendable[] {
+  const archived = new Set(state.archived);
+  const older = entries.slice(0, Math.max(0, entries.length - NEWEST_TURNS_KEPT));
+  const isKept = (entry: LogEntry): boolean =>
+    archived.has(entry.chat) || (entry.kind === 'turn' ? entry.state === 'running' : entry.name !== '');
+  const endOf = (entry: LogEntry): number => (entry.kind === 'turn' ? entry.endedAt : undefined) ?? timeOf(entry);
+  const firstKept = entries[older.length];
+  const isOld = (operation: Operation): boolean =>
+    firstKept !== undefined && operation.at < timeOf(firstKept) && operation !== undoable && operation !== redoable;
   return [
-    ...older.filter((turn) => !isKept(turn)).map((turn) => ({ at: turn.endedAt ?? turn.startedAt, turn: turn.id })),
-    ...history.operations.filter(isOld).map((operation) => ({ at: operation.at, operation: operation.id })),
+    ...older.filter((entry) => !isKept(entry)).map((entry) => ({ at: endOf(entry), turn: entry.id })),
+    ...operations.filter(isOld).map((operation) => ({ at: operation.at, operation: operation.id })),
   ].sort((a, b) => a.at - b.at);
 }

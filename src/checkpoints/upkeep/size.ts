@@ -1,8 +1,7 @@
 import path from 'node:path';
-import { namesIn, statOf } from '../files';
-import { packsIn } from '../git/object-directory';
-import { isBorrowed } from '../record/borrow';
-import { storedObjects } from '../store/session';
+import { namesIn, statOf } from '../../system/files';
+import { isBorrowed, packsIn } from '../git/object-directory';
+import { storedObjects } from '../session/session';
 import type { Store } from '../store/store';
 
 export interface StoreSize {

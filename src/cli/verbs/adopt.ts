@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { adopt, count, earlierHistory, readHistory, storeAt, TurnbackError } from '../../checkpoints';
+import { adoptHistory, historyToAdopt } from '../../app';
+import { count } from '../../wording';
 import { printable } from '../terminal';
 import type { Verb } from '../verb';
 
@@ -11,17 +12,11 @@ export const adoptVerb: Verb = {
     command.addOption(command.createOption('-y, --yes').hideHelp());
   },
   async run(call, _, [oldPath]) {
-    const { store } = call;
-    const folder = oldPath === undefined ? store.folder : path.resolve(call.directory, oldPath);
-    const named = storeAt(call.data, folder);
-    const earlier = named.isRemoved ? named : earlierHistory(named);
-    if (!earlier) {
-      const hint =
-        named.id === store.id ? 'If this folder has moved, name its old path.' : 'The folder there keeps its own.';
-      throw new TurnbackError('not-found', `There is no earlier history at ${folder}. ${hint}`);
-    }
-    const turns = readHistory(earlier).turns.length;
-    await adopt(store, earlier);
+    const earlier = historyToAdopt(
+      call.store,
+      oldPath === undefined ? undefined : path.resolve(call.directory, oldPath),
+    );
+    const { turns } = await adoptHistory({ store: call.address, earlier: earlier.address });
     return {
       json: { from: earlier.folder, turns },
       lines: [`Adopted ${count(turns, 'turn')} from ${printable(earlier.folder)}.`],

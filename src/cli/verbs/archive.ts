@@ -1,4 +1,4 @@
-import { archiveChat } from '../../checkpoints';
+import { setArchived } from '../../app';
 import { printable } from '../terminal';
 import type { Verb } from '../verb';
 
@@ -10,7 +10,7 @@ export const archiveVerb: Verb<{ undo?: boolean }> = {
     command.option('--undo', 'let retention drop them again');
   },
   async run(call, { undo }, [chat = '']) {
-    await archiveChat(call.store, chat, !undo);
+    await setArchived({ store: call.address, chat, archived: !undo });
     const state = undo ? 'no longer archived' : 'archived, and is never pruned';
     return { json: { chat, archived: !undo }, lines: [`The chat "${printable(chat)}" is ${state}.`] };
   },

@@ -1,5 +1,7 @@
-import { count, listChanges, type FileChange } from '../../checkpoints';
+import { changesOf, type FileChange } from '../../app';
+import { count } from '../../wording';
 import { addScopeOptions, scopeOf, type ScopeOptions } from '../arguments';
+import { noteJson } from '../json';
 import { noteLines } from '../reports';
 import { columns, printable, type Styles } from '../terminal';
 import type { Verb } from '../verb';
@@ -11,15 +13,15 @@ export const changesVerb: Verb<ScopeOptions> = {
   summary: 'List the files that changed',
   examples: ['changes', 'changes --since 3', 'changes --uncommitted'],
   options: addScopeOptions,
-  async run({ store, styles }, options) {
-    const { files, notes } = await listChanges(store, scopeOf(options));
+  async run({ address, styles }, options) {
+    const { files, notes } = await changesOf({ store: address, scope: scopeOf(options) });
     const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
     const summary =
       files.length === 0
         ? 'No changes.'
         : `${styles.bold(`${count(files.length, 'file')} changed`)} ${lineCounts(styles, sum('added'), sum('removed'))}`;
     return {
-      json: { files, notes },
+      json: { files, notes: notes.map(noteJson) },
       lines: [...columns(files.map((file) => cells(styles, file))), summary, ...noteLines(styles, notes)],
     };
   },

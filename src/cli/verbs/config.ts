@@ -1,12 +1,5 @@
-import {
-  configFile,
-  isSettingName,
-  readSettings,
-  SETTINGS,
-  TurnbackError,
-  writeSetting,
-  type Store,
-} from '../../checkpoints';
+import { configFile, DEFAULT_SETTINGS, isSettingName, readSettings, writeSetting, type Store } from '../../app';
+import { SETTING_DESCRIPTIONS, settingsProblemText, TurnbackError } from '../../wording';
 import type { Call } from '../call';
 import { columns, printable } from '../terminal';
 import type { Verb } from '../verb';
@@ -32,15 +25,16 @@ export const configVerb: Verb<{ folder?: boolean; unset?: boolean }> = {
       throw new TurnbackError('usage', `There is no setting "${name}". See them all with: turnback config`);
     }
     const store = storeIfAny(call);
-    const { settings, problems } = readSettings(call.data, store);
+    const { settings, problems: found } = readSettings(call.data, store);
+    const problems = found.map(settingsProblemText);
     const own = store?.record?.settings ?? {};
-    const rows = Object.keys(SETTINGS)
+    const rows = Object.keys(DEFAULT_SETTINGS)
       .filter(isSettingName)
       .filter((shown) => name === undefined || shown === name)
       .map((shown) => [
         shown,
         call.styles.bold(printable(JSON.stringify(settings[shown]))) + (shown in own ? ' (this folder)' : ''),
-        call.styles.dim(SETTINGS[shown].description),
+        call.styles.dim(SETTING_DESCRIPTIONS[shown]),
       ]);
     return {
       json: { file: configFile(call.data), settings, folder: own, problems },
@@ -51,7 +45,7 @@ export const configVerb: Verb<{ folder?: boolean; unset?: boolean }> = {
 
 /** Text that is not of the setting's kind is passed on as it is, for the setting to refuse. */
 function valueOf(name: string, text: string): unknown {
-  const kind = isSettingName(name) ? typeof SETTINGS[name].default : 'string';
+  const kind = isSettingName(name) ? typeof DEFAULT_SETTINGS[name] : 'string';
   if (kind === 'boolean' && /^(true|on|false|off)$/i.test(text)) return /^(true|on)$/i.test(text);
   return kind === 'number' && /^\d+(\.\d+)?$/.test(text) ? Number(text) : text;
 }

@@ -1,6 +1,6 @@
-import { agentStatuses, connectAgent, takeContainerNote, type AgentId } from '../../agents';
-import { TurnbackError } from '../../checkpoints';
-import { AGENT_IDS, agentIdsOf, connectionLines, forEachAgent } from '../agent-arguments';
+import { agentStatuses, connectAgent, takeContainerWarning, type AgentId } from '../../app';
+import { containerText, TurnbackError } from '../../wording';
+import { AGENT_IDS, agentIdsOf, connectionJson, connectionLines, forEachAgent } from '../agent-arguments';
 import type { Call } from '../call';
 import { columns, printable } from '../terminal';
 import type { Verb } from '../verb';
@@ -17,10 +17,11 @@ export const connectVerb: Verb<{ yes?: boolean }> = {
     const agents = await forEachAgent(ids, (id) =>
       connectAgent(call.data, id, { bundleDirectory: __dirname, by: 'cli' }),
     );
-    const note = takeContainerNote(call.data);
-    const notes = note === undefined ? [] : [{ kind: 'container', message: note, paths: [] }];
+    const notes = takeContainerWarning(call.data)
+      ? [{ kind: 'container', message: containerText(call.data.path), paths: [] }]
+      : [];
     return {
-      json: { agents, notes },
+      json: { agents: agents.map(connectionJson), notes },
       lines: [
         ...agents.flatMap((agent) =>
           connectionLines(call.styles, agent, agent.changed ? 'is connected.' : 'was connected already.'),

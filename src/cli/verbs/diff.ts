@@ -1,6 +1,6 @@
 import readline from 'node:readline';
 import { PassThrough } from 'node:stream';
-import { writePatch } from '../../checkpoints';
+import { streamChanges } from '../../app';
 import { addScopeOptions, scopeOf, type ScopeOptions } from '../arguments';
 import { printable, type Styles } from '../terminal';
 import type { Verb } from '../verb';
@@ -13,12 +13,8 @@ export const diffVerb: Verb<ScopeOptions> = {
   options: addScopeOptions,
   async run(call, options, args) {
     const output = process.stdout.isTTY ? forReading(call.styles) : process.stdout;
-    await writePatch(
-      call.store,
-      scopeOf(options),
-      args.map((path) => call.pathInFolder(path)),
-      output,
-    );
+    const paths = args.map((path) => call.pathInFolder(path));
+    await streamChanges({ store: call.address, scope: scopeOf(options), paths }, output);
     return undefined;
   },
 };

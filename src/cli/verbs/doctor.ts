@@ -1,19 +1,21 @@
 import { version } from '../../../package.json';
 import {
-  count,
-  explainPath,
+  agentStatuses,
+  checkPath,
   folderStatus,
   FORMAT,
   gitVersion,
+  isErasedByRebuild,
   listStores,
-  messageOf,
+  measureStore,
   readHistory,
-  storeSize,
-} from '../../checkpoints';
-import { agentsSection } from '../agents-section';
+  type AgentStatus,
+} from '../../app';
+import { AGENT_STATES, containerText, count, faultText, fixText, ruleText, worded } from '../../wording';
 import type { Call } from '../call';
+import { noteJson } from '../json';
 import { noteLines } from '../reports';
-import { bytesText, columns, printable } from '../terminal';
+import { bytesText, columns, printable, type Styles } from '../terminal';
 import type { Report, Verb } from '../verb';
 
 export const doctorVerb: Verb = {
@@ -36,7 +38,8 @@ export const doctorVerb: Verb = {
 
 async function pathSection(call: Call, path: string): Promise<Report> {
   const { styles } = call;
-  const explanation = await explainPath(call.store, call.pathInFolder(path));
+  const found = await checkPath({ store: call.address, path: call.pathInFolder(path) });
+  const explanation = { ...found, rule: ruleText(found.rule) };
   const verdict = explanation.recorded ? styles.green('is recorded') : styles.yellow('is left out');
   return {
     json: explanation,
@@ -59,14 +62,14 @@ function folderSection(call: Call): Report {
     const { folder } = call.store;
     const { recording, notes } = folderStatus(call.store);
     return {
-      json: { folder: { path: folder, recording, notes } },
+      json: { folder: { path: folder, recording, notes: notes.map(noteJson) } },
       lines: [
         `${styles.bold('This folder')} ${printable(folder)}: recording is ${recording}`,
         ...noteLines(styles, notes),
       ],
     };
   } catch (error) {
-    return { json: { folder: null }, lines: [printable(messageOf(error))] };
+    return { json: { folder: null }, lines: [printable(worded(error, 'terminal').message)] };
   }
 }
 
@@ -76,8 +79,8 @@ function storesSection({ data, styles }: Call): Report {
     directory: store.directory,
     format: store.format,
     removed: store.isRemoved,
-    turns: store.format > FORMAT ? null : readHistory(store).turns.length,
-    ...storeSize(store),
+    turns: store.format > FORMAT ? null : readHistory(store).entries.length,
+    ...measureStore({ store: store.address }),
   }));
   const rows = stores.map(({ folder, removed, turns, format, ownBytes, borrowedBytes }) => [
     `  ${printable(folder)}${removed ? styles.yellow(' (gone)') : ''}`,
@@ -86,4 +89,50 @@ function storesSection({ data, styles }: Call): Report {
     borrowedBytes > 0 ? styles.dim(`and ${bytesText(borrowedBytes)} shared with its repository`) : '',
   ]);
   return { json: { stores }, lines: [styles.bold('Stores'), ...(rows.length > 0 ? columns(rows) : ['  None yet.'])] };
+}
+
+async function agentsSection({ data, styles }: Call): Promise<Report> {
+  const agents = (await agentStatuses(data)).map(wordedStatus);
+  const container = isErasedByRebuild(data) ? containerText(data.path) : undefined;
+  const isAbsent = (agent: WordedStatus): boolean => agent.state === 'not-installed' && agent.lastEventAt === undefined;
+  const absent = agents.filter(isAbsent).map(({ name }) => name);
+  const lines = [
+    styles.bold('Agents'),
+    ...agents.filter((agent) => !isAbsent(agent)).flatMap((agent) => agentLines(styles, agent)),
+    ...(absent.length > 0 ? [styles.dim(`  Not installed: ${absent.join(', ')}`)] : []),
+    ...(container === undefined ? [] : [printable(container)]),
+  ];
+  return { json: { agents, container }, lines };
+}
+
+interface WordedStatus extends Pick<
+  AgentStatus,
+  'id' | 'name' | 'installed' | 'connected' | 'configFile' | 'state' | 'lastEventAt'
+> {
+  summary: string;
+  lastFailure?: { at: number; message: string };
+  fix?: string;
+}
+
+function wordedStatus(status: AgentStatus): WordedStatus {
+  const { id, name, installed, connected, configFile, state, lastEventAt, lastFailure } = status;
+  return {
+    ...{ id, name, installed, connected, configFile, state, lastEventAt },
+    summary: AGENT_STATES[state],
+    lastFailure: lastFailure && { at: lastFailure.at, message: faultText(lastFailure.fault, 'terminal') },
+    fix: fixText(status, 'terminal'),
+  };
+}
+
+function agentLines(
+  styles: Styles,
+  { name, state, summary, connected, lastEventAt, lastFailure, fix }: WordedStatus,
+): string[] {
+  const when = (time: number): string => new Date(time).toLocaleString();
+  const seen = lastEventAt === undefined ? (connected ? '; no event yet' : '') : `; last event ${when(lastEventAt)}`;
+  return [
+    `  ${name}: ${(state === 'connected' ? styles.green : styles.yellow)(summary)}${seen}`,
+    ...(lastFailure ? [`    Last failure, ${when(lastFailure.at)}: ${printable(lastFailure.message)}`] : []),
+    ...(fix === undefined ? [] : [`    ${printable(fix)}`]),
+  ];
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { exportChat, planExport } from '../../agents';
-import { count } from '../../checkpoints';
+import { describeExport, saveExport, type ExportSummary } from '../../app';
+import { count, omissionTexts } from '../../wording';
 import { notEmpty } from '../arguments';
 import { printable } from '../terminal';
 import type { Verb } from '../verb';
@@ -17,20 +17,22 @@ export const exportVerb: Verb<{ chat?: string; output: string; yes?: boolean }> 
   },
   async run(call, { chat, output, yes }) {
     const file = path.resolve(call.directory, output);
-    const plan = await planExport(call.store, chat);
-    const { secrets } = plan;
-    const named = secrets.length > 0 ? ` These look like secrets: ${secrets.join(', ')}.` : '';
-    const warning = `An export holds prompts, tool output and the content of changed files, so it can hold secrets.${named}`;
-    if (!yes) await call.confirm(`${warning} Write it?`);
-    await exportChat(call.store, plan, file);
-    const notes = plan.notes.map((message) => ({ kind: 'skipped', message, paths: [] }));
+    const input = { store: call.address, chat };
+    const agreed = yes ? undefined : await describeExport(input);
+    if (agreed) await call.confirm(`${warningOf(agreed)} Write it?`);
+    const saved = await saveExport({ ...input, chat: agreed?.chat ?? chat, file, agreedSecrets: agreed?.secrets });
+    const omissions = omissionTexts(saved, 'terminal');
+    const notes = omissions.map((message) => ({ kind: 'skipped', message, paths: [] }));
     return {
-      json: { file, chat: plan.chat.id, turns: plan.chat.turns.length, secrets, notes },
-      lines: [
-        `Wrote ${count(plan.chat.turns.length, 'turn')} to ${file}.`,
-        ...plan.notes,
-        ...(yes ? [warning] : []),
-      ].map(printable),
+      json: { file, chat: saved.chat, turns: saved.turns, secrets: saved.secrets, notes },
+      lines: [`Wrote ${count(saved.turns, 'turn')} to ${file}.`, ...omissions, ...(yes ? [warningOf(saved)] : [])].map(
+        printable,
+      ),
     };
   },
 };
+
+function warningOf({ secrets }: ExportSummary): string {
+  const named = secrets.length > 0 ? ` These look like secrets: ${secrets.join(', ')}.` : '';
+  return `An export holds prompts, tool output and the content of changed files, so it can hold secrets.${named}`;
+}

@@ -1,12 +1,5 @@
-import {
-  count,
-  forget,
-  planForget,
-  readHistory,
-  TurnbackError,
-  type Forgettable,
-  type Forgotten,
-} from '../../checkpoints';
+import { forgetHistory, planForget, readHistory, type Forgettable, type Forgotten } from '../../app';
+import { count, TurnbackError } from '../../wording';
 import { turnRefOf } from '../arguments';
 import type { Verb } from '../verb';
 
@@ -33,7 +26,7 @@ export const forgetVerb: Verb<Options> = {
     const planned = planForget(readHistory(call.store), what);
     if (!options.yes)
       await call.confirm(`Delete ${amount(planned)} of ${call.store.folder} from the history, with no undo?`);
-    const forgotten = await forget(call.store, what);
+    const forgotten = await forgetHistory({ store: call.address, what });
     return { json: forgotten, lines: [`Forgot ${amount(forgotten)}. No file in the folder was changed.`] };
   },
 };

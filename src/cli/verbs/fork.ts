@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { forkChat } from '../../agents';
+import { forkChat } from '../../app';
 import { notEmpty, turnRefOf } from '../arguments';
-import { addOpenOption, openBranch, type OpenOptions } from '../conversation';
-import { writing } from '../operation';
+import { addOpenOption, type OpenOptions } from '../conversation';
+import { resultReport, writing } from '../operation';
 import type { Verb } from '../verb';
 
 export const forkVerb: Verb<OpenOptions & { to?: string }> = {
@@ -15,7 +15,7 @@ export const forkVerb: Verb<OpenOptions & { to?: string }> = {
   },
   async run(call, options, [turn]) {
     const to = options.to === undefined ? undefined : path.resolve(call.directory, options.to);
-    const branch = await writing((watch) => forkChat(call.store, turnRefOf(turn), { to, ...watch }));
-    return openBranch(call, branch, options);
+    const input = { store: call.address, turn: turnRefOf(turn), to };
+    return resultReport(call, await writing((controls) => forkChat(input, controls)), options);
   },
 };

@@ -1,8 +1,5 @@
-import { JOBS } from '../../agents/background';
-import { deliver } from '../../agents/hook/deliver';
-import { runHook } from '../../agents/hook/run-hook';
-import { capturePreview, type Side } from '../../agents/previews';
-import { DataDirectory, storeById } from '../../checkpoints';
+import { BACKGROUND_TASKS, capturePreview, DataDirectory, deliver, storeById, type Side } from '../../app';
+import { runHook } from '../../hook/run-hook';
 import type { Verb } from '../verb';
 
 export const hookVerb: Verb = {
@@ -25,9 +22,9 @@ export const hookVerb: Verb = {
 /** Takes its arguments unchecked: exit code 2, for a wrong call, would block the agent. */
 export async function hook(args: string[]): Promise<void> {
   const [job, subject = '', turn, side] = args;
-  if (job === JOBS.finish) await deliver(new DataDirectory(), subject, __dirname);
-  else if (job === JOBS.preview) await preview(subject, Number(turn), side === 'before' ? side : 'after');
-  else await runHook(args, __dirname);
+  if (job === BACKGROUND_TASKS.finish) await deliver(new DataDirectory(), subject);
+  else if (job === BACKGROUND_TASKS.preview) await preview(subject, Number(turn), side === 'before' ? side : 'after');
+  else await runHook(args);
 }
 
 async function preview(storeId: string, turn: number, side: Side): Promise<void> {

@@ -1,13 +1,8 @@
-import {
-  count,
-  folderStatus,
-  headline,
-  readHistory,
-  recoverIfIdle,
-  type Operation,
-  type Turn,
-} from '../../checkpoints';
-import { noteLines, turnJson } from '../reports';
+import { asListed, folderStatus, readHistory, settleHistory, timeOf, type LogEntry, type Operation } from '../../app';
+import { headline } from '../../system/text';
+import { count, titleOf } from '../../wording';
+import { entryJson, noteJson } from '../json';
+import { noteLines } from '../reports';
 import { columns, printable, type Styles } from '../terminal';
 import type { Verb } from '../verb';
 
@@ -19,19 +14,19 @@ export const logVerb: Verb<{ chat?: string }> = {
     command.option('--chat <id>', "one chat's turns, and the operations on them");
   },
   async run({ store, styles }, { chat }) {
-    await recoverIfIdle(store);
+    await settleHistory({ store: store.address });
     const history = readHistory(store);
-    const turns = chat === undefined ? history.turns : history.chat(chat).turns;
+    const turns = chat === undefined ? history.entries : history.chat(chat).entries;
     const ids = new Set<number | undefined>(turns.map((turn) => turn.id));
     const operations = history.operations.filter((operation) => chat === undefined || ids.has(operation.turn));
     const chats = history.chats.filter(({ id }) => chat === undefined || id === chat);
     const { notes } = folderStatus(store);
 
     const rows = [
-      ...turns.map((turn) => ({ at: turn.startedAt, cells: turnCells(styles, turn) })),
+      ...turns.map((turn) => ({ at: timeOf(turn), cells: turnCells(styles, turn) })),
       ...operations.map((operation) => ({ at: operation.at, cells: operationCells(styles, operation) })),
     ].sort((a, b) => a.at - b.at);
-    const chatRows = chats.map(({ id, turns: own, archived }) => [
+    const chatRows = chats.map(({ id, entries: own, archived }) => [
       styles.dim(`chat ${printable(id)}`),
       styles.dim(`from turn ${own[0]?.id ?? ''}${archived ? ', archived' : ''}`),
     ]);
@@ -39,11 +34,11 @@ export const logVerb: Verb<{ chat?: string }> = {
     return {
       json: {
         folder: store.folder,
-        turns: turns.map(turnJson),
-        operations: operations.map(({ id, kind, title, turn, reverses, files, paths, at }) => ({
+        turns: turns.map(entryJson),
+        operations: operations.map(({ id, kind, subject, turn, reverses, files, paths, at }) => ({
           id,
           kind,
-          title,
+          title: titleOf({ kind, subject }, 'terminal'),
           turn,
           reverses,
           files,
@@ -51,7 +46,7 @@ export const logVerb: Verb<{ chat?: string }> = {
           at: new Date(at),
         })),
         chats: chats.map(({ id, agent, title, archived }) => ({ id, agent, title, archived })),
-        notes,
+        notes: notes.map(noteJson),
       },
       lines: [
         ...(rows.length > 0 ? [...columns(rows.map((row) => row.cells)), '', ...columns(chatRows.slice(-5))] : empty),
@@ -61,14 +56,15 @@ export const logVerb: Verb<{ chat?: string }> = {
   },
 };
 
-function turnCells(styles: Styles, turn: Turn): string[] {
+function turnCells(styles: Styles, entry: LogEntry): string[] {
+  const turn = asListed(entry);
   const files = turn.files === 0 ? styles.dim('no changes') : count(turn.files, 'file');
   const result =
     turn.kind === 'checkpoint'
       ? styles.cyan('checkpoint')
       : turn.state === 'running'
         ? styles.green('running')
-        : turn.failure === undefined
+        : entry.kind === 'turn' && entry.failure === undefined
           ? files
           : styles.red('not recorded');
   const marks = [turn.state === 'interrupted' ? 'interrupted' : [], turn.checkoutMoved ? 'checkout moved' : []]
@@ -83,13 +79,13 @@ function turnCells(styles: Styles, turn: Turn): string[] {
   ];
 }
 
-function operationCells(styles: Styles, { id, at, kind, files, title }: Operation): string[] {
+function operationCells(styles: Styles, { id, at, kind, files, subject }: Operation): string[] {
   return [
     styles.magenta(`op:${id}`),
     styles.dim(timeText(at)),
     styles.magenta(kind),
     count(files, 'file'),
-    printable(title),
+    printable(titleOf({ kind, subject }, 'terminal')),
   ];
 }
 

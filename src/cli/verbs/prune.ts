@@ -1,5 +1,5 @@
-import { sweepChatMemories } from '../../agents';
-import { count, prune } from '../../checkpoints';
+import { freeSpace } from '../../app';
+import { count, pruneProblemText } from '../../wording';
 import { bytesText, printable } from '../terminal';
 import type { Verb } from '../verb';
 
@@ -11,16 +11,16 @@ export const pruneVerb: Verb<{ ifDue?: boolean }> = {
     command.option('--if-due', 'do nothing if upkeep has run in the last hour');
   },
   async run({ data, styles }, { ifDue }) {
-    const pruned = await prune(data, { ifDue });
-    sweepChatMemories(data);
+    const pruned = await freeSpace({ data: data.address, ifDue });
+    const problems = pruned.problems.map((problem) => pruneProblemText(problem, 'terminal'));
     return {
-      json: pruned,
+      json: { ...pruned, problems },
       lines: [
         ...pruned.folders.map(
           (folder) => `Deleted the history of ${printable(folder)}, which has been gone for a week.`,
         ),
         `Dropped ${count(pruned.turns, 'turn')} and freed ${bytesText(pruned.freedBytes)}. The stores now take ${bytesText(pruned.ownBytes)}.`,
-        ...pruned.problems.map((problem) => `${styles.yellow('note:')} ${printable(problem)}`),
+        ...problems.map((problem) => `${styles.yellow('note:')} ${printable(problem)}`),
       ],
     };
   },

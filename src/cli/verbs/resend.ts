@@ -2,15 +2,28 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { withTemporaryDirectory } from '../../agents';
-import { hasCode, readHistory, TurnbackError, type Plan } from '../../checkpoints';
+import { readHistory, type Plan } from '../../app';
+import { hasCode } from '../../system/faults';
+import { withTemporaryDirectory } from '../../system/temporary-directory';
+import { TurnbackError } from '../../wording';
 import { turnRefOf } from '../arguments';
 import type { Call } from '../call';
-import { addOpenOption, planRewind, rewind, type OpenOptions } from '../conversation';
-import { addOperationOptions, planReport, type OperationOptions } from '../operation';
+import { addOpenOption, type OpenOptions } from '../conversation';
+import {
+  addOperationOptions,
+  addRestoreOptions,
+  dryRun,
+  perform,
+  propose,
+  type OperationOptions,
+  type RestoreOptions,
+} from '../operation';
+import { planReport } from '../plan-report';
 import type { Verb } from '../verb';
 
-export const resendVerb: Verb<OperationOptions & OpenOptions & { message?: string; keepFiles?: boolean }> = {
+export const resendVerb: Verb<
+  OperationOptions & OpenOptions & RestoreOptions & { message?: string; keepFiles?: boolean }
+> = {
   usage: 'resend <turn>',
   summary: "Edit a turn's prompt, and send it on the conversation as it stood before",
   examples: ['resend last', 'resend 3 -m "Use a queue instead" --yes', 'resend 3 --keep-files'],
@@ -21,6 +34,7 @@ export const resendVerb: Verb<OperationOptions & OpenOptions & { message?: strin
         'the new prompt, or - to read it from standard input; without it your editor opens',
       )
       .option('--keep-files', 'rewind the conversation only');
+    addRestoreOptions(command);
     addOperationOptions(command, { asks: true });
     addOpenOption(command);
   },
@@ -29,15 +43,15 @@ export const resendVerb: Verb<OperationOptions & OpenOptions & { message?: strin
     const original = readHistory(call.store).turn(ref).prompt;
     if (options.dryRun && options.keepFiles)
       throw new TurnbackError('usage', 'With --keep-files there is no plan to show.');
-    const plan =
-      options.keepFiles || (options.yes && !options.dryRun) ? undefined : await planRewind(call, ref, options);
-    if (plan && options.dryRun) return planReport(call, plan, 'planned');
+    const action = { kind: 'rewind', turn: ref, keepMine: options.keepMine, exact: options.exact } as const;
+    if (options.dryRun) return dryRun(call, action, options);
+    const plan = options.keepFiles || options.yes ? undefined : await propose(call, action, options);
     const prompt =
       options.message === '-' ? await text(process.stdin) : (options.message ?? (await edited(call, original)));
     if (prompt.trim() === '') throw new TurnbackError('cancelled', 'The prompt is empty. Nothing was changed.');
     const keepFiles =
       options.keepFiles ?? (plan !== undefined && plan.files.length > 0 && !(await agreesToRevert(call, plan)));
-    return rewind(call, ref, options, { prompt, keepFiles, confirmed: plan });
+    return perform(call, { ...action, prompt, keepFiles }, options, plan);
   },
 };
 

@@ -1,23 +1,11 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import os from 'node:os';
-import {
-  endTurn,
-  folderStatus,
-  hasCode,
-  identifyProcess,
-  MANUAL,
-  messageOf,
-  readRecent,
-  startTurn,
-  STORE_FILES,
-  withLock,
-  type Store,
-  type Turn,
-} from '../../checkpoints';
+import { currentTerminal, endCommandTurn, folderStatus, startCommandTurn } from '../../app';
+import { hasCode } from '../../system/faults';
+import { worded } from '../../wording';
 import { notEmpty } from '../arguments';
 import type { Call } from '../call';
-import { afterRecording, manualOrigin } from '../recorded';
 import { endedSentence, noteLines } from '../reports';
 import { printable, stylesFor } from '../terminal';
 import type { Verb } from '../verb';
@@ -28,8 +16,6 @@ interface Exit {
 }
 
 const SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
-const LOCK_WAIT_MS = 10 * 60_000;
-
 export const runVerb: Verb<{ chat?: string; message?: string }> = {
   usage: 'run <command...>',
   summary: 'Record a command as one turn, and pass on its exit code',
@@ -49,39 +35,24 @@ export const runVerb: Verb<{ chat?: string; message?: string }> = {
       noteLines(stylesFor(process.stderr), status.notes).forEach(say);
       return passOn(await execute(call, args, say));
     }
-    const started = await startOwnTurn(call, options.chat, options.message ?? args.join(' '));
-    await afterRecording(call, started);
+    const { address } = call;
+    const origin = {
+      chat: options.chat,
+      prompt: options.message ?? args.join(' '),
+      terminal: currentTerminal(call.data.env),
+    };
+    const { entry: started } = await startCommandTurn({ store: address, ...origin });
     const exit = await execute(call, args, say);
     try {
-      const turn = await endOwnTurn(store, started, exit);
-      if (turn)
-        [endedSentence(turn), ...noteLines(stylesFor(process.stderr), await afterRecording(call, turn))].forEach(say);
+      const ended = await endCommandTurn({ store: address, turn: started, interrupted: exit.signal !== undefined });
+      if (ended) [endedSentence(ended.entry), ...noteLines(stylesFor(process.stderr), ended.notes)].forEach(say);
       else say(`Turn ${started.id} was ended before the command was, so it may not hold all of its changes.`);
     } catch (error) {
-      say(`The end of the turn was not recorded. ${printable(messageOf(error))}`);
+      say(`The end of the turn was not recorded. ${printable(worded(error, 'terminal').message)}`);
     }
     return passOn(exit);
   },
 };
-
-/** A turn that is open in the manual chat, such as that of a run around or beside this one, must not be cut short. */
-function startOwnTurn(call: Call, chat: string | undefined, prompt: string): Promise<Turn> {
-  const { store } = call;
-  const startIn = (chosen: string): Promise<Turn> =>
-    startTurn(store, { ...manualOrigin(call, chosen, prompt), owner: identifyProcess(process.pid) });
-  if (chat !== undefined) return startIn(chat);
-  store.ensure();
-  return withLock(store.file(STORE_FILES.runLock), LOCK_WAIT_MS, () => {
-    const isTaken = readRecent(store).running.some((turn) => turn.chat === MANUAL);
-    return startIn(isTaken ? `run-${process.pid}` : MANUAL);
-  });
-}
-
-/** The chat may have a later turn by now. Its prompt's id tells one that is just being started. */
-async function endOwnTurn(store: Store, { id, chat, promptId }: Turn, { signal }: Exit): Promise<Turn | undefined> {
-  if (readRecent(store).running.some((turn) => turn.chat === chat && turn.id !== id)) return undefined;
-  return endTurn(store, chat, { promptId, state: signal ? 'interrupted' : 'finished' });
-}
 
 async function execute(
   { directory }: Call,
@@ -103,7 +74,11 @@ async function execute(
   } catch (error) {
     const isMissing = hasCode(error, 'ENOENT');
     say(
-      printable(isMissing ? `There is no command "${program}".` : `"${program}" cannot be run: ${messageOf(error)}.`),
+      printable(
+        isMissing
+          ? `There is no command "${program}".`
+          : `"${program}" cannot be run: ${worded(error, 'terminal').message}.`,
+      ),
     );
     return { code: isMissing ? 127 : 126 };
   } finally {

@@ -8,3 +8,11 @@ export const undoVerb: Verb<OperationOptions> = {
   options: (command) => addOperationOptions(command, { asks: false }),
   run: (call, options) => operate(call, { kind: 'undo' }, { ...options, yes: true }),
 };
+
+export const redoVerb: Verb<OperationOptions> = {
+  usage: 'redo',
+  summary: 'Take back the latest undo',
+  examples: ['redo', 'redo --skip-conflicts'],
+  options: (command) => addOperationOptions(command, { asks: false }),
+  run: (call, options) => operate(call, { kind: 'redo' }, { ...options, yes: true }),
+};

@@ -1,27 +1,28 @@
 import * as vscode from 'vscode';
-import { agentName, ranInTerminal, type Branch } from '../../agents';
-import { isAlive, TurnbackError, type Turn } from '../../checkpoints';
+import { agentName, ranInTerminal, type Branch, type Turn } from '../../app';
+import { isAlive } from '../../system/processes';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { notify } from '../../views/messages';
-import { baseTurn } from '../../views/review/comparison';
+import { firstEntry } from '../../views/review/folder-scope';
 import { identifyTerminal } from '../../views/terminals';
-import { comparisonOf, type Source } from '../subject';
+import { shortfallText, TurnbackError } from '../../wording';
+import { scopeAt, type Source } from '../command-target';
 
-export interface Message {
+export interface ChosenTurn {
   folder: FolderContext;
   turn: Turn;
 }
 
-export function messageAt(editor: Editor, source: Source): Message {
-  const comparison = comparisonOf(editor, source);
-  const turn = comparison.scope.kind === 'turn' ? baseTurn(comparison) : undefined;
+export function turnAt(editor: Editor, source: Source): ChosenTurn {
+  const viewed = scopeAt(editor, source);
+  const turn = viewed.scope.kind === 'turn' ? firstEntry(viewed) : undefined;
   if (turn?.kind !== 'turn') throw new TurnbackError('not-found', 'Choose a turn in History first.');
-  return { folder: comparison.folder, turn };
+  return { folder: viewed.folder, turn };
 }
 
 /** The terminal whose agent had the chat's latest turn, if that agent still runs and has had no other chat since. */
-export async function terminalWithChat({ folder, turn }: Message): Promise<vscode.Terminal | undefined> {
+export async function terminalWithChat({ folder, turn }: ChosenTurn): Promise<vscode.Terminal | undefined> {
   const { turns } = folder.history;
   const owner = turns.findLast(({ chat }) => chat === turn.chat)?.owner;
   const latest = owner && isAlive(owner) ? turns.findLast((other) => other.owner?.pid === owner.pid) : undefined;
@@ -32,16 +33,14 @@ export async function terminalWithChat({ folder, turn }: Message): Promise<vscod
 }
 
 /** The agent is the terminal's own program, so a prompt is an argument and never passes through a shell. */
-export function openBranch(
-  { folder, turn }: Message,
-  { launch, advice, prompt }: Branch,
-  role: 'Fork' | 'Rewound' | 'Original',
-): void {
+export function openInTerminal(folder: FolderContext, branch: Branch, role: 'Fork' | 'Rewound' | 'Original'): void {
+  const { agent, launch, prompt } = branch;
+  const advice = shortfallText(branch);
   void folder.reload();
   if (launch) {
     const { command: shellPath, args: shellArgs, cwd } = launch;
     vscode.window
-      .createTerminal({ name: `${role} · ${agentName(turn.agent)}`, shellPath, shellArgs, cwd, isTransient: true })
+      .createTerminal({ name: `${role} · ${agentName(agent)}`, shellPath, shellArgs, cwd, isTransient: true })
       .show();
   } else if (advice) {
     notify('info', advice, { 'Copy Prompt': () => vscode.env.clipboard.writeText(prompt) });

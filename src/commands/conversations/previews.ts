@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import { previewNote, previewOf } from '../../agents';
-import { readSettings, TurnbackError, unmetExpectation, writeSetting, type Store } from '../../checkpoints';
+import { previewOf, readSettings, unmetExpectation, writeSetting, type LogEntry, type Store } from '../../app';
 import type { Editor } from '../../views/editor';
 import type { TurnNode } from '../../views/history/history-nodes';
-import { folderOf } from '../subject';
+import { previewNote } from '../../views/history/turn-tooltip';
+import { TurnbackError } from '../../wording';
+import { folderOf } from '../command-target';
 
 export async function setPreviewAddress(editor: Editor): Promise<void> {
   const folder = await folderOf(editor);
@@ -20,20 +21,21 @@ export async function setPreviewAddress(editor: Editor): Promise<void> {
 
 /** From a link in a hover, which can only pass plain values. */
 export async function openPreview({ folders }: Editor, storeId: string, turn: number): Promise<void> {
-  const store = folders.withStore(storeId)?.store;
-  if (store) await vscode.commands.executeCommand('vscode.open', picturesOf(store, turn).at(-1));
+  const folder = folders.withStore(storeId);
+  if (folder)
+    await vscode.commands.executeCommand('vscode.open', picturesOf(folder.store, folder.history.entry(turn)).at(-1));
 }
 
 export async function comparePreviews(_: Editor, { folder, turn }: TurnNode): Promise<void> {
-  const [first, second] = picturesOf(folder.store, turn.id);
+  const [first, second] = picturesOf(folder.store, turn);
   if (second) await vscode.commands.executeCommand('vscode.diff', first, second, `Preview (Turn ${turn.id})`);
   else await vscode.commands.executeCommand('vscode.open', first);
 }
 
-function picturesOf(store: Store, turn: number): vscode.Uri[] {
+function picturesOf(store: Store, turn: LogEntry): vscode.Uri[] {
   const files = [previewOf(store, turn, 'before'), previewOf(store, turn, 'after')].filter(
     (file) => file !== undefined,
   );
-  if (files.length === 0) throw new TurnbackError('not-found', previewNote(store) ?? `Turn ${turn} has no preview.`);
+  if (files.length === 0) throw new TurnbackError('not-found', previewNote(store) ?? `Turn ${turn.id} has no preview.`);
   return files.map((file) => vscode.Uri.file(file));
 }

@@ -1,15 +1,15 @@
 import type { HunkTarget } from '../../views/diff/hunk-lenses';
-import { readFileDiff } from '../../views/diff/hunks';
+import { loadFileDiff } from '../../views/diff/hunks';
 import type { Editor } from '../../views/editor';
 import { hint } from '../../views/messages';
-import { leftToReview, markFor } from '../../views/review/comparison';
-import { comparisonOf, type Source } from '../subject';
+import { leftToReview, markFor } from '../../views/review/folder-scope';
+import { scopeAt, type Source } from '../command-target';
 import { stepInMultiFileDiff } from './multi-file-steps';
-import { currentPlace, goTo } from './navigate';
+import { currentPosition, goTo } from './navigate';
 
 /** Marks the current file, and goes on to the next that is left. */
 export async function markReviewed(editor: Editor, source: Source): Promise<void> {
-  const place = await currentPlace(editor, source);
+  const place = await currentPosition(editor, source);
   const { files } = place.changes;
   const current = files[place.index];
   if (current) place.folder.marks.add([markFor(place, current)]);
@@ -20,7 +20,7 @@ export async function markReviewed(editor: Editor, source: Source): Promise<void
 }
 
 export async function markAllReviewed(editor: Editor, source: Source): Promise<void> {
-  const loaded = await editor.review.changesOf(comparisonOf(editor, source));
+  const loaded = await editor.review.changesOf(scopeAt(editor, source));
   loaded.folder.marks.add(loaded.changes.files.map((file) => markFor(loaded, file)));
 }
 
@@ -28,7 +28,7 @@ export async function markAllReviewed(editor: Editor, source: Source): Promise<v
 export async function keepHunk(_: Editor, target: HunkTarget): Promise<void> {
   const { folder, file, key } = target;
   const { marks } = folder;
-  const hunks = (await readFileDiff(target)).hunks.map((hunk) => markFor(target, file, hunk.key));
+  const hunks = (await loadFileDiff(target)).hunks.map((hunk) => markFor(target, file, hunk.key));
   const others = hunks.filter((mark) => mark.key !== key);
   const hunkAndFile = [markFor(target, file, key), markFor(target, file)];
   if (marks.isReviewed(file)) marks.add(others);

@@ -1,14 +1,14 @@
-import type { FileChange } from '../../checkpoints';
-import { readFileDiff } from '../../views/diff/hunks';
+import type { FileChange } from '../../app';
+import { loadFileDiff } from '../../views/diff/hunks';
 import type { Editor } from '../../views/editor';
 import { hint } from '../../views/messages';
-import { isSameComparison, type LoadedComparison } from '../../views/review/comparison';
-import { comparisonOf, type Source } from '../subject';
+import { isSameScope, type LoadedScope } from '../../views/review/folder-scope';
+import { scopeAt, type Source } from '../command-target';
 import { stepInMultiFileDiff } from './multi-file-steps';
 
 export type Direction = 1 | -1;
 
-export interface Place extends LoadedComparison {
+export interface FilePosition extends LoadedScope {
   /** Of the current file, or -1. */
   index: number;
   /** Known only while that file's diff is in front. */
@@ -26,7 +26,7 @@ export function queueStep(step: () => Promise<void>): Promise<void> {
 
 export async function stepFile(editor: Editor, source: Source, direction: Direction): Promise<void> {
   if (source !== 'tree' && (await stepInMultiFileDiff(editor, 'file', direction))) return;
-  const place = await currentPlace(editor, source);
+  const place = await currentPosition(editor, source);
   const file = neighbour(place, direction);
   if (file) await goTo(editor, source, place, file);
   else hint(direction === 1 ? 'This is the last file.' : 'This is the first file.');
@@ -35,9 +35,9 @@ export async function stepFile(editor: Editor, source: Source, direction: Direct
 /** Goes on into the next file after a file's last change. */
 export async function stepChange(editor: Editor, source: Source, direction: Direction): Promise<void> {
   if (source !== 'tree' && (await stepInMultiFileDiff(editor, 'change', direction))) return;
-  const place = await currentPlace(editor, source);
+  const place = await currentPosition(editor, source);
   const startsOf = async (file: FileChange): Promise<number[]> => {
-    const starts = (await readFileDiff({ ...place, file })).hunks.map((hunk) => hunk.afterStart);
+    const starts = (await loadFileDiff({ ...place, file })).hunks.map((hunk) => hunk.afterStart);
     return direction === 1 ? starts : starts.reverse();
   };
   const current = place.changes.files[place.index];
@@ -49,11 +49,11 @@ export async function stepChange(editor: Editor, source: Source, direction: Dire
   else hint(direction === 1 ? 'This is the last change.' : 'This is the first change.');
 }
 
-export async function currentPlace(editor: Editor, source: Source): Promise<Place> {
+export async function currentPosition(editor: Editor, source: Source): Promise<FilePosition> {
   const { active } = editor.diffs;
-  const comparison = (source !== 'tree' && active) || comparisonOf(editor, source);
-  const loaded = await editor.review.changesOf(comparison);
-  const inFront = isSameComparison(active, comparison) ? active : undefined;
+  const viewed = (source !== 'tree' && active) || scopeAt(editor, source);
+  const loaded = await editor.review.changesOf(viewed);
+  const inFront = isSameScope(active, viewed) ? active : undefined;
   const selected = editor.changes.selection.find((row) => row.row === 'file')?.file.path;
   const path = source === 'tree' ? (selected ?? inFront?.path) : (inFront?.path ?? (inFront ? undefined : selected));
   const index = loaded.changes.files.findIndex((file) => file.path === path);
@@ -64,7 +64,7 @@ export async function currentPlace(editor: Editor, source: Source): Promise<Plac
 export async function goTo(
   editor: Editor,
   source: Source,
-  place: Place,
+  place: FilePosition,
   file: FileChange,
   line?: number,
 ): Promise<void> {
@@ -73,6 +73,6 @@ export async function goTo(
   await editor.changes.select(target, source === 'tree');
 }
 
-function neighbour({ changes: { files }, index }: Place, direction: Direction): FileChange | undefined {
+function neighbour({ changes: { files }, index }: FilePosition, direction: Direction): FileChange | undefined {
   return index === -1 ? files.at(direction === 1 ? 0 : -1) : files[index + direction];
 }

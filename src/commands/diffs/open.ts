@@ -1,9 +1,13 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { TurnbackError } from '../../checkpoints';
 import type { Editor } from '../../views/editor';
-import { isSameComparison } from '../../views/review/comparison';
-import { comparisonOf, fileOf, rowOf, type Source } from '../subject';
+import { notify } from '../../views/messages';
+import { isSameScope } from '../../views/review/folder-scope';
+import { TurnbackError } from '../../wording';
+import { inWorker } from '../../worker';
+import { fileOf, rowOf, scopeAt, type Source } from '../command-target';
+import { withSpinner } from '../progress';
 
 /** From a row, the focus stays in the tree, as it does in Source Control. */
 export async function openChange(editor: Editor, source: Source): Promise<void> {
@@ -11,7 +15,7 @@ export async function openChange(editor: Editor, source: Source): Promise<void> 
 }
 
 export async function openAllChanges(editor: Editor, source: Source): Promise<void> {
-  await editor.diffs.openAll(await editor.review.changesOf(comparisonOf(editor, source)));
+  await editor.diffs.openAll(await editor.review.changesOf(scopeAt(editor, source)));
 }
 
 /** The real file, at the line that the diff is on. */
@@ -20,7 +24,21 @@ export async function openFile(editor: Editor, source: Source): Promise<void> {
   const uri = target.folder.fileUri(target.file.path);
   if (!existsSync(uri.fsPath)) throw new TurnbackError('not-found', `${target.file.path} is not on the disk now.`);
   const { active } = editor.diffs;
-  const line = isSameComparison(active, target) && active?.path === target.file.path ? active.line : undefined;
+  const line = isSameScope(active, target) && active?.path === target.file.path ? active.line : undefined;
   const selection = line === undefined ? undefined : new vscode.Range(line, 0, line, 0);
   await vscode.commands.executeCommand('vscode.open', uri, { selection, preview: false });
+}
+
+/** To a file and not an editor, which would convert its line ends and encoding. */
+export async function savePatch(editor: Editor, source: Source): Promise<void> {
+  const { folder, scope } = scopeAt(editor, source);
+  // Outside the folder, so that the next turn does not record it.
+  const defaultUri = vscode.Uri.file(join(editor.data.userHome, 'turnback.patch'));
+  const target = await vscode.window.showSaveDialog({ defaultUri, filters: { Patch: ['patch', 'diff'] } });
+  if (!target) return;
+  await withSpinner(
+    'Writing the patch',
+    inWorker('savePatchFile', { store: folder.address, scope, file: target.fsPath }),
+  );
+  notify('info', `Saved ${target.fsPath}.`, { Open: () => vscode.commands.executeCommand('vscode.open', target) });
 }

@@ -1,14 +1,16 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { count, FORMAT, listStores, loadHistory, type Store } from '../../checkpoints';
+import { FORMAT, listStores, loadHistory, type Store } from '../../app';
 import type { Editor } from '../../views/editor';
+import type { FolderContext } from '../../views/folders/folder-context';
 import { ask, notify } from '../../views/messages';
 import { joinParts } from '../../views/text/labels';
 import { withoutIcons } from '../../views/text/plain-text';
+import { count, pruneProblemText } from '../../wording';
 import { inWorker } from '../../worker';
+import { pickFolder } from '../command-target';
 import { withSpinner } from '../progress';
-import { pickFolder } from '../subject';
-import { adoptHistory } from './adopt-history';
+import { whenPrepared } from '../start-up';
 
 interface StoreChoice extends vscode.QuickPickItem {
   store?: Store;
@@ -28,14 +30,14 @@ export async function manageStorage(editor: Editor): Promise<void> {
     placeHolder: 'Choose a folder to delete or adopt its history',
     matchOnDetail: true,
   });
-  if (choice) await (choice.store ? manageStore(editor, choice.store) : freeSpace(editor));
+  if (choice) await (choice.store ? manageStore(editor, choice.store) : freeSpaceNow(editor));
 }
 
 async function storeChoices({ data }: Editor): Promise<StoreChoice[]> {
   const choices: StoreChoice[] = [];
   for (const store of listStores(data).filter(({ format }) => format <= FORMAT)) {
-    const turns = count((await loadHistory(store)).turns.length, 'turn');
-    const { ownBytes } = await inWorker('storeSize', store);
+    const turns = count((await loadHistory(store)).entries.length, 'turn');
+    const { ownBytes } = await inWorker('measureStore', { store: store.address });
     choices.push({
       label: withoutIcons(basename(store.folder)),
       description: joinParts(turns, MEGABYTES.format(ownBytes / 1e6), store.isRemoved && 'folder is gone'),
@@ -48,7 +50,7 @@ async function storeChoices({ data }: Editor): Promise<StoreChoice[]> {
 }
 
 async function manageStore(editor: Editor, store: Store): Promise<void> {
-  const turns = count((await loadHistory(store)).turns.length, 'turn');
+  const turns = count((await loadHistory(store)).entries.length, 'turn');
   const deleting = `Deleting its ${turns} cannot be undone. No file in the folder is changed.`;
   const answer =
     store.isRemoved && editor.folders.all.length > 0
@@ -61,15 +63,31 @@ async function manageStore(editor: Editor, store: Store): Promise<void> {
       : await ask(`Delete the history of ${store.folder}?`, deleting, 'Delete History');
   if (answer === 'Adopt') {
     const folder = await pickFolder(editor);
-    if (folder) await adoptHistory(editor, folder, store);
+    if (folder) await adoptInto(editor, folder, store);
   } else if (answer) {
-    await withSpinner('Deleting the history', inWorker('forget', store, 'folder'));
+    await withSpinner('Deleting the history', inWorker('forgetHistory', { store: store.address, what: 'folder' }));
     await editor.folders.reload();
   }
 }
 
-async function freeSpace({ data }: Editor): Promise<void> {
-  const { turns, freedBytes, ownBytes, problems } = await withSpinner('Freeing space', inWorker('prune', data));
+async function freeSpaceNow({ data }: Editor): Promise<void> {
+  const { turns, freedBytes, ownBytes, problems } = await withSpinner(
+    'Freeing space',
+    inWorker('freeSpace', { data: data.address }),
+  );
   const result = `Dropped ${count(turns, 'turn')} and freed ${MEGABYTES.format(freedBytes / 1e6)}. The history now takes ${MEGABYTES.format(ownBytes / 1e6)}.`;
-  notify(problems.length > 0 ? 'warning' : 'info', [result, ...problems].join(' '));
+  notify(
+    problems.length > 0 ? 'warning' : 'info',
+    [result, ...problems.map((problem) => pruneProblemText(problem, 'editor'))].join(' '),
+  );
+}
+
+export async function adoptInto({ folders, review }: Editor, folder: FolderContext, earlier: Store): Promise<void> {
+  await whenPrepared();
+  const adopting = inWorker('adoptHistory', { store: folder.address, earlier: earlier.address });
+  const { turns } = await withSpinner('Adopting the earlier history', adopting);
+  await folders.reload();
+  // The folder's own turns have new numbers.
+  await review.show();
+  notify('info', `Adopted ${count(turns, 'turn')}.`);
 }

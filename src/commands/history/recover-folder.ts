@@ -1,15 +1,16 @@
+import { isAbsolute } from 'node:path';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { count, FORMAT, listStores, loadHistory, TurnbackError, type Store, type TurnRef } from '../../checkpoints';
+import { FORMAT, listStores, loadHistory, type SpanRef, type Store } from '../../app';
+import { namesIn } from '../../system/files';
 import type { Editor } from '../../views/editor';
 import { notify } from '../../views/messages';
-import { noteText } from '../../views/text/engine-words';
 import { withoutIcons } from '../../views/text/plain-text';
+import { count, noteText, TurnbackError } from '../../wording';
 import { inWorker } from '../../worker';
-import { askNewFolder } from '../ask-new-folder';
+import { rowOf, scopeAt, type Source } from '../command-target';
 import { pickTurn } from '../pick-turn';
 import { withCancellableProgress } from '../progress';
-import { comparisonOf, rowOf, type Source } from '../subject';
 
 const PROMPT = 'A new or empty folder to write the files into.';
 
@@ -24,7 +25,7 @@ export async function recoverFolder(editor: Editor, source: Source): Promise<voi
 }
 
 export async function restoreToFolder(editor: Editor, source: Source): Promise<void> {
-  const { folder, scope } = comparisonOf(editor, source);
+  const { folder, scope } = scopeAt(editor, source);
   if (!('turn' in scope)) throw new TurnbackError('not-found', 'Choose a turn in History first.');
   const target = await askNewFolder('Restore into a New Folder', PROMPT, `${folder.store.folder}-restored`);
   if (target) await writeInto(editor, folder.store, scope.turn, target);
@@ -33,7 +34,7 @@ export async function restoreToFolder(editor: Editor, source: Source): Promise<v
 async function pickRemovedStore({ data }: Editor): Promise<Store | undefined> {
   const choices = [];
   for (const store of listStores(data).filter(({ isRemoved, format }) => isRemoved && format <= FORMAT)) {
-    const { length } = (await loadHistory(store)).turns;
+    const { length } = (await loadHistory(store)).entries;
     const description = withoutIcons(`${store.folder} · ${count(length, 'turn')}`);
     if (length > 0) choices.push({ label: withoutIcons(basename(store.folder)), description, store });
   }
@@ -42,17 +43,28 @@ async function pickRemovedStore({ data }: Editor): Promise<Store | undefined> {
   return (await vscode.window.showQuickPick(choices, options))?.store;
 }
 
-async function writeInto({ folders }: Editor, store: Store, turn: TurnRef, target: string): Promise<void> {
-  const { files, notes } = await withCancellableProgress('Writing the files', (progress) =>
-    inWorker('restoreTo', store, turn, target, progress),
+async function writeInto({ folders }: Editor, store: Store, turn: SpanRef, target: string): Promise<void> {
+  const action = { kind: 'restore-to', turn, directory: target } as const;
+  const { outcome } = await withCancellableProgress('Writing the files', (controls) =>
+    inWorker('performAction', { store: store.address, action }, controls),
   );
+  const { files = [], notes = [] } = outcome ?? {};
   // It may be this window's own folder that is back.
   await folders.reload();
   const result = `Recovered ${count(files.length, 'file')} into ${target}. Ignored files and .git are not covered.`;
-  notify('info', [result, ...notes.map(noteText)].join(' '), {
+  notify('info', [result, ...notes.map((note) => noteText(note, 'editor'))].join(' '), {
     'Open Folder': () =>
       vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(target), {
         forceNewWindow: !store.isRemoved,
       }),
   });
+}
+
+export async function askNewFolder(title: string, prompt: string, value: string): Promise<string | undefined> {
+  return vscode.window.showInputBox({ title, prompt, value, validateInput: problemWith });
+}
+
+function problemWith(path: string): string | undefined {
+  if (!isAbsolute(path)) return 'Give the whole path.';
+  return namesIn(path).length > 0 ? 'This folder is not empty.' : undefined;
 }

@@ -1,34 +1,41 @@
 import * as vscode from 'vscode';
-import { count, type OperationRequest, type Plan, type PlannedFile, type Turn } from '../../checkpoints';
+import type { Action, LogEntry, Plan, PlannedFile } from '../../app';
 import { ask } from '../../views/messages';
-import { revertVerb } from '../../views/review/comparison';
-import { noteText } from '../../views/text/engine-words';
-import { boundedList, joinParts, operationTitle, turnTitle } from '../../views/text/labels';
+import { boundedList, committedFilesIn, joinParts, operationTitle, promptOf, turnTitle } from '../../views/text/labels';
 import { oneLine, withoutIcons } from '../../views/text/plain-text';
+import { count, noteText, revertVerb } from '../../wording';
 
 /** A longer list pushes a dialog's buttons off a small screen. */
 const FILES_IN_DIALOG = 10;
 const SHOW_ALL = 'Show All Files';
 
 /** `go` accepts the plan. The others ask for another. */
-export type PlanAnswer = 'go' | 'keep-mine' | 'include-committed' | undefined;
+export type PlanAnswer = 'go' | 'keep-mine' | 'include-committed' | 'keep-files';
 
-export async function confirmPlan(request: OperationRequest, plan: Plan, turn?: Turn): Promise<PlanAnswer> {
-  const { files } = plan;
+/** The defaults are the plan's title, and a button that counts its files. */
+export interface PlanDialog {
+  question?: string;
+  button?: string;
+  /** Its prompt is quoted. */
+  entry?: LogEntry;
+  /** For a rewind: offer to leave the files as they are. */
+  canKeepFiles?: boolean;
+}
+
+/** The one dialog of Revert, Restore, Rewind and Resend. Undefined means Cancel. */
+export async function confirmPlan(action: Action, plan: Plan, dialog: PlanDialog): Promise<PlanAnswer | undefined> {
+  const { files, subject } = plan;
   const title = operationTitle(plan);
-  const verb = request.kind === 'revert' ? revertVerb(request.scope) : 'Restore';
-  const canKeepMine =
-    request.kind === 'restore' &&
-    typeof request.turn === 'number' &&
-    !request.keepMine &&
-    files.some((file) => file.changedBy);
+  const verb = action.kind === 'revert' ? revertVerb(action.scope) : 'Restore';
+  const canKeepMine = subject.kind === 'restore' && subject.span.kind !== 'operation' && !subject.keepMine;
   const answers = new Map<string, PlanAnswer>();
-  if (files.length > 0) answers.set(`${verb} ${count(files.length, 'file')}`, 'go');
-  if (canKeepMine) answers.set('Keep My Edits', 'keep-mine');
-  if (leavesCommittedChanges(plan)) answers.set('Include Committed Changes', 'include-committed');
+  if (files.length > 0 || dialog.button) answers.set(dialog.button ?? `${verb} ${count(files.length, 'file')}`, 'go');
+  if (dialog.canKeepFiles) answers.set('Keep Files', 'keep-files');
+  if (canKeepMine && files.some((file) => file.changedBy)) answers.set('Keep My Edits', 'keep-mine');
+  if (committedFilesIn(plan.notes) > 0) answers.set('Include Committed Changes', 'include-committed');
   const buttons = [...answers.keys(), ...(files.length > FILES_IN_DIALOG ? [SHOW_ALL] : [])];
   for (;;) {
-    const button = await ask(`${title}?`, describePlan(plan, turn), ...buttons);
+    const button = await ask(dialog.question ?? `${title}?`, describePlan(plan, dialog.entry), ...buttons);
     if (button !== SHOW_ALL) return answers.get(button ?? '');
     const items = files.map((file) => ({ label: withoutIcons(file.path), description: fateOf(file) }));
     await vscode.window.showQuickPick(items, {
@@ -39,20 +46,34 @@ export async function confirmPlan(request: OperationRequest, plan: Plan, turn?: 
   }
 }
 
-export function leavesCommittedChanges({ notes }: Plan): boolean {
-  return notes.some(({ hidden }) => hidden);
+export function amended(action: Action, answer: PlanAnswer): Action {
+  if (action.kind === 'revert')
+    return answer === 'include-committed' ? { ...action, scope: { ...action.scope, exact: true } } : action;
+  if (action.kind !== 'restore' && action.kind !== 'rewind') return action;
+  const changes = {
+    go: {},
+    'keep-mine': { keepMine: true },
+    'include-committed': { exact: true },
+    'keep-files': { keepFiles: true },
+  };
+  return { ...action, ...changes[answer] };
 }
 
-export function describePlan({ kind, files, notes }: Plan, turn?: Turn): string {
+/** Whether a dialog would have nothing to offer. */
+export function isEmptyPlan({ files, notes }: Plan): boolean {
+  return files.length === 0 && committedFilesIn(notes) === 0;
+}
+
+function describePlan({ kind, files, notes }: Plan, turn?: LogEntry): string {
   const fates = files.slice(0, FILES_IN_DIALOG).map((file) => `${oneLine(file.path)}: ${fateOf(file)}`);
   return [
-    ...(turn?.prompt ? [`“${turnTitle(turn)}”`] : []),
+    ...(turn && promptOf(turn) ? [`“${turnTitle(turn)}”`] : []),
     boundedList(fates, FILES_IN_DIALOG, files.length) || 'No file will change.',
-    ...notes.filter(({ kind }) => kind === 'branch-differs').map(({ message }) => `⚠ ${message}`),
+    ...notes.filter(({ kind }) => kind === 'branch-differs').map((note) => `⚠ ${noteText(note, 'editor')}`),
     ...notes
       .filter(({ kind }) => kind !== 'branch-differs')
       .slice(0, 3)
-      .map(noteText),
+      .map((note) => noteText(note, 'editor')),
     `${kind === 'restore' ? 'Ignored files are not covered, and commits stay as they are. ' : ''}You can undo this.`,
   ].join('\n\n');
 }

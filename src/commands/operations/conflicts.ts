@@ -1,32 +1,24 @@
 import * as vscode from 'vscode';
-import {
-  count,
-  nameOf,
-  realPathOf,
-  statOf,
-  type OperationRequest,
-  type Plan,
-  type PlanOptions,
-  type PlannedFile,
-  type Scope,
-} from '../../checkpoints';
+import type { Action, PlannedFile, PlanOptions, Question, Scope } from '../../app';
+import { realPathOf, statOf } from '../../system/files';
+import { nameOf } from '../../system/paths';
 import { versionUri } from '../../views/diff/version-uri';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { ask } from '../../views/messages';
 import { boundedList } from '../../views/text/labels';
 import { oneLine, withoutIcons } from '../../views/text/plain-text';
+import { conflictText, count } from '../../wording';
 
 /** Undefined when the person cancels, or goes to compare. */
 export async function askAboutConflicts(
   editor: Editor,
   folder: FolderContext,
-  request: OperationRequest,
-  plan: Plan,
+  action: Action,
+  { plan, conflicts }: Question & { about: 'conflicts' },
 ): Promise<PlanOptions['conflicts']> {
-  const conflicts = plan.files.filter((file) => file.conflict);
   const others = plan.files.length - conflicts.length;
-  const reasons = conflicts.map(({ path, conflict }) => `${oneLine(path)} ${conflict?.message ?? ''}.`);
+  const reasons = conflicts.map(({ path, conflict }) => `${oneLine(path)} ${conflict ? conflictText(conflict) : ''}.`);
   const canOverwrite = !conflicts.some(({ conflict }) => conflict?.blocked);
   const skipping = others > 0 ? `Skip goes on with the other ${count(others, 'file')}. ` : '';
   const overwriting = canOverwrite
@@ -37,20 +29,15 @@ export async function askAboutConflicts(
     `${boundedList(reasons, 8)}\n\n${skipping}${overwriting}`,
     ...(canOverwrite ? (['Compare', 'Skip', 'Overwrite Anyway'] as const) : (['Skip'] as const)),
   );
-  if (answer === 'Compare') await compare(editor, folder, request, conflicts);
+  if (answer === 'Compare') await compare(editor, folder, action, conflicts);
   return answer === 'Skip' ? 'skip' : answer === 'Overwrite Anyway' ? 'overwrite' : undefined;
 }
 
 /** Shows the version that would come back beside the file as it is now. */
-async function compare(
-  editor: Editor,
-  folder: FolderContext,
-  request: OperationRequest,
-  conflicts: PlannedFile[],
-): Promise<void> {
+async function compare(editor: Editor, folder: FolderContext, action: Action, conflicts: PlannedFile[]): Promise<void> {
   const choices = conflicts.map(({ path, conflict }) => ({
     label: withoutIcons(path),
-    description: conflict?.message,
+    description: conflict && conflictText(conflict),
     path,
   }));
   const choice =
@@ -58,18 +45,19 @@ async function compare(
       ? choices[0]
       : await vscode.window.showQuickPick(choices, { placeHolder: 'Choose a file to compare' });
   if (!choice) return;
-  const comparison = { folder, scope: scopeTakenBack(folder, request) };
-  const { changes } = await editor.review.changesOf(comparison);
+  const viewed = { folder, scope: scopeTakenBack(folder, action) };
+  const { changes } = await editor.review.changesOf(viewed);
   const path = changes.files.find(({ from }) => from === choice.path)?.path ?? choice.path;
-  const earlier = versionUri(comparison, 'before', path);
+  const earlier = versionUri(viewed, 'before', path);
   const now = folder.fileUri(choice.path);
   if (statOf(realPathOf(now.fsPath))?.isFile())
     await vscode.commands.executeCommand('vscode.diff', earlier, now, `${nameOf(choice.path)} (Earlier ↔ Now)`);
   else await vscode.commands.executeCommand('vscode.open', earlier);
 }
 
-function scopeTakenBack({ history }: FolderContext, request: OperationRequest): Scope {
-  if (request.kind === 'revert') return request.scope;
-  if (request.kind === 'restore') return { kind: 'since', turn: request.turn, exact: request.exact };
-  return { kind: 'turn', turn: `op:${(request.kind === 'undo' ? history.undoable : history.redoable)?.id ?? 0}` };
+function scopeTakenBack({ history }: FolderContext, action: Action): Scope {
+  if (action.kind === 'revert') return action.scope;
+  if (action.kind === 'restore' || action.kind === 'rewind')
+    return { kind: 'since', turn: action.turn, exact: action.exact };
+  return { kind: 'turn', turn: `op:${(action.kind === 'redo' ? history.redoable : history.undoable)?.id ?? 0}` };
 }

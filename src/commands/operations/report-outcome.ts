@@ -1,9 +1,11 @@
-import { noticeToCopy, readBranches } from '../../agents';
-import type { Note, Operation } from '../../checkpoints';
+import * as vscode from 'vscode';
+import { agentName, MANUAL, noticeToCopy, readBranches, type Note, type Operation } from '../../app';
+import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { command, notify, type Actions } from '../../views/messages';
-import { noteText } from '../../views/text/engine-words';
 import { operationResult } from '../../views/text/labels';
+import { noteText, TurnbackError } from '../../wording';
+import { folderOf, rowOf, type Source } from '../command-target';
 
 export function reportOutcome(folder: FolderContext, operation: Operation, notes: Note[]): void {
   const row = { row: 'operation', folder, operation };
@@ -16,6 +18,21 @@ export function reportOutcome(folder: FolderContext, operation: Operation, notes
       : { Undo: command('undo', row) };
   const rewound = branch ? [`Rewound to before turn ${branch.turn}.`] : [];
   if (noticeToCopy(folder.store, operation)) actions['Copy Notice for the Agent'] = command('copyNotice', row);
-  const remarks = notes.filter(({ kind }) => kind === 'skipped' || kind === 'still-staged').map(noteText);
+  const remarks = notes
+    .filter(({ kind }) => kind === 'skipped' || kind === 'still-staged')
+    .map((note) => noteText(note, 'editor'));
   notify('info', [...rewound, `${operationResult(operation)}.`, ...remarks].join(' '), actions);
+}
+
+export async function copyNotice(editor: Editor, source: Source): Promise<void> {
+  const folder = await folderOf(editor, source);
+  if (!folder) return;
+  const row = rowOf(source);
+  const operation = row?.row === 'operation' ? row.operation : folder.history.operations.at(-1);
+  if (!operation) throw new TurnbackError('not-found', 'Nothing has been reverted or restored here.');
+  const notice = noticeToCopy(folder.store, operation);
+  if (!notice) return notify('info', 'There is nothing to copy: the agents here are told through their hooks.');
+  await vscode.env.clipboard.writeText(notice.text);
+  const names = notice.agents.map((agent) => (agent === MANUAL ? 'your agent' : agentName(agent)));
+  notify('info', `Copied. Paste it into ${names.join(' and ')}, so that it reads the files again.`);
 }

@@ -1,22 +1,47 @@
-import type { TurnRef } from '../../checkpoints';
+import type { Action, SpanRef } from '../../app';
 import type { Editor } from '../../views/editor';
-import type { Comparison } from '../../views/review/comparison';
+import { firstEntry, type FolderScope } from '../../views/review/folder-scope';
+import { operationTitle } from '../../views/text/labels';
+import { TurnbackError } from '../../wording';
+import { findScope, folderOf, rowOf, type Source } from '../command-target';
 import { pickTurn } from '../pick-turn';
-import { findComparison, folderOf, type Source } from '../subject';
-import { runOperation } from './run-operation';
+import { runAction } from './run-action';
 
 /** Acts on the turn in view, and asks which when no single turn is. */
 export async function restore(editor: Editor, source: Source): Promise<void> {
   const folder = await folderOf(editor, source);
   if (!folder) return;
-  const comparison = findComparison(editor, source);
-  const turn = turnInView(comparison) ?? (await pickTurn(folder.history, 'Restore the files to before which turn?'));
+  const viewed = findScope(editor, source);
+  const turn = turnInView(viewed) ?? (await pickTurn(folder.history, 'Restore the files to before which turn?'));
   if (turn === undefined) return;
-  const request = { kind: 'restore' as const, turn, exact: comparison?.scope.exact };
-  await runOperation(editor, { folder, request, confirm: true });
+  const action = { kind: 'restore' as const, turn, exact: viewed?.scope.exact };
+  await runAction(editor, { folder, action, dialog: { entry: firstEntry({ folder, scope: { kind: 'turn', turn } }) } });
 }
 
-function turnInView(comparison: Comparison | undefined): TurnRef | undefined {
-  if (!comparison || !('turn' in comparison.scope)) return undefined;
-  return comparison.scope.turn;
+function turnInView(viewed: FolderScope | undefined): SpanRef | undefined {
+  if (!viewed || !('turn' in viewed.scope)) return undefined;
+  return viewed.scope.turn;
+}
+
+export function undo(editor: Editor, source: Source): Promise<void> {
+  return takeBack(editor, source, 'undo');
+}
+
+export function redo(editor: Editor, source: Source): Promise<void> {
+  return takeBack(editor, source, 'redo');
+}
+
+async function takeBack(editor: Editor, source: Source, kind: 'undo' | 'redo'): Promise<void> {
+  const folder = await folderOf(editor, source);
+  if (!folder) return;
+  const row = rowOf(source);
+  // An old toast's button must not take back a newer operation.
+  const action = async (): Promise<Action> => {
+    await folder.reload();
+    const next = kind === 'undo' ? folder.history.undoable : folder.history.redoable;
+    if (row?.row !== 'operation' || row.operation.id === next?.id) return { kind };
+    const problem = `Nothing was changed: "${operationTitle(row.operation)}" is no longer the latest step.`;
+    throw new TurnbackError('not-found', `${problem} History can restore the files to before it.`);
+  };
+  await runAction(editor, { folder, action });
 }

@@ -1,9 +1,65 @@
+import * as vscode from 'vscode';
+import type { Action } from '../../app';
+import { STATUSES } from '../../views/decorations';
+import type { HunkTarget } from '../../views/diff/hunk-lenses';
+import { loadFileDiff } from '../../views/diff/hunks';
 import type { Editor } from '../../views/editor';
-import { selectionOf, type Source } from '../subject';
-import { runOperation } from './run-operation';
+import { cautionsOf, firstEntry } from '../../views/review/folder-scope';
+import { joinParts, lineCounts } from '../../views/text/labels';
+import { withoutIcons } from '../../views/text/plain-text';
+import { revertVerb, TurnbackError } from '../../wording';
+import { scopeAt, selectionOf, type Source } from '../command-target';
+import { runAction } from './run-action';
 
 /** Files, folders or a multiple selection. It asks nothing, since the toast has Undo. */
 export async function revert(editor: Editor, source: Source, ...more: (Source | Source[])[]): Promise<void> {
   const { folder, scope, paths } = selectionOf(editor, source, ...more);
-  await runOperation(editor, { folder, request: { kind: 'revert', scope, paths } });
+  await runAction(editor, { folder, action: { kind: 'revert', scope, paths } });
+}
+
+export async function revertAll(editor: Editor, source: Source): Promise<void> {
+  const { folder, scope } = scopeAt(editor, source);
+  await runAction(editor, {
+    folder,
+    action: { kind: 'revert', scope },
+    dialog: { entry: scope.kind === 'turn' ? firstEntry({ folder, scope }) : undefined },
+  });
+}
+
+export async function revertSelected(editor: Editor, source: Source): Promise<void> {
+  const loaded = await editor.review.changesOf(scopeAt(editor, source));
+  const { folder, scope, changes } = loaded;
+  const cautions = cautionsOf(loaded);
+  const choices = changes.files
+    .filter((file) => !file.reverted)
+    .map((file) => {
+      const caution = joinParts(file.editedLater && 'Edited later', cautions.get(file.path));
+      const description = joinParts(STATUSES[file.status].name, lineCounts([file]), caution);
+      return { label: withoutIcons(file.path), description, picked: caution === '', path: file.path };
+    });
+  if (choices.length === 0) throw new TurnbackError('not-found', 'No change is left to take back.');
+  const chosen = await vscode.window.showQuickPick(choices, {
+    title: `${revertVerb(scope)} Selected Files`,
+    placeHolder: 'Filter files. The box on the left selects all.',
+    canPickMany: true,
+    matchOnDescription: true,
+  });
+  if (!chosen?.length) return;
+  await runAction(editor, { folder, action: { kind: 'revert', scope, paths: chosen.map(({ path }) => path) } });
+}
+
+export async function revertHunk(editor: Editor, target: HunkTarget): Promise<void> {
+  const { folder, scope, file, key } = target;
+  const action = async (): Promise<Action> => {
+    const hunk = (await loadFileDiff(target)).hunks.find((candidate) => candidate.key === key);
+    if (!hunk)
+      throw new TurnbackError(
+        'changed-since',
+        `Nothing was reverted: this part of ${file.path} has just changed. Look at it again.`,
+      );
+    // The one hunk of an added or deleted file is the file.
+    const isWhole = file.status === 'added' || file.status === 'deleted';
+    return { kind: 'revert', scope, paths: [file.path], hunk: isWhole ? undefined : hunk.number };
+  };
+  await runAction(editor, { folder, action });
 }

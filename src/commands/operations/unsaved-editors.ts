@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
-import { realPathOf, TurnbackError, type Plan } from '../../checkpoints';
+import type { Plan } from '../../app';
+import { realPathOf } from '../../system/files';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { ask } from '../../views/messages';
 import { boundedList } from '../../views/text/labels';
+import { TurnbackError } from '../../wording';
 
 /** Editors with unsaved changes to a file that the plan touches, under any name that leads to it. */
 export function unsavedDocuments({ store }: FolderContext, plan: Plan): vscode.Uri[] {

@@ -1,9 +1,18 @@
 import * as vscode from 'vscode';
-import { count, nameOf, parentOf, type Changes, type Note } from '../../checkpoints';
+import type { Changes, Note } from '../../app';
+import { nameOf, parentOf } from '../../system/paths';
+import { count, noteParts, noteText, revertVerb } from '../../wording';
 import { rowUri, STATUSES } from '../decorations';
-import { revertVerb, scopeKey, type LoadedComparison } from '../review/comparison';
-import { noteText } from '../text/engine-words';
-import { boundedList, joinParts, lineCounts, operationResult, operationTitle, turnTitle } from '../text/labels';
+import { scopeKey, type LoadedScope } from '../review/folder-scope';
+import {
+  boundedList,
+  committedFilesIn,
+  joinParts,
+  lineCounts,
+  operationResult,
+  operationTitle,
+  turnTitle,
+} from '../text/labels';
 import { oneLine } from '../text/plain-text';
 import { shortTime } from '../text/times';
 import type { ItemFields } from '../tree-item';
@@ -70,7 +79,7 @@ export function changesItem(node: ChangesNode): ItemFields {
   }
 }
 
-function summaryItem({ folder, scope, changes }: LoadedComparison): ItemFields {
+function summaryItem({ folder, scope, changes }: LoadedScope): ItemFields {
   const { files } = changes;
   if (files.length === 0) return emptySummaryItem(changes);
   const reviewed = files.filter((file) => folder.marks.isReviewed(file)).length;
@@ -93,7 +102,7 @@ function summaryItem({ folder, scope, changes }: LoadedComparison): ItemFields {
 }
 
 function emptySummaryItem({ notes }: Changes): ItemFields {
-  const committed = notes.reduce((sum, { hidden = 0 }) => sum + hidden, 0);
+  const committed = committedFilesIn(notes);
   if (committed === 0) return { id: 'summary', label: 'No files changed', iconPath: new vscode.ThemeIcon('blank') };
   return {
     id: 'summary',
@@ -105,11 +114,11 @@ function emptySummaryItem({ notes }: Changes): ItemFields {
 }
 
 function noteItem(node: NoteNode): ItemFields {
-  const message = noteText(node.note);
+  const message = noteText(node.note, 'editor');
   const [label, icon] = NOTES[node.note.kind];
   return {
     label,
-    description: oneLine(message.replace(new RegExp(`^(The )?${label}[:,]?`, 'i'), ''), 200),
+    description: oneLine(noteParts(node.note, 'editor')[1], 200),
     tooltip: message,
     iconPath: problemIcon(icon),
     accessibilityInformation: { label: `${label}: ${message}` },

@@ -1,6 +1,6 @@
-import type { FileChange, Note, Operation } from '../../checkpoints';
+import type { FileChange, Note, Operation } from '../../app';
 import type { FolderContext } from '../folders/folder-context';
-import type { ComparedFile, Comparison, LoadedComparison } from '../review/comparison';
+import type { FolderScope, LoadedScope, ScopedFile } from '../review/folder-scope';
 import type { NewestTurn } from '../review/newest-turn';
 
 /** A row of Changes. Commands get these as arguments. */
@@ -8,7 +8,7 @@ export type ChangesNode =
   | { row: 'operation'; folder: FolderContext; operation: Operation; offers: 'undo' | 'redo' }
   | { row: 'newer'; newer: NewestTurn }
   | { row: 'error'; message: string }
-  | { row: 'summary'; shown: LoadedComparison }
+  | { row: 'summary'; shown: LoadedScope }
   | NoteNode
   | RangeNode
   | DirectoryNode
@@ -34,12 +34,12 @@ export interface RangeNode {
   children: (DirectoryNode | FileNode)[];
 }
 
-export interface FileNode extends ComparedFile, Placed {
+export interface FileNode extends ScopedFile, Placed {
   row: 'file';
   caution?: string;
 }
 
-export interface DirectoryNode extends Comparison, Placed {
+export interface DirectoryNode extends FolderScope, Placed {
   row: 'directory';
   path: string;
   files: FileChange[];

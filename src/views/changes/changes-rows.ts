@@ -1,4 +1,4 @@
-import { paced } from '../../checkpoints';
+import { paced } from '../../system/pacer';
 import { fileKey } from '../folders/review-marks';
 import { changesItem } from './changes-items';
 import { asTree, inRanges, type ChangesNode, type FileNode } from './changes-nodes';

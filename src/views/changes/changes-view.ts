@@ -1,23 +1,23 @@
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { count } from '../../checkpoints';
+import { count, noteText } from '../../wording';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
 import type { Folders } from '../folders/folders';
 import { Refresher } from '../refresher';
 import {
-  baseTurn,
   cautionsOf,
-  isSameComparison,
+  firstEntry,
+  isSameScope,
   leftToReview,
   markFor,
   scopeName,
-  type ComparedFile,
-  type LoadedComparison,
-} from '../review/comparison';
+  type LoadedScope,
+  type ScopedFile,
+} from '../review/folder-scope';
 import type { Review } from '../review/review';
-import { joinParts, turnTitle } from '../text/labels';
+import { isRunning, joinParts, promptOf, turnTitle } from '../text/labels';
 import { treeItem } from '../tree-item';
 import { changesItem, fileTooltip } from './changes-items';
 import { inRanges, LONG_LIST, type ChangesNode, type FileNode } from './changes-nodes';
@@ -84,10 +84,10 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   /** Selects the file's row, unless that would pull a hidden view into sight. */
-  async select(target: ComparedFile, focus: boolean): Promise<void> {
+  async select(target: ScopedFile, focus: boolean): Promise<void> {
     await this.refresher.idle;
     const node = this.rows.files.find(({ file }) => file.path === target.file.path);
-    if (node && this.tree.visible && isSameComparison(node, target)) await this.tree.reveal(node, { focus });
+    if (node && this.tree.visible && isSameScope(node, target)) await this.tree.reveal(node, { focus });
   }
 
   private async render(): Promise<void> {
@@ -99,7 +99,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     const left = shown ? leftToReview(shown).length : 0;
     this.tree.badge = { value: left, tooltip: `${count(left, 'file')} to review` };
     this.tree.description = shown && this.describe(shown);
-    this.tree.message = shown && promptOf(shown);
+    this.tree.message = shown && messageOf(shown);
     setContext('loaded', true);
     setContext('layout', layout);
     setContext('scope', shown?.scope.kind);
@@ -120,14 +120,14 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     ];
   }
 
-  private describe(shown: LoadedComparison): string {
+  private describe(shown: LoadedScope): string {
     const { folder, scope } = shown;
     const { newer } = this.review;
-    const isRunning = scope.kind === 'turn' && baseTurn(shown)?.state === 'running';
+
     return joinParts(
       this.folders.all.length > 1 && folder.name,
       scopeName(scope),
-      isRunning && 'running',
+      scope.kind === 'turn' && isRunning(firstEntry(shown)) && 'running',
       scope.exact && 'with commits',
       // Its row may have scrolled out of sight.
       newer?.folder === folder && `turn ${newer.turn.id} is newer`,
@@ -135,19 +135,21 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   }
 }
 
-function promptOf(shown: LoadedComparison): string | undefined {
-  const turn = baseTurn(shown);
-  return turn?.prompt ? turnTitle(turn, 140) : undefined;
+function messageOf(shown: LoadedScope): string | undefined {
+  const turn = firstEntry(shown);
+  return turn && promptOf(turn) ? turnTitle(turn, 140) : undefined;
 }
 
-function fileNodes(shown: LoadedComparison): FileNode[] {
+function fileNodes(shown: LoadedScope): FileNode[] {
   const { folder, scope } = shown;
   const cautions = cautionsOf(shown);
   return shown.changes.files.map((file) => ({ row: 'file', folder, scope, file, caution: cautions.get(file.path) }));
 }
 
-function noteNodes(folder: FolderContext, shown?: LoadedComparison): ChangesNode[] {
-  const notes = new Map([...folder.status.notes, ...(shown?.changes.notes ?? [])].map((note) => [note.message, note]));
+function noteNodes(folder: FolderContext, shown?: LoadedScope): ChangesNode[] {
+  const notes = new Map(
+    [...folder.status.notes, ...(shown?.changes.notes ?? [])].map((note) => [noteText(note, 'editor'), note]),
+  );
   return [...notes.values()].map((note) => ({ row: 'note', folder, note }));
 }
 

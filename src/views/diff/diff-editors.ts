@@ -1,20 +1,15 @@
 import * as vscode from 'vscode';
-import { nameOf, some } from '../../checkpoints';
+import { nameOf } from '../../system/paths';
+import { some } from '../../wording';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { Folders } from '../folders/folders';
 import { notify } from '../messages';
-import {
-  isSameComparison,
-  scopeName,
-  type ComparedFile,
-  type Comparison,
-  type LoadedComparison,
-} from '../review/comparison';
+import { isSameScope, scopeName, type FolderScope, type LoadedScope, type ScopedFile } from '../review/folder-scope';
 import { parseVersionUri, versionUri } from './version-uri';
 
 /** Where the person is in one of Turnback's diffs. */
-export interface DiffPosition extends Comparison {
+export interface DiffPosition extends FolderScope {
   /** Missing in a multi-file diff until one of its files has had the focus. */
   path?: string;
   /** In the later side, from 0. */
@@ -44,7 +39,7 @@ export class DiffEditors extends DisposableOwner {
     const position = tab && this.positionOfTab(tab);
     if (!position) return undefined;
     const focused = this.positionOf(vscode.window.activeTextEditor?.document.uri);
-    const path = position.path ?? (isSameComparison(focused, position) ? focused?.path : undefined);
+    const path = position.path ?? (isSameScope(focused, position) ? focused?.path : undefined);
     const editor = path === undefined ? undefined : this.laterSideEditor(position, path);
     return { ...position, path, line: editor?.selection.active.line };
   }
@@ -55,11 +50,11 @@ export class DiffEditors extends DisposableOwner {
     return folder && { folder, scope: version.scope, path: version.path };
   }
 
-  hasOpen(comparison: Comparison): boolean {
-    return allTabs().some((tab) => isSameComparison(this.positionOfTab(tab), comparison));
+  hasOpen(viewed: FolderScope): boolean {
+    return allTabs().some((tab) => isSameScope(this.positionOfTab(tab), viewed));
   }
 
-  async openFile(target: ComparedFile, options: { preserveFocus?: boolean; line?: number } = {}): Promise<void> {
+  async openFile(target: ScopedFile, options: { preserveFocus?: boolean; line?: number } = {}): Promise<void> {
     const { folder, scope, file } = target;
     const renamed = file.from && nameOf(file.from) !== nameOf(file.path) ? `${nameOf(file.from)} → ` : '';
     const name = `${renamed}${nameOf(file.path)} (${scopeName(scope)})`;
@@ -79,7 +74,7 @@ export class DiffEditors extends DisposableOwner {
     if (editor && selection) editor.selection = new vscode.Selection(selection.start, selection.end);
   }
 
-  async openAll(loaded: LoadedComparison): Promise<void> {
+  async openAll(loaded: LoadedScope): Promise<void> {
     const { folder, scope, changes } = loaded;
     const binaries = changes.files.filter((file) => file.binary).map((file) => file.path);
     const texts = changes.files.filter((file) => !file.binary);
@@ -104,15 +99,15 @@ export class DiffEditors extends DisposableOwner {
     for (let copy = 1; ; copy++) {
       const title = copy === 1 ? name : `${name} #${copy}`;
       const holder = this.byTitle.get(title);
-      if (isSameComparison(holder, position) && holder?.path === position.path) return title;
+      if (isSameScope(holder, position) && holder?.path === position.path) return title;
       if (holder && open.has(holder)) continue;
       this.byTitle.set(title, position);
       return title;
     }
   }
 
-  private laterSideEditor(comparison: Comparison, path: string): vscode.TextEditor | undefined {
-    const uri = versionUri(comparison, 'after', path).toString();
+  private laterSideEditor(viewed: FolderScope, path: string): vscode.TextEditor | undefined {
+    const uri = versionUri(viewed, 'after', path).toString();
     // The editors of a multi-file diff count as visible even while it is behind another tab.
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     return [...visibleTextEditors, activeTextEditor].findLast((editor) => editor?.document.uri.toString() === uri);

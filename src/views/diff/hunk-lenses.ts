@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
-import type { FileChange } from '../../checkpoints';
-import type { FileDiff, KeyedHunk } from '../../worker';
+import type { FileChange, InvisibleChange, KeyedHunk } from '../../app';
+import { revertVerb } from '../../wording';
 import { DisposableOwner } from '../disposable-owner';
-import { revertVerb, type ComparedFile } from '../review/comparison';
+import type { ScopedFile } from '../review/folder-scope';
 import type { Review } from '../review/review';
 import type { DiffEditors } from './diff-editors';
 import { readHunkStates, type HunkStates } from './hunks';
 import { parseVersionUri, VERSION_SCHEME } from './version-uri';
 
 /** The argument of the commands on a hunk. */
-export interface HunkTarget extends ComparedFile {
+export interface HunkTarget extends ScopedFile {
   key: string;
 }
 
@@ -57,7 +57,7 @@ export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvid
   }
 }
 
-function actions(target: ComparedFile, { key }: KeyedHunk): vscode.Command[] {
+function actions(target: ScopedFile, { key }: KeyedHunk): vscode.Command[] {
   const { marks } = target.folder;
   const args: [HunkTarget] = [{ ...target, key }];
   const isKept = marks.has(key) || marks.isReviewed(target.file);
@@ -67,8 +67,31 @@ function actions(target: ComparedFile, { key }: KeyedHunk): vscode.Command[] {
   ];
 }
 
-function explain({ message, isWhitespace }: NonNullable<FileDiff['invisibleChange']>): vscode.Command {
-  const isHidden = isWhitespace && vscode.workspace.getConfiguration('diffEditor').get('ignoreTrimWhitespace');
+function invisibleChangeText(change: InvisibleChange): string {
+  switch (change.kind) {
+    case 'deleted':
+      return 'The file was deleted';
+    case 'renamed':
+      return 'Renamed, with the same content';
+    case 'empty-added':
+      return 'An empty file was added';
+    case 'permissions':
+      return `Only the permissions changed: ${change.modes.join(' → ')}`;
+    case 'encoding':
+      return `Only the encoding changed, to ${change.to}`;
+    case 'line-ends':
+      return `Only line endings changed, to ${change.to}`;
+    case 'byte-order-mark':
+      return 'Only the byte-order mark changed';
+    case 'whitespace':
+      return 'Only whitespace changed';
+  }
+}
+
+function explain(change: InvisibleChange): vscode.Command {
+  const message = invisibleChangeText(change);
+  const isHidden =
+    change.kind === 'whitespace' && vscode.workspace.getConfiguration('diffEditor').get('ignoreTrimWhitespace');
   return isHidden
     ? { title: `$(whitespace) ${message}: show it`, command: 'toggle.diff.ignoreTrimWhitespace' }
     : { title: `$(info) ${message}`, command: '' };

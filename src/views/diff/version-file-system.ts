@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
-import { digest, isAtOrUnder, storeById, type DataDirectory, type FileChange } from '../../checkpoints';
+import { storeById, type DataDirectory, type FileChange } from '../../app';
+import { digest } from '../../system/files';
+import { isAtOrUnder } from '../../system/paths';
 import { inWorker } from '../../worker';
 import { DisposableOwner } from '../disposable-owner';
 import type { DiskEvent, DiskEvents } from '../folders/disk-events';
 import { Refresher } from '../refresher';
-import { scopeKey } from '../review/comparison';
+import { scopeKey } from '../review/folder-scope';
 import type { Review } from '../review/review';
 import { parseVersionUri, VERSION_SCHEME, type Version } from './version-uri';
 
@@ -79,7 +81,8 @@ export class VersionFileSystem extends DisposableOwner implements vscode.FileSys
     const id = listed?.[`${side}Id`];
     // The missing side of an added or deleted file is empty.
     const bytes =
-      (listed && !id ? undefined : await inWorker('readVersion', store, scope, side, path, id)) ?? Buffer.alloc(0);
+      (listed && !id ? undefined : await inWorker('versionOfFile', { store: store.address, scope, side, path, id })) ??
+      Buffer.alloc(0);
     // An editor reloads only when the time or size differs, so the time moves exactly when the content does.
     const content = digest(bytes);
     if (this.served.get(uri.toString())?.digest !== content) {

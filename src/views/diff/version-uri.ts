@@ -1,12 +1,10 @@
 import * as vscode from 'vscode';
-import type { Scope } from '../../checkpoints';
-import { scopeKey, type Comparison } from '../review/comparison';
+import type { Scope, Side } from '../../app';
+import { scopeKey, type FolderScope } from '../review/folder-scope';
 
 export const VERSION_SCHEME = 'turnback';
 
-export type Side = 'before' | 'after';
-
-/** One side of one file in a comparison. */
+/** One side of one file in a scope. */
 export interface Version {
   store: string;
   scope: Scope;
@@ -18,7 +16,7 @@ export interface Version {
  * All but the path goes in the authority: a query breaks images, and differing paths read as a rename.
  * It is in hex because the editor lower-cases authorities.
  */
-export function versionUri({ folder, scope }: Comparison, side: Side, path: string): vscode.Uri {
+export function versionUri({ folder, scope }: FolderScope, side: Side, path: string): vscode.Uri {
   const authority = [side, folder.store.id, Buffer.from(scopeKey(scope)).toString('hex')].join('.');
   return vscode.Uri.from({ scheme: VERSION_SCHEME, authority, path: `/${path}` });
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { inWorker } from '../../worker';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from './folder-context';
 import type { Folders } from './folders';
@@ -14,7 +15,10 @@ export class DiskEvents extends DisposableOwner {
   private readonly changed = this.own(new vscode.EventEmitter<DiskEvent>());
   readonly onDidChange = this.changed.event;
 
-  constructor(private readonly folders: Folders) {
+  constructor(
+    private readonly folders: Folders,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
     super();
     const watcher = this.own(vscode.workspace.createFileSystemWatcher('**'));
     for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) {
@@ -50,6 +54,10 @@ export class DiskEvents extends DisposableOwner {
     const found = this.folders.locate(uri);
     if (!found) return;
     this.fileChanged(uri);
-    for (const turn of found.folder.history.running) found.folder.marks.noteSave(turn.id, found.path);
+    const { folder, path } = found;
+    if (folder.history.running.some((turn) => !turn.savedByPerson.includes(path)))
+      inWorker('recordSave', { store: folder.address, path }).catch((error: unknown) =>
+        this.log.warn('A save was not noted.', error),
+      );
   }
 }

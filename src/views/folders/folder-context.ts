@@ -4,13 +4,14 @@ import {
   folderStatus,
   History,
   loadHistory,
-  messageOf,
-  relativeTo,
-  STORE_FILES,
+  readSettings,
   watchStore,
   type FolderStatus,
   type Store,
-} from '../../checkpoints';
+  type StoreAddress,
+} from '../../app';
+import { faultOf } from '../../system/faults';
+import { relativeTo } from '../../system/paths';
 import { DisposableOwner } from '../disposable-owner';
 import { Refresher } from '../refresher';
 import { ReviewMarks } from './review-marks';
@@ -24,7 +25,9 @@ export class FolderContext extends DisposableOwner {
   /** Until then, the history is empty. */
   readonly loaded: Promise<void>;
   isLoaded = false;
-  readonly marks: ReviewMarks;
+  readonly marks: ReviewMarks = this.own(new ReviewMarks(this));
+  /** The next load is announced even if it finds nothing new. */
+  private isAskedFor = false;
   private readonly refresher = this.own(new Refresher(() => this.load()));
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
@@ -36,16 +39,21 @@ export class FolderContext extends DisposableOwner {
     readonly name = basename(store.folder),
   ) {
     super();
-    this.marks = this.own(new ReviewMarks(store));
-    this.own(watchStore(store, () => void this.reload()));
-    // A fork writes no line in the journal.
-    const branches = new vscode.RelativePattern(vscode.Uri.file(store.directory), STORE_FILES.branches);
-    const watcher = this.own(vscode.workspace.createFileSystemWatcher(branches));
-    for (const event of [watcher.onDidCreate, watcher.onDidChange]) this.own(event(() => this.reload()));
+    this.own(watchStore(store, () => void this.reloadIfChanged()));
     this.loaded = this.reload();
   }
 
+  get address(): StoreAddress {
+    return this.store.address;
+  }
+
   reload(): Promise<void> {
+    this.isAskedFor = true;
+    return this.refresher.now();
+  }
+
+  /** A change of marks alone is no reason to compare any scope again. */
+  reloadIfChanged(): Promise<void> {
     return this.refresher.now();
   }
 
@@ -60,16 +68,28 @@ export class FolderContext extends DisposableOwner {
   }
 
   private async load(): Promise<void> {
+    const { isAskedFor } = this;
+    const [marks, before] = [this.history.marks, this.outline()];
+    this.isAskedFor = false;
     try {
       this.history = await loadHistory(this.store);
       this.isTurnRunning = this.history.running.length > 0;
       this.status = folderStatus(this.store);
     } catch (error) {
-      const message = messageOf(error);
-      const notes = [{ kind: 'recording-failed' as const, message, paths: [] }];
-      this.status = { ...this.status, failure: { at: Date.now(), message }, notes };
+      const fault = faultOf(error);
+      this.status = {
+        ...this.status,
+        failure: { at: Date.now(), fault },
+        notes: [{ kind: 'recording-failed', fault, paths: [] }],
+      };
     }
     this.isLoaded = true;
-    this.changed.fire();
+    if (isAskedFor || this.outline() !== before) this.changed.fire();
+    else if (this.history.marks !== marks) this.marks.announce();
+  }
+
+  private outline(): string {
+    const { changedAt, nextTurn } = this.history.state;
+    return JSON.stringify([changedAt, nextTurn, this.status, readSettings(this.store.data, this.store).settings]);
   }
 }

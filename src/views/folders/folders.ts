@@ -1,14 +1,8 @@
 import * as vscode from 'vscode';
-import {
-  listStores,
-  markOpened,
-  messageOf,
-  relativeTo,
-  storeAt,
-  type DataDirectory,
-  type Store,
-} from '../../checkpoints';
+import { listStores, markOpened, storeAt, type DataDirectory, type Store } from '../../app';
+import { relativeTo } from '../../system/paths';
 import { DisposableOwner } from '../disposable-owner';
+import { errorText } from '../messages';
 import { Refresher } from '../refresher';
 import { FolderContext } from './folder-context';
 
@@ -108,7 +102,7 @@ export class Folders extends DisposableOwner {
     try {
       return work();
     } catch (error) {
-      this.problems.push(messageOf(error));
+      this.problems.push(errorText(error));
       return undefined;
     }
   }

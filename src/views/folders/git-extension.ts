@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { DataDirectory } from '../../checkpoints';
+import { DataDirectory } from '../../app';
 import { DisposableOwner } from '../disposable-owner';
 
 /** The parts of the built-in Git extension's API that Turnback uses. */

@@ -1,12 +1,15 @@
 import * as vscode from 'vscode';
-import type { Turn } from '../../checkpoints';
+import type { LogEntry } from '../../app';
+import { count } from '../../wording';
 import { DisposableOwner } from '../disposable-owner';
+import { command, notify } from '../messages';
+import { isRunning, turnTitle } from '../text/labels';
 import type { FolderContext } from './folder-context';
 import type { Folders } from './folders';
 
 export interface TurnEvent {
   folder: FolderContext;
-  turn: Turn;
+  turn: LogEntry;
 }
 
 /** Fires when a turn starts or ends while this window is open. */
@@ -23,11 +26,21 @@ export class TurnEvents extends DisposableOwner {
   }
 
   private look(folder: FolderContext): void {
-    const { turns, running } = folder.history;
+    const { entries, running } = folder.history;
     const seen = this.seen.get(folder);
-    this.seen.set(folder, { lastId: turns.at(-1)?.id ?? 0, running: new Set(running.map(({ id }) => id)) });
+    this.seen.set(folder, { lastId: entries.at(-1)?.id ?? 0, running: new Set(running.map(({ id }) => id)) });
     if (!seen) return;
-    const turn = turns.findLast(({ id, state }) => id > seen.lastId || (seen.running.has(id) && state !== 'running'));
-    if (turn && !turn.failure) this.checkpointed.fire({ folder, turn });
+    const turn = entries.findLast(
+      (entry) => entry.id > seen.lastId || (seen.running.has(entry.id) && !isRunning(entry)),
+    );
+    if (turn && !(turn.kind === 'turn' && turn.failure)) this.checkpointed.fire({ folder, turn });
   }
+}
+
+export function toastAtTurnEnd({ folder, turn }: TurnEvent): void {
+  if (turn.kind !== 'turn' || turn.state === 'running' || turn.files === 0) return;
+  if (!vscode.workspace.getConfiguration('turnback').get('notifyAtTurnEnd')) return;
+  notify('info', `${count(turn.files, 'file')} changed: ${turnTitle(turn, 60)}`, {
+    Review: command('reviewTurn', { row: 'turn', folder, turn }),
+  });
 }

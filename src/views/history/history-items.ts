@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { count, MANUAL, nameOf, some, type Operation, type Turn } from '../../checkpoints';
-import type { AgentFacts } from '../agent-facts';
+import { agentName, asListed, MANUAL, type LogEntry, type Operation } from '../../app';
+import { nameOf } from '../../system/paths';
+import { count, some } from '../../wording';
 import { LARGEST_BADGE, rowUri } from '../decorations';
 import { boundedList, isEmptyTurn, joinParts, operationTitle, turnOutcome, turnTitle } from '../text/labels';
 import { oneLine } from '../text/plain-text';
@@ -12,12 +13,12 @@ import { turnFacts } from './turn-tooltip';
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const PROMPT_WIDTH = 34;
 
-export function historyItem(node: HistoryNode, agents: AgentFacts): ItemFields {
+export function historyItem(node: HistoryNode): ItemFields {
   switch (node.row) {
     case 'turn':
-      return turnItem(node, agents);
+      return turnItem(node);
     case 'chat':
-      return chatItem(node, agents);
+      return chatItem(node);
     case 'operation':
       return {
         ...operationItem(node.operation),
@@ -61,45 +62,46 @@ export function listOf(node: HistoryNode | undefined): string {
   return node?.row === 'folder' ? `folder ${node.folder.store.id}` : 'top';
 }
 
-export function chatTitle({ chat }: Pick<ChatNode, 'chat'>): string {
+export function chatLabel({ chat }: Pick<ChatNode, 'chat'>): string {
   return chat.id === MANUAL ? 'Recorded by hand' : oneLine(chat.title) || 'Untitled chat';
 }
 
-function chatItem(node: ChatNode, agents: AgentFacts): ItemFields {
+function chatItem(node: ChatNode): ItemFields {
   const { chat } = node;
-  const agent = chat.agent !== MANUAL && agents.nameOf(chat.agent);
-  const description = joinParts(chat.archived && 'Archived', agent, count(chat.turns.length, 'turn'));
+  const agent = chat.agent !== MANUAL && agentName(chat.agent);
+  const description = joinParts(chat.archived && 'Archived', agent, count(chat.entries.length, 'turn'));
   return {
     id: listOf(node),
-    label: chatTitle(node),
+    label: chatLabel(node),
     description,
-    tooltip: `${chatTitle(node)}\n${description}`,
+    tooltip: `${chatLabel(node)}\n${description}`,
     iconPath: new vscode.ThemeIcon(chat.archived ? 'archive' : 'comment-discussion'),
     collapsibleState: node.isOpen ? Expanded : Collapsed,
-    contextValue: chat.turns.length === 0 ? undefined : chat.archived ? 'chat.archived' : 'chat',
-    accessibilityInformation: { label: `Chat: ${chatTitle(node)}, ${description}` },
+    contextValue: chat.entries.length === 0 ? undefined : chat.archived ? 'chat.archived' : 'chat',
+    accessibilityInformation: { label: `Chat: ${chatLabel(node)}, ${description}` },
   };
 }
 
-function turnItem(node: TurnNode, agents: AgentFacts): ItemFields {
+function turnItem(node: TurnNode): ItemFields {
   const { folder, turn, isRewound } = node;
   const isEmpty = isEmptyTurn(turn);
-  const outcome = turnOutcome(turn, { withCount: turn.files > LARGEST_BADGE });
-  const facts = joinParts(isRewound && 'Rewound', turnFacts(turn, agents));
+  const { files, startedAt } = asListed(turn);
+  const outcome = turnOutcome(turn, { withCount: files > LARGEST_BADGE });
+  const facts = joinParts(isRewound && 'Rewound', turnFacts(turn));
   return {
     id: `turn ${folder.store.id} ${turn.id}`,
     label: `${turn.id}. ${turnTitle(turn, PROMPT_WIDTH)}`,
-    description: joinParts(isRewound && 'rewound', shortTime(turn.startedAt), outcome),
+    description: joinParts(isRewound && 'rewound', shortTime(startedAt), outcome),
     iconPath: turnIcon(turn),
     // A narrow row loses its description, but never its badge.
-    resourceUri: rowUri(String(turn.id), isRewound ? 'rewound' : isEmpty ? 'dim' : turn.files),
+    resourceUri: rowUri(String(turn.id), isRewound ? 'rewound' : isEmpty ? 'dim' : files),
     contextValue: isEmpty ? 'turn.empty' : turn.kind,
     accessibilityInformation: { label: `${turnTitle(turn)}, ${facts}` },
     command: isEmpty ? undefined : { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },
   };
 }
 
-function turnIcon(turn: Turn): vscode.ThemeIcon {
+function turnIcon(turn: LogEntry): vscode.ThemeIcon {
   const icon = (id: string, color: string): vscode.ThemeIcon => new vscode.ThemeIcon(id, new vscode.ThemeColor(color));
   if (turn.kind === 'checkpoint') return new vscode.ThemeIcon('bookmark');
   if (turn.state === 'running') return icon('record', 'textLink.foreground');

@@ -1,5 +1,5 @@
-import { paced, type Chat, type History, type Operation, type Turn } from '../../checkpoints';
-import type { ChatBranch } from '../agent-facts';
+import { timeOf, type Chat, type ChatBranch, type History, type LogEntry, type Operation, type Turn } from '../../app';
+import { paced } from '../../system/pacer';
 import type { FolderContext } from '../folders/folder-context';
 
 /** A row of History. Commands get these as arguments. */
@@ -25,7 +25,8 @@ export interface ChatNode {
 export interface TurnNode {
   row: 'turn';
   folder: FolderContext;
-  turn: Turn;
+  /** A manual checkpoint has the same kind of row. */
+  turn: LogEntry;
   isRewound?: boolean;
 }
 
@@ -37,7 +38,7 @@ export interface RewindNode {
 
 export interface HistoryFilter {
   /** Missing when every turn is wanted. */
-  matches?: (turn: Turn) => boolean;
+  matches?: (entry: LogEntry) => boolean;
   withArchived: boolean;
 }
 
@@ -59,7 +60,7 @@ export async function historyNodes(
     const rows = (branch?.carried ?? [])
       .filter(matches ?? Boolean)
       .map((turn): HistoryNode => ({ row: 'carried', turn }));
-    await paced(chat.turns, (turn) => {
+    await paced(chat.entries, (turn) => {
       if (matches && !matches(turn)) return;
       rows.push({ row: 'turn', folder, turn, isRewound: rewound.has(turn.id) }, ...(rowsAtTurn.get(turn.id) ?? []));
     });
@@ -82,7 +83,7 @@ export async function historyNodes(
 function chatsWithBranches({ chats }: History, branches: ChatBranch[]): Chat[] {
   const unstarted = branches.flatMap(({ kind, chat: id, title, carried: [first] }) =>
     kind === 'fork' && id !== undefined && first && !chats.some((chat) => chat.id === id)
-      ? [{ id, agent: first.agent, title, archived: false, turns: [] }]
+      ? [{ id, agent: first.agent, title, archived: false, entries: [] }]
       : [],
   );
   return [...chats, ...unstarted];
@@ -90,13 +91,13 @@ function chatsWithBranches({ chats }: History, branches: ChatBranch[]): Chat[] {
 
 /** Rewinds and operations. An undo or redo goes where the operation that it takes back went. */
 function rowsByTurn(folder: FolderContext, rewinds: ChatBranch[]): Map<number | undefined, HistoryNode[]> {
-  const { operations, turns } = folder.history;
+  const { operations, entries } = folder.history;
   const grouped = new Map<number | undefined, HistoryNode[]>();
   const add = (turn: number | undefined, node: HistoryNode): void => {
     if (!grouped.get(turn)?.push(node)) grouped.set(turn, [node]);
   };
   for (const branch of rewinds) add(branch.turn, { row: 'rewind', folder, branch });
-  const known = new Set(turns.map(({ id }) => id));
+  const known = new Set(entries.map(({ id }) => id));
   const turnOf = new Map<number | undefined, number | undefined>();
   for (const operation of operations) {
     const named = operation.turn ?? turnOf.get(operation.reverses);
@@ -109,12 +110,12 @@ function rowsByTurn(folder: FolderContext, rewinds: ChatBranch[]): Map<number | 
 }
 
 function newestFirst<Node extends HistoryNode>(nodes: Node[]): Node[] {
-  return nodes.sort((a, b) => timeOf(b) - timeOf(a));
+  return nodes.sort((a, b) => timeOfRow(b) - timeOfRow(a));
 }
 
-function timeOf(node: HistoryNode | undefined): number {
-  if (node?.row === 'chat') return Math.max(timeOf(node.children[0]), node.branchedAt ?? 0);
+function timeOfRow(node: HistoryNode | undefined): number {
+  if (node?.row === 'chat') return Math.max(timeOfRow(node.children[0]), node.branchedAt ?? 0);
   if (node?.row === 'rewind') return node.branch.at;
-  if (node?.row === 'turn' || node?.row === 'carried') return node.turn.startedAt;
+  if (node?.row === 'turn' || node?.row === 'carried') return timeOf(node.turn);
   return node?.row === 'operation' ? node.operation.at : 0;
 }

@@ -1,16 +1,15 @@
 import * as vscode from 'vscode';
-import type { Turn } from '../../checkpoints';
+import { ranInTerminal, readBranches, type LogEntry } from '../../app';
 import { inWorker } from '../../worker';
-import type { AgentFacts } from '../agent-facts';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
 import type { Folders } from '../folders/folders';
 import { Refresher } from '../refresher';
-import { baseTurn } from '../review/comparison';
+import { firstEntry } from '../review/folder-scope';
 import type { Review } from '../review/review';
 import { identifyTerminal } from '../terminals';
-import { joinParts } from '../text/labels';
+import { joinParts, promptOf } from '../text/labels';
 import { treeItem } from '../tree-item';
 import { historyItem, listOf } from './history-items';
 import { historyNodes, type HistoryNode } from './history-nodes';
@@ -23,7 +22,7 @@ export interface HistoryQuery {
   withArchived: boolean;
 }
 
-type TurnTest = (turn: Turn) => boolean;
+type TurnTest = (entry: LogEntry) => boolean;
 
 const PAGE = 200;
 const FILTER_NAMES = { all: undefined, chat: 'This chat', terminal: 'This terminal' };
@@ -31,7 +30,7 @@ const FILTER_NAMES = { all: undefined, chat: 'This chat', terminal: 'This termin
 export class HistoryView extends DisposableOwner implements vscode.TreeDataProvider<HistoryNode> {
   query: HistoryQuery = { filter: 'all', search: '', withArchived: false };
   private roots: HistoryNode[] = [];
-  private fingerprint = '';
+  private drawn = '';
   private readonly pages = new Map<string, number>();
   private readonly refresher = this.own(new Refresher(() => this.load()));
   private readonly changed = this.own(new vscode.EventEmitter<undefined>());
@@ -41,7 +40,6 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   constructor(
     private readonly folders: Folders,
     private readonly review: Review,
-    private readonly agents: AgentFacts,
     private readonly log: vscode.LogOutputChannel,
   ) {
     super();
@@ -56,11 +54,11 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   getTreeItem(node: HistoryNode): vscode.TreeItem {
-    return treeItem(historyItem(node, this.agents));
+    return treeItem(historyItem(node));
   }
 
   resolveTreeItem(item: vscode.TreeItem, node: HistoryNode): vscode.TreeItem {
-    if (node.row === 'turn') item.tooltip = turnTooltip(node, this.agents);
+    if (node.row === 'turn') item.tooltip = turnTooltip(node);
     return item;
   }
 
@@ -91,11 +89,11 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     const { filter, search, withArchived } = this.query;
     const lists: Extract<HistoryNode, { row: 'folder' }>[] = [];
     // Taken first: a line that arrives meanwhile must lead to another redraw.
-    const journals = this.folders.all.map(({ store, history }) => [store.id, history.state.lastAt]);
+    const journals = this.folders.all.map(({ store, history }) => [store.id, history.state.changedAt]);
     for (const folder of this.folders.all) {
       const tests = [await this.filterTest(folder), await this.searchTest(folder)].filter((test) => !!test);
-      const matches = tests.length > 0 ? (turn: Turn) => tests.every((test) => test(turn)) : undefined;
-      const children = await historyNodes(folder, this.agents.readBranches(folder.store, folder.history), {
+      const matches = tests.length > 0 ? (turn: LogEntry) => tests.every((test) => test(turn)) : undefined;
+      const children = await historyNodes(folder, readBranches(folder.store, folder.history), {
         matches,
         withArchived: withArchived || search !== '',
       });
@@ -109,9 +107,9 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
 
   /** A redraw closes a hover and can swallow a click, so equal rows are left as they are. */
   private replaceRows(roots: HistoryNode[], journals: unknown): void {
-    const fingerprint = JSON.stringify([new Date().toDateString(), journals, roots.map(outline)]);
-    if (fingerprint === this.fingerprint) return;
-    this.fingerprint = fingerprint;
+    const drawn = JSON.stringify([new Date().toDateString(), journals, roots.map(outline)]);
+    if (drawn === this.drawn) return;
+    this.drawn = drawn;
     this.roots = roots;
     this.changed.fire(undefined);
   }
@@ -120,21 +118,24 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     if (this.query.filter === 'all') return undefined;
     if (this.query.filter === 'chat') {
       const { shown, newest } = this.review;
-      const chat = ((shown && baseTurn(shown)) ?? newest?.turn ?? folder.history.turns.at(-1))?.chat;
+      const chat = ((shown && firstEntry(shown)) ?? newest?.turn ?? folder.history.entries.at(-1))?.chat;
       return (turn) => turn.chat === chat;
     }
     const terminal = await identifyTerminal(vscode.window.activeTerminal);
-    return (turn) => this.agents.ranInTerminal(turn, terminal);
+    return (turn) => turn.kind === 'turn' && ranInTerminal(turn, terminal);
   }
 
   private async searchTest(folder: FolderContext): Promise<TurnTest | undefined> {
     const search = this.query.search.toLowerCase();
     if (!search) return undefined;
-    const byFile = await inWorker('turnsWithFileNamed', folder.store, search).catch((error: unknown) => {
-      this.log.warn('Only prompts were searched, since the files could not be read.', error);
-      return new Set<number>();
-    });
-    return (turn) => byFile.has(turn.id) || turn.prompt.toLowerCase().includes(search);
+    const found = await inWorker('turnsWithFileNamed', { store: folder.address, part: search }).catch(
+      (error: unknown) => {
+        this.log.warn('Only prompts were searched, since the files could not be read.', error);
+        return [];
+      },
+    );
+    const byFile = new Set(found);
+    return (turn) => byFile.has(turn.id) || promptOf(turn).toLowerCase().includes(search);
   }
 }
 

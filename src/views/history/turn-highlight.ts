@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as vscode from 'vscode';
 import { DisposableOwner } from '../disposable-owner';
-import { baseTurn, isSameComparison, type Comparison } from '../review/comparison';
+import { firstEntry, isSameScope, type FolderScope } from '../review/folder-scope';
 import type { Review } from '../review/review';
 import type { HistoryNode } from './history-nodes';
 
@@ -12,7 +12,7 @@ const REDRAW_MS = 400;
 export class TurnHighlight extends DisposableOwner {
   /** The tree's own `selection` is empty during a redraw, and a new turn brings one. */
   private selected?: HistoryNode;
-  private shown?: Comparison;
+  private shown?: FolderScope;
 
   constructor(
     private readonly tree: vscode.TreeView<HistoryNode>,
@@ -24,10 +24,10 @@ export class TurnHighlight extends DisposableOwner {
     this.own(review.onDidChange(() => void this.follow(review.shown)));
   }
 
-  private async follow(shown: Comparison | undefined): Promise<void> {
-    if (!shown || isSameComparison(shown, this.shown)) return;
+  private async follow(shown: FolderScope | undefined): Promise<void> {
+    if (!shown || isSameScope(shown, this.shown)) return;
     this.shown = { folder: shown.folder, scope: shown.scope };
-    const id = baseTurn(shown)?.id;
+    const id = firstEntry(shown)?.id;
     const isShown = (row: HistoryNode): boolean =>
       row.row === 'turn' && row.folder === shown.folder && row.turn.id === id;
     const { selected } = this;
@@ -35,7 +35,7 @@ export class TurnHighlight extends DisposableOwner {
     // A redraw can overtake a reveal, and the editor does not say when one is over.
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const row = (await this.rows()).find(isShown);
-      if (!row || !this.tree.visible || this.selected !== selected || !isSameComparison(shown, this.shown)) return;
+      if (!row || !this.tree.visible || this.selected !== selected || !isSameScope(shown, this.shown)) return;
       // It always fails for a row beyond "Show older".
       await this.tree.reveal(row).then(undefined, () => undefined);
       await sleep(REDRAW_MS);

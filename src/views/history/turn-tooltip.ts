@@ -1,23 +1,23 @@
 import * as vscode from 'vscode';
-import type { Turn } from '../../checkpoints';
-import type { AgentFacts } from '../agent-facts';
-import { joinParts, turnName, turnOutcome } from '../text/labels';
+import { agentName, asListed, previewFailure, previewOf, type LogEntry, type Store } from '../../app';
+import { faultText } from '../../wording';
+import { joinParts, promptOf, turnName, turnOutcome } from '../text/labels';
 import { fullTime } from '../text/times';
 import type { TurnNode } from './history-nodes';
 
 const LONGEST_PROMPT = 1500;
 
-export function turnFacts(turn: Turn, agents: AgentFacts): string {
-  return joinParts(turnName(turn), agents.nameOf(turn.agent), fullTime(turn.startedAt), turnOutcome(turn));
+export function turnFacts(turn: LogEntry): string {
+  const { agent, startedAt } = asListed(turn);
+  return joinParts(turnName(turn), agentName(agent), fullTime(startedAt), turnOutcome(turn));
 }
 
 /** Made on hover, since a preview arrives some seconds after its turn. */
-export function turnTooltip({ folder: { store }, turn }: TurnNode, agents: AgentFacts): string | vscode.MarkdownString {
-  const picture = agents.previewOf(store, turn.id, 'after') ?? agents.previewOf(store, turn.id, 'before');
-  const note = !picture && agents.previewNote(store);
-  const text = [turnFacts(turn, agents), turn.prompt.slice(0, LONGEST_PROMPT), turn.failure, note]
-    .filter(Boolean)
-    .join('\n\n');
+export function turnTooltip({ folder: { store }, turn }: TurnNode): string | vscode.MarkdownString {
+  const picture = previewOf(store, turn, 'after') ?? previewOf(store, turn, 'before');
+  const note = !picture && previewNote(store);
+  const failure = turn.kind === 'turn' && turn.failure && faultText(turn.failure, 'editor');
+  const text = [turnFacts(turn), promptOf(turn).slice(0, LONGEST_PROMPT), failure, note].filter(Boolean).join('\n\n');
   if (!picture) return text;
   const open = `command:turnback.openPreview?${encodeURIComponent(JSON.stringify([store.id, turn.id]))}`;
   const tooltip = new vscode.MarkdownString(
@@ -25,4 +25,10 @@ export function turnTooltip({ folder: { store }, turn }: TurnNode, agents: Agent
   );
   tooltip.isTrusted = { enabledCommands: ['turnback.openPreview'] };
   return tooltip.appendText(text);
+}
+
+/** Why the latest checkpoint has no picture. */
+export function previewNote(store: Store): string | undefined {
+  const fault = previewFailure(store);
+  return fault && `No preview was taken: ${faultText(fault, 'editor')}`;
 }

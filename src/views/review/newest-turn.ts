@@ -1,12 +1,11 @@
-import type { Turn } from '../../checkpoints';
+import type { Turn } from '../../app';
 import type { FolderContext } from '../folders/folder-context';
-import type { Comparison, LoadedComparison } from './comparison';
-import { loadChanges } from './load-changes';
+import { loadChanges, type FolderScope, type LoadedScope } from './folder-scope';
 
-export interface NewestTurn extends Comparison {
+export interface NewestTurn extends FolderScope {
   turn: Turn;
   /** Present when finding the turn took a look at its changes. */
-  loaded?: LoadedComparison;
+  loaded?: LoadedScope;
 }
 
 /** The newest turn that changed files; failing that, one that is running. */

@@ -1,29 +1,29 @@
 import * as vscode from 'vscode';
-import { parentOf, type FileChange } from '../../checkpoints';
+import { timeOf, type FileChange } from '../../app';
+import { parentOf } from '../../system/paths';
 import { DisposableOwner } from '../disposable-owner';
 import type { DiskEvent, DiskEvents } from '../folders/disk-events';
 import type { Folders } from '../folders/folders';
+import { errorText } from '../messages';
 import { Refresher } from '../refresher';
-import { errorText } from '../text/engine-words';
 import {
-  baseTurn,
-  isSameComparison,
+  firstEntry,
+  isSameScope,
   leftToReview,
+  loadChanges,
   stillExists,
-  type Comparison,
-  type LoadedComparison,
-} from './comparison';
-import { loadChanges } from './load-changes';
+  type FolderScope,
+  type LoadedScope,
+} from './folder-scope';
 import { findNewestTurn, type NewestTurn } from './newest-turn';
-import { clearRewoundMarks } from './rewound-marks';
 
 /** What Changes shows. It follows the newest turn, but stays put while the person is reviewing. */
 export class Review extends DisposableOwner {
-  shown?: LoadedComparison;
-  /** Why the shown comparison has no files, if it could not be read. */
+  shown?: LoadedScope;
+  /** Why the shown scope has no files, if it could not be read. */
   error?: string;
   newest?: NewestTurn;
-  private wanted?: Comparison;
+  private wanted?: FolderScope;
   private wasChosen = false;
   /** The shown files and the folders above them, since an operation on many files brings an event for each. */
   private shownPaths = new Set<string>();
@@ -34,7 +34,7 @@ export class Review extends DisposableOwner {
   constructor(
     private readonly folders: Folders,
     disk: DiskEvents,
-    private readonly hasOpenDiff: (comparison: Comparison) => boolean,
+    private readonly hasOpenDiff: (viewed: FolderScope) => boolean,
     private readonly log: vscode.LogOutputChannel,
   ) {
     super();
@@ -44,35 +44,36 @@ export class Review extends DisposableOwner {
     void this.refresh();
   }
 
-  /** A later turn whose changes the shown comparison does not hold. */
+  /** A later turn whose changes the shown scope does not hold. */
   get newer(): NewestTurn | undefined {
     const { shown, newest } = this;
     if (!shown || !newest || newest.loaded?.changes.files.length === 0) return undefined;
     if (shown.scope.kind !== 'turn' && shown.folder === newest.folder) return undefined;
-    return newest.turn.startedAt > (baseTurn(shown)?.startedAt ?? Infinity) ? newest : undefined;
+    const first = firstEntry(shown);
+    return newest.turn.startedAt > (first ? timeOf(first) : Infinity) ? newest : undefined;
   }
 
   refresh(): Promise<void> {
     return this.refresher.now();
   }
 
-  /** With no comparison, goes back to following the newest turn. */
-  async show(comparison?: Comparison): Promise<void> {
-    this.wanted = comparison && { folder: comparison.folder, scope: comparison.scope };
-    this.wasChosen = !!comparison && !isSameComparison(comparison, this.newest);
+  /** With no scope, goes back to following the newest turn. */
+  async show(viewed?: FolderScope): Promise<void> {
+    this.wanted = viewed && { folder: viewed.folder, scope: viewed.scope };
+    this.wasChosen = !!viewed && !isSameScope(viewed, this.newest);
     await vscode.window.withProgress({ location: { viewId: 'turnback.changes' } }, () => this.refresh());
   }
 
-  /** A diff may still be open on a comparison that is no longer shown. */
-  async changesOf(comparison: Comparison): Promise<LoadedComparison> {
-    return this.shown && isSameComparison(this.shown, comparison) ? this.shown : loadChanges(comparison);
+  /** A diff may still be open on a scope that is no longer shown. */
+  async changesOf(viewed: FolderScope): Promise<LoadedScope> {
+    return this.shown && isSameScope(this.shown, viewed) ? this.shown : loadChanges(viewed);
   }
 
   private async load(): Promise<void> {
     await this.folders.loaded;
-    for (const folder of this.folders.all) await clearRewoundMarks(folder).catch((error: unknown) => this.warn(error));
+
     const newest = await findNewestTurn(this.folders.all);
-    const hasArrived = !isSameComparison(newest, this.newest);
+    const hasArrived = !isSameScope(newest, this.newest);
     this.newest = newest;
     const isGone = !this.wanted || !this.folders.all.includes(this.wanted.folder) || !stillExists(this.wanted);
     if (isGone || (hasArrived && !this.isReviewing())) {
@@ -80,7 +81,7 @@ export class Review extends DisposableOwner {
       this.wasChosen = false;
     }
     const { wanted } = this;
-    let shown = isSameComparison(wanted, newest) ? newest?.loaded : undefined;
+    let shown = isSameScope(wanted, newest) ? newest?.loaded : undefined;
     let error: string | undefined;
     try {
       shown ??= wanted && (await loadChanges(wanted));
@@ -97,7 +98,7 @@ export class Review extends DisposableOwner {
 
   private isReviewing(): boolean {
     const { shown } = this;
-    if (!shown || !isSameComparison(shown, this.wanted) || shown.scope.kind !== 'turn') return this.wasChosen;
+    if (!shown || !isSameScope(shown, this.wanted) || shown.scope.kind !== 'turn') return this.wasChosen;
     if (leftToReview(shown).length === 0) return false;
     const hasBegun = shown.changes.files.some((file) => shown.folder.marks.isReviewed(file));
     return this.wasChosen || hasBegun || this.hasOpenDiff(shown);

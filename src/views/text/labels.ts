@@ -1,17 +1,26 @@
-import { count, type FileChange, type Operation, type Turn } from '../../checkpoints';
-import { withOperationNames } from './engine-words';
+import type { FileChange, LogEntry, Note, Operation } from '../../app';
+import { count, subjectText, titleOf } from '../../wording';
 import { oneLine } from './plain-text';
 
-export function turnTitle(turn: Turn, width?: number): string {
-  return oneLine(turn.prompt, width) || (turn.kind === 'checkpoint' ? 'Checkpoint' : `Turn ${turn.id}`);
+export function turnTitle(entry: LogEntry, width?: number): string {
+  return oneLine(promptOf(entry), width) || (entry.kind === 'checkpoint' ? 'Checkpoint' : `Turn ${entry.id}`);
+}
+
+/** A manual checkpoint's name stands in for one. */
+export function promptOf(entry: LogEntry): string {
+  return entry.kind === 'turn' ? entry.prompt : entry.name;
+}
+
+export function isRunning(entry: LogEntry | undefined): boolean {
+  return entry?.kind === 'turn' && entry.state === 'running';
 }
 
 /** Such as "Turn 3" or "Checkpoint 4". */
-export function turnName(turn: Turn): string {
+export function turnName(turn: LogEntry): string {
   return `${turn.kind === 'checkpoint' ? 'Checkpoint' : 'Turn'} ${turn.id}`;
 }
 
-export function turnOutcome(turn: Turn, { withCount = true } = {}): string {
+export function turnOutcome(turn: LogEntry, { withCount = true } = {}): string {
   if (turn.kind === 'checkpoint') return 'checkpoint';
   if (turn.state === 'running') return 'running';
   if (turn.failure) return turn.after ? 'files not counted' : 'not recorded';
@@ -19,23 +28,24 @@ export function turnOutcome(turn: Turn, { withCount = true } = {}): string {
   return joinParts(files, turn.checkoutMoved && 'checkout moved', turn.state === 'interrupted' && 'interrupted');
 }
 
-export function isEmptyTurn(turn: Turn): boolean {
+export function isEmptyTurn(turn: LogEntry): boolean {
   return turn.kind === 'turn' && turn.before === turn.after;
 }
 
 /** Of an operation, or of its plan. */
-export function operationTitle({ title }: Pick<Operation, 'title'>): string {
-  return oneLine(withOperationNames(title), 200);
+export function operationTitle(operation: Pick<Operation, 'kind' | 'subject'>): string {
+  return oneLine(titleOf(operation, 'editor'), 200);
 }
 
 /** Such as "Restored 3 files". */
-export function operationResult({ kind, files, paths, title }: Operation): string {
-  if (kind === 'undo' || kind === 'redo') return operationTitle({ title }).replace(/^(Un|Re)do: /, '$1done: ');
+export function operationResult({ kind, files, paths, subject }: Operation): string {
+  if (kind === 'undo' || kind === 'redo')
+    return oneLine(`${kind === 'undo' ? 'Undone' : 'Redone'}: ${subjectText(subject, 'editor')}`, 200);
   const what = files === 1 && paths[0] ? oneLine(paths[0]) : count(files, 'file');
-  const verb = title.startsWith('Discard') ? 'Discarded' : 'Reverted';
-  if (/^\w+ hunk \d+ of /.test(title)) return `${verb} a hunk of ${what}`;
-  if (kind === 'revert') return `${verb} ${verb === 'Discarded' ? 'changes in ' : ''}${what}`;
-  return `Restored ${what}`;
+  if (subject.kind !== 'revert') return `${kind === 'revert' ? 'Reverted' : 'Restored'} ${what}`;
+  const isDiscard = subject.scope.kind === 'uncommitted';
+  const part = subject.hunk !== undefined ? 'a hunk of ' : isDiscard ? 'changes in ' : '';
+  return `${isDiscard ? 'Discarded' : 'Reverted'} ${part}${what}`;
 }
 
 export function lineCounts(files: Pick<FileChange, 'added' | 'removed'>[]): string {
@@ -52,4 +62,9 @@ export function joinParts(...parts: (string | false | undefined)[]): string {
 export function boundedList(items: string[], limit: number, total = items.length): string {
   const shown = items.slice(0, limit);
   return [...shown, ...(total > shown.length ? [`…and ${total - shown.length} more`] : [])].join('\n');
+}
+
+/** How many files a comparison hides because they went into commits, or came with them. */
+export function committedFilesIn(notes: Note[]): number {
+  return notes.reduce((sum, note) => sum + (note.kind === 'checkout-moved' ? note.hidden : 0), 0);
 }

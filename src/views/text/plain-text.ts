@@ -1,5 +1,5 @@
 // Prompts, paths and chat ids are anyone's text. Each place that shows text has some syntax that must not fire.
-import { headline } from '../../checkpoints';
+import { headline } from '../../system/text';
 
 const ZERO_WIDTH_SPACE = '\u200b';
 

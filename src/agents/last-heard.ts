@@ -1,0 +1,35 @@
+// When each agent was last heard from, and what last went wrong, for `doctor`.
+import fs from 'node:fs';
+import path from 'node:path';
+import { readFaultFile, type DataDirectory, type DatedFault } from '../checkpoints';
+import type { Fault } from '../system/faults';
+import { replaceFile, statOf } from '../system/files';
+import type { AgentId } from './agent';
+
+export function agentsFile(data: DataDirectory, ...names: string[]): string {
+  return path.join(data.path, 'agents', ...names);
+}
+
+export function noteEvent(data: DataDirectory, agent: AgentId): void {
+  const file = agentsFile(data, `${agent}.seen`);
+  const now = new Date();
+  if (statOf(file)) fs.utimesSync(file, now, now);
+  else replaceFile(file, '');
+}
+
+export function lastEventAt(data: DataDirectory, agent: AgentId): number | undefined {
+  const stat = statOf(agentsFile(data, `${agent}.seen`));
+  return stat && Number(stat.mtimeMs);
+}
+
+export function noteFailure(data: DataDirectory, agent: AgentId, fault: Fault): void {
+  try {
+    replaceFile(agentsFile(data, `${agent}.failure.json`), JSON.stringify({ at: Date.now(), fault }));
+  } catch {
+    // The disk may be what failed. The hook's reply still says so.
+  }
+}
+
+export function lastFailure(data: DataDirectory, agent: AgentId): DatedFault | undefined {
+  return readFaultFile(agentsFile(data, `${agent}.failure.json`));
+}

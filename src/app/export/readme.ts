@@ -1,0 +1,41 @@
+import { agentName } from '../../agents';
+import { headline } from '../../system/text';
+import { asListed } from '../history';
+import type { ExportPlan } from './export-chat';
+
+export function readmeOf({ chat, title, secrets, agentFiles, omission }: ExportPlan): string {
+  const turns = chat.entries
+    .map(asListed)
+    .map(({ id, prompt, state }) => `- Turn ${id}, ${state}: ${code(headline(prompt) || 'no prompt')}`);
+  return `# Chat export
+
+${code(headline(title) || chat.id)}: a chat with ${code(agentName(chat.agent))}, exported by Turnback.
+
+**This archive can hold secrets**: it has the prompts, the tools' output and the content of changed files.
+${secrets.length > 0 ? `These look like secrets by name: ${secrets.map(code).join(', ')}.\n` : ''}
+| Path | Holds |
+| --- | --- |
+| \`turns.json\` | Each turn's prompt, times and changed files. |
+| \`patches/*-turn-N.patch\` | What turn N changed. A turn that changed nothing has none. |
+| \`patches/*-before-turn-N.patch\` | What changed between two turns, by hand, by a restore or in another chat. |
+| \`previews/\` | Pictures of the preview address before and after each turn, where they were taken. |
+| \`agent/\` | What the agent keeps of the chat, in its own format (files: ${agentFiles.length}). Messages, tool calls, settings, to-do lists, token usage and images are there if it saved them. |
+
+To replay the chat, start from the files as they were before its first turn, and apply the patches in order:
+
+\`\`\`sh
+for patch in /path/to/export/patches/*.patch; do git apply "$patch"; done
+\`\`\`
+
+## Turns
+
+${turns.join('\n')}
+${omission ? '\nWhat the agent keeps of the chat could not be read, and is not included.\n' : ''}`;
+}
+
+/** A code span that its text cannot end, so that a prompt is never read as Markdown. */
+function code(text: string): string {
+  const fence = '`'.repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const padding = fence.length > 1 ? ' ' : '';
+  return fence + padding + text.replace(/\p{Cc}/gu, ' ') + padding + fence;
+}

@@ -1,0 +1,87 @@
+// Reading, searching and tidying the history.
+import {
+  adopt,
+  archiveChat,
+  earlierHistory,
+  forget,
+  MANUAL,
+  readHistory,
+  recoverIfIdle,
+  Store,
+  storeAt,
+  turnsTouching,
+  type Forgettable,
+  type Forgotten,
+  type LogEntry,
+  type StoreAddress,
+  type Turn,
+} from '../checkpoints';
+import { Failure } from '../system/faults';
+import { isAtOrUnder } from '../system/paths';
+
+/** The fields that `log` and an export give every entry. A manual checkpoint is listed as a turn that changed nothing. */
+export type ListedEntry = Pick<LogEntry, 'kind'> &
+  Pick<Turn, 'id' | 'chat' | 'agent' | 'prompt' | 'state' | 'files' | 'checkoutMoved' | 'startedAt' | 'endedAt'>;
+
+export function asListed(entry: LogEntry): ListedEntry {
+  const { id, kind, chat } = entry;
+  if (kind === 'checkpoint') {
+    const { name: prompt, at } = entry;
+    return {
+      id,
+      kind,
+      chat,
+      agent: MANUAL,
+      prompt,
+      state: 'finished',
+      files: 0,
+      checkoutMoved: false,
+      startedAt: at,
+      endedAt: at,
+    };
+  }
+  const { agent, prompt, state, files, checkoutMoved, startedAt, endedAt } = entry;
+  return { id, kind, chat, agent, prompt, state, files, checkoutMoved, startedAt, endedAt };
+}
+
+/** Completes an operation whose process has died, so that the history does not show half of it. */
+export async function settleHistory({ store }: { store: StoreAddress }): Promise<void> {
+  await recoverIfIdle(Store.at(store));
+}
+
+/** The numbers of the turns that changed a file, or anything in a directory. */
+export function turnsChanging({ store, path }: { store: StoreAddress; path: string }): Promise<number[]> {
+  return search(store, (changed) => isAtOrUnder(changed, path));
+}
+
+export function turnsWithFileNamed({ store, part }: { store: StoreAddress; part: string }): Promise<number[]> {
+  const lowerCase = part.toLowerCase();
+  return search(store, (changed) => changed.toLowerCase().includes(lowerCase));
+}
+
+export async function setArchived(input: { store: StoreAddress; chat: string; archived: boolean }): Promise<void> {
+  await archiveChat(Store.at(input.store), input.chat, input.archived);
+}
+
+export function forgetHistory({ store, what }: { store: StoreAddress; what: Forgettable }): Promise<Forgotten> {
+  return forget(Store.at(store), what);
+}
+
+/** The history of the folder that was at `oldPath`, which may be this folder's own path. */
+export function historyToAdopt(store: Store, oldPath = store.folder): Store {
+  const named = storeAt(store.data, oldPath);
+  const earlier = named.isRemoved ? named : earlierHistory(named);
+  if (!earlier) throw new Failure({ kind: 'no-earlier-history', folder: oldPath, isOwnPath: named.id === store.id });
+  return earlier;
+}
+
+export async function adoptHistory(input: { store: StoreAddress; earlier: StoreAddress }): Promise<{ turns: number }> {
+  const earlier = Store.at(input.earlier);
+  const turns = readHistory(earlier).entries.length;
+  await adopt(Store.at(input.store), earlier);
+  return { turns };
+}
+
+async function search(store: StoreAddress, matches: (path: string) => boolean): Promise<number[]> {
+  return (await turnsTouching(Store.at(store), matches)).map(({ id }) => id);
+}

@@ -1,0 +1,191 @@
+import path from 'node:path';
+import type { AgentId } from '../../agents';
+import {
+  announceWrites,
+  endTurn,
+  findStore,
+  holdFolder,
+  isLinkedWorktree,
+  knownStoreFor,
+  readRecent,
+  recordFailure,
+  releaseFolder,
+  resumeTurn,
+  startTurn,
+  storeAt,
+  touchTurn,
+  type DataDirectory,
+  type Store,
+  type Turn,
+  type TurnOrigin,
+} from '../../checkpoints';
+import { faultOf, isFault, type Fault } from '../../system/faults';
+import { realPathOf } from '../../system/files';
+import { upwardsFrom } from '../../system/paths';
+import { afterCheckpoint } from './background';
+import { storesOf, type ChatMemory } from './chat-memory';
+import { stampOfTarget, type Delivery } from './queue';
+
+const SILENT_COMPACTION_SECONDS = 90;
+/** Reopening a turn after longer than this would take the person's own edits into it. */
+const REOPEN_MS = 60_000;
+
+/** Carries out one event of a chat in the folders that the chat works in. A failure in one leaves the rest alone. */
+export class ChatRecorder {
+  readonly agent: AgentId;
+  readonly faults: Fault[] = [];
+  private readonly chat: string;
+  private stores: Store[];
+
+  constructor(
+    private readonly data: DataDirectory,
+    readonly memory: ChatMemory,
+    private readonly delivery: Delivery,
+    private readonly late: boolean,
+  ) {
+    this.agent = delivery.agent;
+    this.chat = delivery.event.chat;
+    this.stores = storesOf(data, memory);
+    const [first] = this.stores;
+    if (first?.id !== memory.stores[0]) this.stores = [];
+    else if (first?.isRemoved) this.followMove(first);
+  }
+
+  running(store = this.stores[0]): Turn | undefined {
+    return store && readRecent(store).running.find((turn) => turn.chat === this.chat);
+  }
+
+  async start(prompt: string): Promise<void> {
+    await this.endIn(this.stores.slice(1), 'interrupted', true);
+    const { event, caller, cwd } = this.delivery;
+    const details = Object.entries({ cwd, transcript: event.transcript, sentAt: event.sentAt?.toString() });
+    const origin: TurnOrigin = {
+      chat: this.chat,
+      agent: this.agent,
+      prompt,
+      promptId: event.kind === 'prompt' ? event.promptId : undefined,
+      ...caller,
+      details: Object.fromEntries(details.filter((entry): entry is [string, string] => entry[1] !== undefined)),
+    };
+    if (this.stores[0]?.isRemoved) this.stores = [];
+    await this.startInFirst(origin, this.delivery.at, this.late);
+  }
+
+  /** Reopens the chat's turn if it has ended, or else starts one with this prompt. */
+  async keepOpen(prompt: string): Promise<void> {
+    const unrecorded = this.memory.turn?.unrecorded;
+    if (this.running()) this.touch();
+    else if (unrecorded) await this.startInFirst(unrecorded.origin, unrecorded.beganAt, true);
+    else if (!(await this.reopen())) await this.start(prompt);
+  }
+
+  async reopen(): Promise<boolean> {
+    const [first] = this.stores;
+    if (!first || this.delivery.at - (this.memory.turn?.endedAt ?? 0) >= REOPEN_MS) return false;
+    return (await this.attempt(first, () => resumeTurn(first, this.chat))) !== undefined;
+  }
+
+  async announceWrites(): Promise<void> {
+    const [first] = this.stores;
+    const turn = this.running();
+    if (!first || !turn) return;
+    // Saving a file that the tool has written by now would pass its new content off as the old.
+    const targets = this.delivery.targets.filter(({ path, stamp }) => !this.late || stampOfTarget(path) === stamp);
+    const files = targets.map((target) => target.path);
+    if (files.length > 0) await this.attempt(first, () => announceWrites(first, this.chat, files));
+    for (const file of files.map(realPathOf)) {
+      const other = this.otherFolderOf(first, file);
+      if (other) await this.attempt(other, () => this.announceElsewhere(other, turn, file));
+    }
+  }
+
+  async end(state: 'finished' | 'interrupted', unseen: boolean): Promise<void> {
+    const { turn } = this.memory;
+    delete turn?.unrecorded;
+    if (turn && this.running()) turn.endedAt = this.delivery.at;
+    await this.endIn(this.stores, state, unseen || this.late);
+  }
+
+  touch(): void {
+    for (const store of this.stores) touchTurn(store, this.chat);
+  }
+
+  hold(silentEnd: boolean): void {
+    const store = this.firstStore();
+    const seconds = silentEnd ? SILENT_COMPACTION_SECONDS : undefined;
+    holdFolder(store, { chat: this.chat, reason: 'compaction', owner: this.delivery.caller.owner, seconds });
+  }
+
+  release(): void {
+    for (const store of this.stores) releaseFolder(store, this.chat);
+  }
+
+  private firstStore(): Store {
+    const first = this.stores[0] ?? findStore(this.data, this.delivery.cwd);
+    if (this.stores.length === 0) this.useStores([first]);
+    return first;
+  }
+
+  private useStores(stores: Store[]): void {
+    this.stores = stores;
+    this.memory.stores = stores.map(({ id }) => id);
+  }
+
+  /** A store learns of its folder's new path only when it is looked up from there. */
+  private followMove(first: Store): void {
+    const here = knownStoreFor(this.data, path.join(this.delivery.cwd, 'file'));
+    if (here?.id === first.id) this.stores[0] = here;
+  }
+
+  private async startInFirst(origin: TurnOrigin, beganAt: number, late: boolean): Promise<void> {
+    const { turn } = this.memory;
+    if (turn) turn.unrecorded = { origin, beganAt };
+    const first = this.firstStore();
+    const started = await this.attempt(first, async () => {
+      // A hook that was stopped at its deadline may have come this far.
+      const running = late ? this.running() : undefined;
+      return running && running.startedAt >= beganAt ? running : startTurn(first, origin, late ? { beganAt } : {});
+    });
+    if (!started) return;
+    delete turn?.unrecorded;
+    afterCheckpoint(first, started);
+  }
+
+  private async endIn(stores: Store[], state: 'finished' | 'interrupted', late: boolean): Promise<void> {
+    for (const store of stores.filter((candidate) => this.running(candidate))) {
+      const ended = await this.attempt(store, () => endTurn(store, this.chat, { state, late }));
+      if (ended) afterCheckpoint(store, ended);
+    }
+  }
+
+  /** Another known folder, or a linked worktree inside the chat's own, which that one does not record. */
+  private otherFolderOf(first: Store, file: string): Store | undefined {
+    const above = upwardsFrom(path.dirname(file));
+    if (above.includes(first.folder)) {
+      const worktree = above.slice(0, above.indexOf(first.folder)).find(isLinkedWorktree);
+      return worktree === undefined ? undefined : storeAt(this.data, worktree);
+    }
+    return knownStoreFor(this.data, file);
+  }
+
+  private async announceElsewhere(store: Store, turn: Turn, file: string): Promise<void> {
+    if (!this.stores.some(({ id }) => id === store.id)) this.useStores([...this.stores, store]);
+    if (!this.running(store)) {
+      const { chat, agent, prompt, promptId, owner, terminal, details } = turn;
+      const origin = { chat, agent, prompt, promptId, owner, terminal, details };
+      await startTurn(store, origin, this.late ? { beganAt: this.delivery.at } : {});
+    }
+    await announceWrites(store, this.chat, [file]);
+  }
+
+  private async attempt<T>(store: Store, work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (isFault(error, 'recording-off')) return undefined;
+      recordFailure(store, faultOf(error));
+      this.faults.push(faultOf(error));
+      return undefined;
+    }
+  }
+}

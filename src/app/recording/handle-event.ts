@@ -1,0 +1,156 @@
+import path from 'node:path';
+import { HOOK_TIMEOUT_SECONDS, noteEvent, noteFailure, type Agent, type AgentEvent } from '../../agents';
+import {
+  DataDirectory,
+  isLinkedWorktree,
+  knownStoreFor,
+  readHistory,
+  readRecent,
+  readSettings,
+  touchTurn,
+  type Operation,
+  type Store,
+} from '../../checkpoints';
+import { faultOf, type Fault } from '../../system/faults';
+import { relativeTo, upwardsFrom } from '../../system/paths';
+import { identifyProcess } from '../../system/processes';
+import { BACKGROUND_TASKS, startInBackground } from './background';
+import { identifyCaller } from './caller';
+import { inMainChat, storesOf, type ChatMemory } from './chat-memory';
+import { deliver } from './deliver';
+import { noticeText } from './notice';
+import { enqueue, stampOfTarget } from './queue';
+
+interface Recording {
+  firstStore?: Store;
+  mayOpenTurn: boolean;
+  toldUntil?: number;
+}
+
+/** What a hook has to say. */
+export interface EventAnswer {
+  forModel?: string;
+  warning?: HookWarning;
+}
+
+export type HookWarning = { kind: 'failed'; fault: Fault } | { kind: 'slow'; seconds: number };
+
+/** The share of an agent's timeout that a hook may use. The rest is for starting and stopping. */
+const USABLE_TIME = 0.6;
+/** Stands in for a prompt while recording is off, so that none reaches the disk. */
+const UNRECORDED_PROMPT = '(not recorded)';
+/** The events at which a turn can start. */
+const OPENING: AgentEvent['kind'][] = ['prompt', 'machine-prompt', 'before-tool', 'subagent-start', 'compaction-start'];
+
+/** Records one of an agent's events. It never throws, and returns within the agent's time limit. */
+export async function handleEvent(agent: Agent, given: AgentEvent): Promise<EventAnswer> {
+  const data = new DataDirectory();
+  const answer: EventAnswer = {};
+  try {
+    data.ensure();
+    noteEvent(data, agent.id);
+    const [event, memory] = inMainChat(data, agent.id, given);
+    const stores = storesOf(data, memory);
+    const notice = agent.hears.includes(event.kind) ? pendingNotice(event, memory, stores) : undefined;
+    const briefing = event.kind === 'prompt' ? memory.briefing : undefined;
+    answer.forModel = [briefing, notice?.text].filter(Boolean).join('\n\n') || undefined;
+    const inTurn = event.kind === 'before-tool' && isTurnRunning(event, memory, stores);
+    if (!notice && isHeartbeat(event, inTurn)) {
+      for (const store of stores) touchTurn(store, event.chat);
+    } else {
+      answer.warning = await record(data, agent, event, {
+        firstStore: stores[0],
+        mayOpenTurn: OPENING.includes(event.kind) && !inTurn,
+        toldUntil: notice?.until,
+      });
+    }
+  } catch (error) {
+    noteFailure(data, agent.id, faultOf(error));
+    if (given.kind === 'prompt') answer.warning = { kind: 'failed', fault: faultOf(error) };
+  }
+  return answer;
+}
+
+/** Such an event only updates the turn's heartbeat, so it needs no place in the queue. */
+function isHeartbeat(event: AgentEvent, inTurn: boolean): boolean {
+  if (event.kind === 'before-tool') return inTurn && event.paths.length === 0 && event.subagent === undefined;
+  return event.kind === 'activity' || event.kind === 'after-tool';
+}
+
+function isTurnRunning(event: AgentEvent, memory: ChatMemory, [firstStore]: Store[]): boolean {
+  if (!firstStore) return false;
+  return memory.turn?.phase === 'working' && readRecent(firstStore).running.some((turn) => turn.chat === event.chat);
+}
+
+function pendingNotice(
+  event: AgentEvent,
+  memory: ChatMemory,
+  stores: Store[],
+): { text: string; until: number } | undefined {
+  const since = Math.max(memory.heardUntil, event.kind === 'prompt' ? 0 : (memory.turn?.toldUntil ?? 0));
+  const folders = stores.map((store) => ({ store, operations: operationsSince(store, since) }));
+  const times = folders.flatMap(({ operations }) => operations.map(({ at }) => at));
+  return stores[0] && times.length > 0
+    ? { text: noticeText(stores[0], folders), until: Math.max(...times) }
+    : undefined;
+}
+
+/** The whole history is read only when the recent one may not reach back that far. */
+function operationsSince(store: Store, since: number): Operation[] {
+  const { operations } = readRecent(store);
+  const [oldest] = operations;
+  const mayBeMore = oldest !== undefined && oldest.id > 1 && oldest.at > since;
+  return (mayBeMore ? readHistory(store).operations : operations).filter(({ at }) => at > since);
+}
+
+async function record(
+  data: DataDirectory,
+  agent: Agent,
+  event: AgentEvent,
+  { firstStore, mayOpenTurn, toldUntil }: Recording,
+): Promise<HookWarning | undefined> {
+  const at = Math.floor(Date.now() - process.uptime() * 1000);
+  const toolCwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
+  const cwd = firstStore ? toolCwd : startingDirectory(data, event, toolCwd);
+  const timeout = agent.timeCaps?.[event.kind] ?? HOOK_TIMEOUT_SECONDS;
+  const { settings } = readSettings(data, firstStore ?? knownStoreFor(data, path.join(cwd, 'file')));
+  const seconds = Math.min(settings.hookWaitSeconds, timeout * USABLE_TIME);
+  const deadline = at + seconds * 1000;
+  const ticket = enqueue(data, {
+    agent: agent.id,
+    event: 'prompt' in event && !settings.recording ? { ...event, prompt: UNRECORDED_PROMPT } : event,
+    cwd,
+    caller: mayOpenTurn ? identifyCaller(agent.id, data.env) : {},
+    at,
+    hook: identifyProcess(process.pid),
+    deadline,
+    targets: targetsOf(data, event, toolCwd).map((file) => ({ path: file, stamp: stampOfTarget(file) })),
+    toldUntil,
+  });
+  const outOfTime = new Promise<HookWarning | undefined>((resolve) => {
+    setTimeout(() => {
+      startInBackground(data, ['hook', BACKGROUND_TASKS.finish, ticket]);
+      resolve(event.kind === 'prompt' ? { kind: 'slow', seconds } : undefined);
+    }, deadline - Date.now());
+  });
+  const delivered = deliver(data, ticket).then((fault) => fault && { kind: 'failed' as const, fault });
+  return Promise.race([delivered, outOfTime]);
+}
+
+/** A chat may be first seen after a `cd`, as when its agent is connected mid-way. */
+function startingDirectory(data: DataDirectory, { startedIn }: AgentEvent, cwd: string): string {
+  if (!startedIn || relativeTo(startedIn, data.userHome) !== undefined) return cwd;
+  const above = upwardsFrom(cwd);
+  const depth = above.indexOf(startedIn);
+  return depth === -1 ? cwd : (above.slice(0, depth).find(isLinkedWorktree) ?? startedIn);
+}
+
+function targetsOf(data: DataDirectory, event: AgentEvent, cwd: string): string[] {
+  const named = event.kind === 'before-tool' ? event.paths.filter((file) => !file.includes('\0')) : [];
+  return named.map((file) =>
+    path.resolve(
+      cwd,
+      file.replace(/^~(?=[/\\])/, () => data.userHome),
+    ),
+  );
+}

@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import type { Writable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import {
+  changeMarks,
+  listChanges,
+  noteSave,
+  readVersion,
+  Store,
+  writePatch,
+  type Changes,
+  type FileChange,
+  type Mark,
+  type Scope,
+  type Side,
+  type StoreAddress,
+} from '../../checkpoints';
+
+const NAMES = new Intl.Collator(undefined, { numeric: true });
+
+export interface ScopeInput {
+  store: StoreAddress;
+  scope: Scope;
+}
+
+export function changesOf({ store, scope }: ScopeInput): Promise<Changes> {
+  return listChanges(Store.at(store), scope);
+}
+
+/** Files come in the explorer's order, so that the list, the tree and the J and K keys all agree. */
+export async function changesInExplorerOrder(input: ScopeInput): Promise<Changes> {
+  const changes = await changesOf(input);
+  return { ...changes, files: inExplorerOrder(changes.files) };
+}
+
+/** `id` is the content's, from the list of changes, and spares comparing the scope again. */
+export function versionOfFile(
+  input: ScopeInput & { side: Side; path: string; id?: string },
+): Promise<Buffer | undefined> {
+  return readVersion(Store.at(input.store), input.scope, input.side, input.path, input.id);
+}
+
+/** It does not end `output`. */
+export function streamChanges(
+  { store, scope, paths }: ScopeInput & { paths: string[] },
+  output: Writable,
+): Promise<void> {
+  return writePatch(Store.at(store), scope, paths, output);
+}
+
+export async function savePatchFile({ file, ...input }: ScopeInput & { file: string }): Promise<void> {
+  const output = fs.createWriteStream(file);
+  await Promise.all([streamChanges({ ...input, paths: [] }, output).finally(() => output.end()), finished(output)]);
+}
+
+export function updateMarks({
+  store,
+  ...change
+}: {
+  store: StoreAddress;
+  add: Mark[];
+  remove: string[];
+}): Promise<void> {
+  return changeMarks(Store.at(store), change);
+}
+
+export function recordSave({ store, path }: { store: StoreAddress; path: string }): Promise<void> {
+  return noteSave(Store.at(store), path);
+}
+
+function inExplorerOrder(files: FileChange[]): FileChange[] {
+  return files
+    .map((file) => ({ file, names: file.path.split('/') }))
+    .sort((a, b) => compareNames(a.names, b.names))
+    .map(({ file }) => file);
+}
+
+function compareNames(a: string[], b: string[]): number {
+  const level = a.findIndex((name, index) => name !== b[index]);
+  if (level === -1) return a.length - b.length;
+  const foldersFirst = Number(level === a.length - 1) - Number(level === b.length - 1);
+  return foldersFirst || NAMES.compare(a[level] ?? '', b[level] ?? '');
+}

@@ -1,0 +1,91 @@
+// The only ways to open a store: to write, to read, and to delete it.
+import fs from 'node:fs';
+import { isFault } from '../../system/faults';
+import { remove, uniqueName } from '../../system/files';
+import { withLock } from '../../system/lock';
+import { DamagedObject } from '../git/object-format';
+import { requireWorkingGit } from '../git/version';
+import { migrate } from '../journal/migration';
+import { Session, Writer } from '../session/session';
+import { STORE_FILES } from '../store/layout';
+import type { Store } from '../store/store';
+import { hasIntent, recover } from './intent';
+import { markDamaged, reseal } from './repair';
+
+const LOCK_WAIT_MS = 10 * 60_000;
+
+/** Takes the lock. Before the work, it migrates an older format and completes an operation that a crash cut short. */
+export function withWriter<T>(
+  store: Store,
+  work: (writer: Writer) => Promise<T> | T,
+  waitMs = LOCK_WAIT_MS,
+): Promise<T> {
+  return locked(store, waitMs, () => writing(store, work));
+}
+
+/** Deletes a store, after its last writer's work. `settle` runs as soon as the store is gone. */
+export async function deleteStore(
+  store: Store,
+  { lastWork, settle }: { lastWork?: (writer: Writer) => Promise<void>; settle?: () => void } = {},
+): Promise<void> {
+  store.checkFormat();
+  if (!store.record) return;
+  // Renamed first, so that a crash leaves no half of a store in use.
+  const doomed = `${store.data.stores}.${uniqueName()}.tmp`;
+  await locked(store, LOCK_WAIT_MS, async () => {
+    // A store that is too damaged to open can still be deleted.
+    if (lastWork ?? hasIntent(store)) await writing(store, (writer) => lastWork?.(writer));
+    fs.renameSync(store.directory, doomed);
+    settle?.();
+  }).finally(() => remove(doomed));
+}
+
+/** Takes no lock, so it never holds up a hook. */
+export async function withReader<T>(store: Store, work: (session: Session) => Promise<T>): Promise<T> {
+  await recoverIfIdle(store);
+  store.ensure();
+  return using(new Session(store), work);
+}
+
+/** Completes an operation whose process has died, so that no reader sees half of it. */
+export async function recoverIfIdle(store: Store): Promise<void> {
+  try {
+    if (hasIntent(store) && !store.isRemoved) await withWriter(store, () => undefined, 0);
+  } catch (error) {
+    if (!isFault(error, 'locked')) throw error;
+  }
+}
+
+/** Creates the store again once it has the lock, since the previous holder may have deleted it. */
+function locked<T>(store: Store, waitMs: number, work: () => Promise<T>): Promise<T> {
+  const ensure = (): void => store.ensure();
+  ensure();
+  const ensured = (): Promise<T> => {
+    ensure();
+    return work();
+  };
+  return withLock(store.file(STORE_FILES.lock), waitMs, ensured, ensure);
+}
+
+function writing<T>(store: Store, work: (writer: Writer) => Promise<T> | T): Promise<T> {
+  migrate(store);
+  return using(new Writer(store), async (writer) => {
+    await recover(writer);
+    const result = await work(writer);
+    reseal(writer);
+    return result;
+  });
+}
+
+async function using<S extends Session, T>(session: S, work: (session: S) => Promise<T>): Promise<T> {
+  try {
+    return await work(session);
+  } catch (error) {
+    if (!(error instanceof DamagedObject)) throw error;
+    await requireWorkingGit(session.shadow);
+    markDamaged(session.store, error.how);
+    throw error;
+  } finally {
+    session.close();
+  }
+}

@@ -1,0 +1,162 @@
+// With `temporary-file.ts`, the only code that writes in a folder, but for the line that `includePath` adds on request.
+import fs from 'node:fs';
+import { Failure, hasCode } from '../../system/faults';
+import { flushToDiskAsync, renameOver, statOf } from '../../system/files';
+import { inBatches, paced } from '../../system/pacer';
+import { ancestorsOf, childOf, onDisk, parentOf } from '../../system/paths';
+import { sameEntry, type Entry } from '../git/entry';
+import type { Objects } from '../git/objects';
+import { sameButForChangeTime, sameStamp, stampOf, type Stamp } from '../git/stamp';
+import type { Controls } from '../model/plans';
+import { Disk, readDirectory } from './disk';
+import { giveOwner, writeTemporary } from './temporary-file';
+
+/** One path's change: what is there, and what is to be. */
+export interface FileEdit {
+  path: string;
+  from?: Entry;
+  to?: Entry;
+}
+
+export interface Writing extends Controls {
+  root: string;
+  objects: Objects;
+  /** Part of the name of every temporary file, so that a later process can sweep them. */
+  token: string;
+  /** Leave alone a file that is not as its edit expects, in place of failing. */
+  lenient?: boolean;
+}
+
+interface Pending extends FileEdit {
+  stamp?: Stamp;
+  isHardLinked?: boolean;
+  temporary?: string;
+}
+
+/**
+ * Applies the edits that are not done yet. All new content is on disk, under temporary names,
+ * before the first file changes, so a full disk stops it while nothing has. Those of `emptied` that end up empty are removed.
+ */
+export async function applyEdits(
+  writing: Writing,
+  edits: FileEdit[],
+  emptied = directoriesOfDeletions(edits),
+): Promise<void> {
+  const { root, signal } = writing;
+  const disk = new Disk(root);
+  const pending = await stillToDo(writing, disk, edits);
+  const [writes, deletions] = [pending.filter((edit) => edit.to), pending.filter((edit) => !edit.to)];
+  let done = 0;
+  const advance = (): void => {
+    if (signal?.aborted) throw new Failure({ kind: 'cancelled' });
+    writing.onProgress?.(Math.floor(++done / 2), pending.length);
+  };
+
+  await inBatches([...writes.entries()], async ([i, edit]) => {
+    const nearest = ancestorsOf(edit.path).findLast((directory) => disk.kindOf(directory) === 'directory') ?? '';
+    edit.temporary = childOf(nearest, `.turnback-${writing.token}-${i}.tmp`);
+    if (edit.to) await writeTemporary(root, writing.objects, edit.temporary, edit.to, edit.from && edit.path);
+    advance();
+  });
+  await paced(deletions, (edit) => {
+    if (isAsExpected(writing, edit)) fs.unlinkSync(onDisk(root, edit.path));
+    done++;
+    advance();
+  });
+  const needed = new Set(writes.flatMap((edit) => ancestorsOf(edit.path)));
+  removeIfEmpty(
+    root,
+    emptied.filter((directory) => !needed.has(directory)),
+  );
+  const made = new Set<string>();
+  await paced(writes, (edit) => {
+    makeRoom(root, edit.path, made);
+    const temporary = onDisk(root, edit.temporary ?? '');
+    if (isAsExpected(writing, edit)) renameOver(temporary, onDisk(root, edit.path));
+    else fs.unlinkSync(temporary);
+    advance();
+  });
+  // Without a flush, a power cut could undo a logged operation. The "." makes it skip a path that is no directory.
+  await inBatches(directoriesAbove(edits), (directory) => flushToDiskAsync(onDisk(root, childOf(directory, '.'))));
+}
+
+export function sweepTemporaries({ root, token }: Writing, edits: FileEdit[]): void {
+  const disk = new Disk(root);
+  for (const directory of directoriesAbove(edits)) {
+    if (disk.kindOf(directory) !== 'directory') continue;
+    const left = readDirectory(root, directory).filter(({ name }) => name.startsWith(`.turnback-${token}-`));
+    for (const { name } of left) fs.unlinkSync(onDisk(root, childOf(directory, name)));
+  }
+}
+
+function directoriesAbove(edits: FileEdit[]): string[] {
+  return [...new Set(['', ...edits.flatMap((edit) => ancestorsOf(edit.path))])];
+}
+
+function directoriesOfDeletions(edits: FileEdit[]): string[] {
+  return edits.flatMap((edit) => (edit.to ? [] : ancestorsOf(edit.path)));
+}
+
+/** Deepest first. A directory that holds anything stays. */
+function removeIfEmpty(root: string, directories: string[]): void {
+  const disk = new Disk(root);
+  for (const directory of [...new Set(directories)].sort((a, b) => b.length - a.length)) {
+    try {
+      if (disk.kindOf(directory) === 'directory') fs.rmdirSync(onDisk(root, directory));
+    } catch (error) {
+      if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'EACCES', 'EPERM', 'EBUSY')) throw error;
+    }
+  }
+}
+
+/** Reads each file again: no stamp is trusted where bytes are about to be replaced. */
+async function stillToDo({ lenient }: Writing, disk: Disk, edits: FileEdit[]): Promise<Pending[]> {
+  const pending: Pending[] = [];
+  const changed: string[] = [];
+  await paced(edits, async (edit) => {
+    const { entry, stamp, isHardLinked, unreadable } = await disk.file(edit.path);
+    if (!unreadable && sameEntry(entry, edit.from)) pending.push({ ...edit, stamp, isHardLinked });
+    else if (unreadable || !sameEntry(entry, edit.to)) changed.push(edit.path);
+  });
+  const deleted = new Set(pending.filter((edit) => !edit.to).map((edit) => edit.path));
+  const withRoom: Pending[] = [];
+  await paced(pending, (edit) => {
+    if (edit.from ?? disk.obstaclesTo(edit.path).every((path) => deleted.has(path))) withRoom.push(edit);
+    else changed.push(edit.path);
+  });
+  if (changed.length > 0 && !lenient) throw changedMeanwhile(changed);
+  return withRoom;
+}
+
+/** Checks a file's stat data once more, just before it is replaced. */
+function isAsExpected({ root, lenient }: Writing, edit: Pending): boolean {
+  const stats = statOf(onDisk(root, edit.path));
+  const now = stats && stampOf(stats);
+  // Replacing one name of a hard-linked file moves the change time of its other names.
+  const relinked = now && edit.stamp && edit.isHardLinked && sameButForChangeTime(now, edit.stamp);
+  if (sameStamp(now, edit.stamp) || relinked) return true;
+  if (lenient) return false;
+  throw changedMeanwhile([edit.path]);
+}
+
+export function changedMeanwhile(paths: string[]): Failure {
+  return new Failure({ kind: 'changed-meanwhile', paths });
+}
+
+/** Makes the directories above a path, never through a link, and removes empty ones that have its name. */
+function makeRoom(root: string, path: string, made: Set<string>): void {
+  for (const directory of ancestorsOf(path).filter((ancestor) => !made.has(ancestor))) {
+    if (!statOf(onDisk(root, directory))?.isDirectory()) {
+      fs.mkdirSync(onDisk(root, directory));
+      giveOwner(onDisk(root, directory), onDisk(root, parentOf(directory)), false);
+    }
+    made.add(directory);
+  }
+  if (statOf(onDisk(root, path))?.isDirectory()) removeEmptyTree(root, path);
+}
+
+function removeEmptyTree(root: string, directory: string): void {
+  for (const { name, kind } of readDirectory(root, directory))
+    if (kind === 'directory') removeEmptyTree(root, childOf(directory, name));
+  fs.rmdirSync(onDisk(root, directory));
+}

@@ -1,0 +1,92 @@
+import type { BranchEvent, LogEntry, Mark, Operation, Turn } from '../model/history';
+
+/** What the journal's lines add up to. Lists are oldest first. */
+export interface HistoryState {
+  entries: LogEntry[];
+  operations: Operation[];
+  branches: BranchEvent[];
+  /** By key. */
+  marks: ReadonlyMap<string, Mark>;
+  archived: string[];
+  /** Operations that undo can take back, and undos that redo can, each latest last. */
+  done: number[];
+  undone: number[];
+  nextTurn: number;
+  nextOperation: number;
+  isMigrated: boolean;
+  /** The time of the last line, and of the last one that did more than change marks. */
+  lastAt: number;
+  changedAt: number;
+}
+
+export const EMPTY_HISTORY: HistoryState = {
+  entries: [],
+  operations: [],
+  branches: [],
+  marks: new Map(),
+  archived: [],
+  done: [],
+  undone: [],
+  nextTurn: 1,
+  nextOperation: 1,
+  isMigrated: false,
+  lastAt: 0,
+  changedAt: 0,
+};
+
+/** A state that records are being applied to. It copies what it changes, so the state that it began with stays as it is. */
+export class HistoryDraft {
+  readonly state: HistoryState;
+  private readonly copied = new Set<LogEntry>();
+  private copiedMarks?: Map<string, Mark>;
+
+  constructor(from: HistoryState) {
+    const { entries, operations, done, undone } = from;
+    this.state = { ...from, entries: [...entries], operations: [...operations], done: [...done], undone: [...undone] };
+  }
+
+  addEntry(entry: LogEntry): void {
+    this.state.entries.push(entry);
+    this.copied.add(entry);
+    this.state.nextTurn = entry.id + 1;
+  }
+
+  /** A new turn ends the chance to redo. */
+  addTurn(turn: Turn): void {
+    this.addEntry(turn);
+    this.state.undone = [];
+  }
+
+  addOperation(operation: Operation): void {
+    const { state } = this;
+    state.operations.push(operation);
+    state.nextOperation = operation.id + 1;
+    if (operation.kind === 'undo') {
+      state.done.pop();
+      state.undone.push(operation.id);
+    } else {
+      state.done.push(operation.id);
+      state.undone = operation.kind === 'redo' ? state.undone.slice(0, -1) : [];
+    }
+  }
+
+  /** Does nothing if there is no such entry. */
+  changeEntry(id: number, change: (entry: LogEntry) => unknown): void {
+    const { entries } = this.state;
+    const index = entries.findLastIndex((entry) => entry.id === id);
+    const found = entries[index];
+    if (!found) return;
+    const entry = (entries[index] = this.copied.has(found) ? found : structuredClone(found));
+    this.copied.add(entry);
+    change(entry);
+  }
+
+  changeTurn(id: number, change: (turn: Turn) => unknown): void {
+    this.changeEntry(id, (entry) => entry.kind === 'turn' && change(entry));
+  }
+
+  changeMarks(change: (marks: Map<string, Mark>) => void): void {
+    this.state.marks = this.copiedMarks ??= new Map(this.state.marks);
+    change(this.copiedMarks);
+  }
+}

@@ -1,0 +1,108 @@
+import { Failure } from '../../system/faults';
+import { MANUAL, type Chat, type LogEntry, type Mark, type Operation, type Turn } from '../model/history';
+import { spanOf, spanOfOperation, type Span, type SpanRef } from '../model/points';
+import { EMPTY_HISTORY, HistoryDraft, type HistoryState } from './history-draft';
+import { typeOf } from './record-table';
+import type { JournalLine } from './records';
+
+/** A folder's history as of one line of its journal. It never changes. Lists are oldest first. */
+export class History {
+  private cachedTurns?: Turn[];
+
+  constructor(readonly state: HistoryState = EMPTY_HISTORY) {}
+
+  /** Turns and manual checkpoints. */
+  get entries(): LogEntry[] {
+    return this.state.entries;
+  }
+
+  get turns(): Turn[] {
+    return (this.cachedTurns ??= this.entries.filter((entry) => entry.kind === 'turn'));
+  }
+
+  get operations(): Operation[] {
+    return this.state.operations;
+  }
+
+  get marks(): ReadonlyMap<string, Mark> {
+    return this.state.marks;
+  }
+
+  get running(): Turn[] {
+    return this.turns.filter((turn) => turn.state === 'running');
+  }
+
+  get chats(): Chat[] {
+    const chats = new Map<string, Chat>();
+    for (const entry of this.entries) {
+      const id = entry.chat;
+      const [agent, title] = entry.kind === 'turn' ? [entry.agent, entry.prompt] : [MANUAL, entry.name];
+      const chat = chats.get(id) ?? { id, agent, title, archived: this.state.archived.includes(id), entries: [] };
+      chats.set(id, chat);
+      chat.entries.push(entry);
+    }
+    return [...chats.values()];
+  }
+
+  /** The operation that an undo would take back. */
+  get undoable(): Operation | undefined {
+    return this.findOperation(this.state.done.at(-1));
+  }
+
+  /** The undo that a redo would take back. */
+  get redoable(): Operation | undefined {
+    return this.findOperation(this.state.undone.at(-1));
+  }
+
+  span(ref: SpanRef): Span {
+    if (typeof ref === 'number' || ref === 'last') return spanOf(this.entry(ref));
+    const id = Number(ref.slice('op:'.length));
+    const operation = this.findOperation(id);
+    if (!operation) throw new Failure({ kind: 'no-operation', id });
+    return spanOfOperation(operation);
+  }
+
+  entry(ref: number | 'last'): LogEntry {
+    const entry = ref === 'last' ? this.entries.at(-1) : this.findEntry(ref);
+    if (!entry) throw new Failure({ kind: 'no-turn', ref, latest: this.entries.at(-1)?.id });
+    return entry;
+  }
+
+  /** Refuses a manual checkpoint and an operation, which have no prompt. */
+  turn(ref: SpanRef): Turn {
+    const { entry } = this.span(ref);
+    if (entry?.kind !== 'turn') throw new Failure({ kind: 'not-a-turn', ref });
+    return entry;
+  }
+
+  chat(id: string): Chat {
+    const chat = this.chats.find((candidate) => candidate.id === id);
+    if (!chat) throw new Failure({ kind: 'no-chat', chat: id });
+    return chat;
+  }
+
+  findEntry(id: number | undefined): LogEntry | undefined {
+    return this.entries.findLast((entry) => entry.id === id);
+  }
+
+  followedBy(lines: JournalLine[]): History {
+    if (lines.length === 0) return this;
+    const draft = new HistoryDraft(this.state);
+    const { state } = draft;
+    for (const line of lines) {
+      try {
+        typeOf(line).apply(draft, line);
+      } catch {
+        // A damaged line costs that line alone.
+        continue;
+      }
+      state.lastAt = Math.max(state.lastAt, line.at);
+      if (line.type !== 'mark' && line.type !== 'unmark') state.changedAt = state.lastAt;
+    }
+    return new History(state);
+  }
+
+  private findOperation(id: number | undefined): Operation | undefined {
+    return this.operations.findLast((operation) => operation.id === id);
+  }
+}

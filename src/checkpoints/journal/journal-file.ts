@@ -1,0 +1,46 @@
+import fs from 'node:fs';
+import { isObject, replaceFile, statOf } from '../../system/files';
+import { upgradeLine } from './format-1';
+import type { JournalLine, JournalRecord } from './records';
+
+export interface Lines {
+  lines: JournalLine[];
+  /** Just past the last line end. A line without one is still being written, or was cut short. */
+  offset: number;
+}
+
+/** Lines of format 1 come out as format 2 has them. */
+export function readLines(file: string, from: number, mostBytes = Infinity): Lines {
+  if (sizeOf(file) <= from) return { lines: [], offset: from };
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    const room = Buffer.allocUnsafe(Math.min(mostBytes, Math.max(0, fs.fstatSync(descriptor).size - from)));
+    const bytes = room.subarray(0, fs.readSync(descriptor, room, 0, room.length, from));
+    const whole = bytes.lastIndexOf(10) + 1;
+    return { lines: bytes.toString('utf8', 0, whole).split('\n').flatMap(parseLine), offset: from + whole };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function parseLine(text: string): JournalLine[] {
+  try {
+    const line: unknown = JSON.parse(text || 'null');
+    return isObject(line) && typeof line.at === 'number' ? [upgradeLine(line as JournalLine)] : [];
+  } catch {
+    return [];
+  }
+}
+
+export function sizeOf(file: string): number {
+  return Number(statOf(file)?.size ?? 0);
+}
+
+export function writeLines(file: string, lines: JournalLine[]): void {
+  replaceFile(file, lines.map((line) => `${JSON.stringify(line)}\n`).join(''), { durable: true });
+}
+
+/** Dates records so that they follow a line of this time. */
+export function datedAfter(lastAt: number, records: JournalRecord[]): JournalLine[] {
+  return records.map((record, i) => ({ ...record, at: lastAt + 1 + i }));
+}

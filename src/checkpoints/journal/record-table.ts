@@ -1,0 +1,218 @@
+// One entry for each type of record. Reading, retention, forgetting and adopting know records only through this table.
+import { MANUAL, type CheckpointId, type Operation, type Subject, type Turn } from '../model/history';
+import type { SpanName } from '../model/points';
+import type { HistoryDraft } from './history-draft';
+import type { JournalLine, JournalRecord } from './records';
+
+export interface RecordType<Line = JournalLine> {
+  apply(history: HistoryDraft, line: Line): void;
+  /** The checkpoints that garbage collection must keep while the record exists. */
+  keeps(line: Line): (CheckpointId | undefined)[];
+  /** The record is deleted together with its owner. */
+  owner(line: Line): Owner;
+  /** The record as it reads after another history has been put before its own. */
+  renumber(line: Line, shift: Shift): Line;
+}
+
+/** With no field set, the record belongs to the folder. `rewrite` ones last only until the journal is rewritten. */
+export interface Owner {
+  turn?: number;
+  operation?: number;
+  chat?: string;
+  rewrite?: boolean;
+}
+
+/** What the earlier history adds to each number, and its own undo stack. */
+export interface Shift {
+  turns: number;
+  operations: number;
+  done: number[];
+}
+
+const keepsNothing = (): [] => [];
+
+/** Turn 0 stands for no turn. */
+const OF_A_TURN = {
+  keeps: keepsNothing,
+  owner: ({ turn }: { turn?: number }): Owner => ({ turn }),
+  renumber: <Line extends { turn?: number }>(line: Line, { turns }: Shift): Line => ({
+    ...line,
+    turn: line.turn && line.turn + turns,
+  }),
+};
+
+const UNNUMBERED = { keeps: keepsNothing, renumber: <Line>(line: Line): Line => line };
+
+const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Type>> } = {
+  start: {
+    ...OF_A_TURN,
+    apply: (history, line) => history.addTurn(newTurn(line)),
+    keeps: ({ before }) => [before],
+    renumber: (line, shift) => ({ ...OF_A_TURN.renumber(line, shift), key: line.key ?? line.at }),
+  },
+  write: {
+    ...OF_A_TURN,
+    apply: (history, { turn: id, at, paths, saved = [], elsewhere = [], before }) =>
+      history.changeTurn(id, (turn) => {
+        turn.lastEventAt = at;
+        turn.writes.push(...paths.map((path) => ({ path, at })));
+        turn.outside = [...turn.outside, ...saved];
+        turn.elsewhere.push(...elsewhere);
+        turn.before = before ?? turn.before;
+      }),
+    keeps: ({ before }) => [before],
+  },
+  end: {
+    ...OF_A_TURN,
+    apply: (history, { turn: id, at, ending }) =>
+      history.changeTurn(id, (turn) => {
+        Object.assign(turn, ending, { endedAt: at, lastEventAt: ending.closedLate ? turn.lastEventAt : at });
+      }),
+    keeps: ({ ending }) => [ending.after],
+  },
+  resume: {
+    ...OF_A_TURN,
+    apply: (history, { turn: id, at }) =>
+      history.changeTurn(id, (turn) => {
+        Object.assign(turn, {
+          state: 'running',
+          lastEventAt: at,
+          after: undefined,
+          endedAt: undefined,
+          failure: undefined,
+        });
+      }),
+  },
+  checkpoint: {
+    ...OF_A_TURN,
+    apply(history, { turn: id, name, at, checkpoint }) {
+      requireText(name, checkpoint);
+      history.addEntry({ kind: 'checkpoint', id, chat: MANUAL, name, at, checkpoint, pictures: {} });
+    },
+    keeps: ({ checkpoint }) => [checkpoint],
+  },
+  operation: {
+    apply: (history, { operation, at }) => history.addOperation({ ...operation, at }),
+    keeps: ({ operation }) => [operation.before, operation.after],
+    owner: ({ operation }) => ({ operation: operation.id }),
+    renumber: (line, shift) => ({ ...line, operation: renumberOperation(line.operation, shift) }),
+  },
+  archive: {
+    ...UNNUMBERED,
+    apply({ state }, { chat, archived }) {
+      state.archived = [...state.archived.filter((other) => other !== chat), ...(archived ? [chat] : [])];
+    },
+    owner: ({ chat }) => ({ chat }),
+  },
+  mark: {
+    ...OF_A_TURN,
+    apply: (history, { turn, marks }) =>
+      history.changeMarks((all) => marks.forEach((mark) => all.set(mark.key, { ...mark, turn }))),
+  },
+  unmark: {
+    ...OF_A_TURN,
+    apply: (history, { keys }) => history.changeMarks((all) => keys.forEach((key) => all.delete(key))),
+  },
+  save: {
+    ...OF_A_TURN,
+    apply: (history, { turn: id, path }) => history.changeTurn(id, (turn) => turn.savedByPerson.push(path)),
+  },
+  branch: {
+    ...OF_A_TURN,
+    apply({ state }, { kind, at, madeAt = at, turn, source, chat, operation }) {
+      state.branches = [...state.branches, { kind, at: madeAt, turn, source, chat, operation }];
+    },
+    renumber: (line, shift) => ({
+      ...OF_A_TURN.renumber(line, shift),
+      operation: line.operation && line.operation + shift.operations,
+    }),
+  },
+  preview: {
+    ...OF_A_TURN,
+    apply: (history, { turn, side, file }) => history.changeEntry(turn, ({ pictures }) => (pictures[side] = file)),
+  },
+  pruned: {
+    apply({ state }, { nextTurn, nextOperation, done, undone }) {
+      Object.assign(state, { nextTurn, nextOperation, done: [...done], undone: [...undone] });
+    },
+    keeps: keepsNothing,
+    owner: () => ({ rewrite: true }),
+    renumber: (line, { turns, operations, done }) => ({
+      ...line,
+      nextTurn: line.nextTurn + turns,
+      nextOperation: line.nextOperation + operations,
+      done: [...done, ...line.done.map((id) => id + operations)],
+      undone: line.undone.map((id) => id + operations),
+    }),
+  },
+  migrated: {
+    ...UNNUMBERED,
+    apply: ({ state }) => (state.isMigrated = true),
+    owner: () => ({ rewrite: true }),
+  },
+};
+
+/**
+ * A later release may add types without a new format. Such a record is kept, along with every checkpoint that it may
+ * name. If it has a `turn` or a `chat`, that owns it.
+ */
+const UNKNOWN_TYPE: RecordType<JournalLine & { turn?: unknown; chat?: unknown }> = {
+  apply: () => undefined,
+  keeps: (line) => JSON.stringify(line).match(/\b[0-9a-f]{40}\b/g) ?? [],
+  owner: ({ turn, chat }) => (typeof turn === 'number' ? { turn } : typeof chat === 'string' ? { chat } : {}),
+  renumber: (line, shift) =>
+    typeof line.turn === 'number' ? OF_A_TURN.renumber(line as JournalLine<'resume'>, shift) : line,
+};
+
+export function typeOf(line: JournalLine): RecordType {
+  return Object.hasOwn(RECORD_TYPES, line.type) ? RECORD_TYPES[line.type] : UNKNOWN_TYPE;
+}
+
+function newTurn({ turn: id, origin, before, late, at, key = at }: JournalLine<'start'>): Turn {
+  requireText(origin.prompt, before);
+  return {
+    id,
+    ...origin,
+    kind: 'turn',
+    key,
+    state: 'running',
+    startedAt: at,
+    lastEventAt: at,
+    before,
+    files: 0,
+    checkoutMoved: false,
+    writes: [],
+    outside: [],
+    elsewhere: [],
+    savedByPerson: [],
+    pictures: {},
+    startedLate: late === true,
+    closedLate: false,
+    doubtful: [],
+  };
+}
+
+function requireText(...fields: unknown[]): void {
+  if (fields.some((field) => typeof field !== 'string')) throw new Error('The record is damaged.');
+}
+
+function renumberOperation(operation: Omit<Operation, 'at'>, shift: Shift): Omit<Operation, 'at'> {
+  const { id, turn, reverses, subject } = operation;
+  return {
+    ...operation,
+    id: id + shift.operations,
+    turn: turn && turn + shift.turns,
+    reverses: reverses && reverses + shift.operations,
+    subject: renumberSubject(subject, shift),
+  };
+}
+
+function renumberSubject(subject: Subject, { turns, operations }: Shift): Subject {
+  const moved = (span: SpanName): SpanName => ({
+    ...span,
+    id: span.id + (span.kind === 'operation' ? operations : turns),
+  });
+  if (subject.kind === 'restore') return { ...subject, span: moved(subject.span) };
+  if (subject.kind === 'titled' || !('span' in subject.scope)) return subject;
+  return { ...subject, scope: { ...subject.scope, span: moved(subject.scope.span) } };
+}

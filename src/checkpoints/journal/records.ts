@@ -1,0 +1,52 @@
+// What the journal can hold. `record-table.ts` says what each type means.
+import type { BranchEvent, CheckpointId, Mark, Operation, Side, Turn, TurnOrigin } from '../model/history';
+
+export type JournalRecord =
+  /** `key` is given only once the turn has been renumbered. Until then it is the line's time. */
+  | { type: 'start'; turn: number; origin: TurnOrigin; before: CheckpointId; late?: boolean; key?: number }
+  /** `before` replaces the turn's own, when left-out files were saved into it. */
+  | { type: 'write'; turn: number; paths: string[]; elsewhere?: string[]; saved?: string[]; before?: CheckpointId }
+  | { type: 'end'; turn: number; ending: TurnEnding }
+  | { type: 'resume'; turn: number }
+  | { type: 'checkpoint'; turn: number; name: string; checkpoint: CheckpointId }
+  | { type: 'operation'; operation: Omit<Operation, 'at'> }
+  | { type: 'archive'; chat: string; archived: boolean }
+  | { type: 'mark'; turn: number; marks: Omit<Mark, 'turn'>[] }
+  | { type: 'unmark'; turn: number; keys: string[] }
+  | { type: 'save'; turn: number; path: string }
+  /** `madeAt` is given for one that a migration brought in, whose line is later than that. */
+  | ({ type: 'branch'; madeAt?: number } & Omit<BranchEvent, 'at'>)
+  | { type: 'preview'; turn: number; side: Side; file: string }
+  /** Ends a rewritten journal, and keeps what its dropped lines implied. */
+  | { type: 'pruned'; nextTurn: number; nextOperation: number; done: number[]; undone: number[] }
+  /** The journal holds all that format 1 kept beside it. */
+  | { type: 'migrated' };
+
+/** Times rise strictly from line to line, so they also give the order. */
+export type JournalLine<Type = JournalRecord['type']> = Extract<JournalRecord, { type: Type }> & { at: number };
+
+export type TurnEnding = Pick<
+  Turn,
+  'after' | 'files' | 'checkoutMoved' | 'outside' | 'closedLate' | 'doubtful' | 'failure'
+> & {
+  state: 'finished' | 'interrupted';
+};
+
+/** One record for each turn, since a mark is deleted with its turn. */
+export function marking(marks: Mark[]): JournalRecord[] {
+  return byTurn(marks).map(([turn, own]) => ({
+    type: 'mark',
+    turn,
+    marks: own.map(({ key, path }) => ({ key, path })),
+  }));
+}
+
+export function unmarking(marks: Mark[]): JournalRecord[] {
+  return byTurn(marks).map(([turn, own]) => ({ type: 'unmark', turn, keys: own.map(({ key }) => key) }));
+}
+
+function byTurn(marks: Mark[]): [turn: number, marks: Mark[]][] {
+  const groups = new Map<number, Mark[]>();
+  for (const mark of marks) if (!groups.get(mark.turn)?.push(mark)) groups.set(mark.turn, [mark]);
+  return [...groups];
+}

@@ -1,0 +1,37 @@
+// What a comparison finds.
+import type { Note } from './notes';
+
+export interface FileChange {
+  path: string;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  from?: string;
+  added: number;
+  removed: number;
+  binary: boolean;
+  /** Too large or too rearranged to compare by line: it has no hunks, and every line counts as changed. */
+  wholeFile: boolean;
+  editedLater: boolean;
+  /** The disk holds the earlier version again. */
+  reverted: boolean;
+  outside: boolean;
+  /** Ids of each side's content, equal for equal bytes. Missing where the side has no such file. */
+  beforeId?: string;
+  afterId?: string;
+  /** Both sides' permission bits in octal, where they differ. */
+  modes?: [before: string, after: string];
+}
+
+export interface Changes {
+  files: FileChange[];
+  notes: Note[];
+  /** The later side is the disk, not a checkpoint. */
+  live: boolean;
+}
+
+/** A run of changed lines. Starts count from 0; a side with no lines starts where they would go. */
+export interface Hunk {
+  beforeStart: number;
+  beforeLines: number;
+  afterStart: number;
+  afterLines: number;
+}

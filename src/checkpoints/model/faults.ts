@@ -1,0 +1,75 @@
+// What can go wrong in the engine.
+import type { Fault } from '../../system/faults';
+import type { Operation, OperationKind, Turn } from './history';
+import type { BadSetting, SettingsProblem } from './notes';
+import type { PlannedFile } from './plans';
+import type { ScopeName, SpanName, SpanRef } from './points';
+
+declare module '../../system/faults' {
+  interface Faults {
+    'no-git': object;
+    'broken-git': { output: string };
+    'old-git': { version: string; oldest: string };
+    'git-failed': { command: string; output: string };
+    'git-timeout': { command: string; seconds: number };
+
+    'no-folder': { folder: string };
+    'unsafe-folder': { folder: string; why: UnsafeFolder };
+    'folder-removed': { folder: string };
+    'folder-still-there': { folder: string };
+    'history-moved': { folder: string };
+    'newer-format': { directory: string; format: number; known: number };
+    damaged: { how: 'missing' | 'corrupt' };
+    'repair-failed': { why: 'killed' | 'disk-full' };
+
+    'broken-settings': { problem: SettingsProblem };
+    'bad-setting': { problem: BadSetting };
+    'shared-setting': { name: string };
+    'recording-off': { everywhere: boolean };
+    'over-limit': { limit: 'new-files' | 'listing'; listingSeconds: number; pauseMinutes: number };
+    paused: { cause: Fault };
+
+    'no-turn': { ref: SpanRef; latest?: number };
+    'not-a-turn': { ref: SpanRef };
+    'no-operation': { id: number };
+    'no-chat': { chat: string };
+    'no-repository': { folder: string };
+    'no-change': { paths: string[]; scope: ScopeName };
+    'no-hunk': { path: string; hunk: number; hunks: number };
+    'hunk-of-many-files': { files: number };
+    'keep-mine-without-chat': { span: SpanName };
+    'nothing-to-reverse': { operation: 'undo' | 'redo' };
+
+    busy: Busy;
+    'turn-running': { turn: number };
+    conflict: { operation: OperationKind; files: PlannedFile[] };
+    'changed-meanwhile': { paths: string[] };
+    cancelled: object;
+    'write-failed': { cause: Fault };
+    'rollback-failed': { operation: Pick<Operation, 'kind' | 'subject'>; cause: Fault; rollbackCause: Fault };
+    'failed-earlier': object;
+    'folder-gone': object;
+    /** `code` is the system's, such as EACCES. */
+    'file-error': { code: string; path: string };
+    'target-in-git': { directory: string };
+    'target-not-empty': { directory: string };
+  }
+}
+
+export type UnsafeFolder = 'disk-root' | 'home' | 'above-home' | 'own-data' | 'git-data';
+
+/** A chat whose work keeps an operation from starting. */
+export interface Busy {
+  chat: string;
+  title?: string;
+  /** Where it works, if that is a folder inside or around the operation's. */
+  folder?: string;
+  /** Its running turn or, without one, the reason for its hold on the folder. */
+  turn?: Pick<Turn, 'prompt' | 'lastEventAt'>;
+  hold?: string;
+}
+
+export interface DatedFault {
+  at: number;
+  fault: Fault;
+}

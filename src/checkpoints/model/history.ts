@@ -1,0 +1,133 @@
+// What a folder's history holds. Paths are relative to the folder and use `/`; times are milliseconds since 1970.
+import type { Fault } from '../../system/faults';
+import type { ProcessIdentity } from '../../system/processes';
+import type { ScopeName, SpanName } from './points';
+
+/** The id of the git tree that holds one checkpoint. */
+export type CheckpointId = string;
+
+export interface TurnOrigin {
+  chat: string;
+  /** An agent's id, or `manual`. */
+  agent: string;
+  prompt: string;
+  /** The agent's own id for the prompt. */
+  promptId?: string;
+  /** Once this process is gone, the turn no longer counts as running. */
+  owner?: ProcessIdentity;
+  /** The editor terminal that the turn ran in. */
+  terminal?: string;
+  /** What an agent's adapter needs later, such as the path of a transcript. */
+  details?: Record<string, string>;
+}
+
+export interface Turn extends TurnOrigin {
+  id: number;
+  kind: 'turn';
+  /** Names the turn for good, since adopting a history changes `id`. Unique within its store. */
+  key: number;
+  state: 'running' | 'finished' | 'interrupted';
+  startedAt: number;
+  lastEventAt: number;
+  endedAt?: number;
+  before: CheckpointId;
+  /** Missing while the turn runs, and when its last checkpoint failed. */
+  after?: CheckpointId;
+  /** How many files differ between its checkpoints, those that went into commits included. */
+  files: number;
+  checkoutMoved: boolean;
+  /** Each path that a file tool announced, with the times at which it did. */
+  writes: { path: string; at: number }[];
+  /** Left-out files that a file tool wrote. */
+  outside: string[];
+  /** Absolute paths beyond the folder that a file tool wrote. */
+  elsewhere: string[];
+  /** Files that the person saved in the editor while it ran. */
+  savedByPerson: string[];
+  /** The names of its preview pictures in the store. */
+  pictures: Partial<Record<Side, string>>;
+  /** The before checkpoint was finished after the agent had begun. */
+  startedLate: boolean;
+  /** No end event came, so the after checkpoint was taken later. */
+  closedLate: boolean;
+  /** Files of a turn closed late that may hold the person's edits. */
+  doubtful: string[];
+  /** Why it has no `after`; or, where it has one, why its files could not be counted. */
+  failure?: Fault;
+}
+
+/** The chat and the agent of what a person records by hand. */
+export const MANUAL = 'manual';
+
+export type Side = 'before' | 'after';
+
+/** A checkpoint that the person took. It shares its numbering with turns, and is listed in the manual chat. */
+export interface ManualCheckpoint {
+  kind: 'checkpoint';
+  id: number;
+  chat: typeof MANUAL;
+  /** Empty if it has none. */
+  name: string;
+  at: number;
+  checkpoint: CheckpointId;
+  pictures: Turn['pictures'];
+}
+
+/** What a number in the log stands for. */
+export type LogEntry = Turn | ManualCheckpoint;
+
+export interface Chat {
+  id: string;
+  agent: string;
+  title: string;
+  archived: boolean;
+  entries: LogEntry[];
+}
+
+export type OperationKind = 'revert' | 'restore' | 'undo' | 'redo';
+
+export interface Operation {
+  id: number;
+  kind: OperationKind;
+  at: number;
+  subject: Subject;
+  /** The turn or manual checkpoint that was reverted or restored. */
+  turn?: number;
+  /** The operation that an undo or redo takes back. */
+  reverses?: number;
+  before: CheckpointId;
+  after: CheckpointId;
+  files: number;
+  /** The first 50 of its paths. `listChanges` on `op:N` gives them all. */
+  paths: string[];
+}
+
+/** What an operation acted on. An undo or redo has the subject of the operation that it reverses. */
+export type Subject =
+  /** `paths` are the first few that were asked for, and `morePaths` counts the rest. */
+  | { kind: 'revert'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number }
+  | { kind: 'restore'; span: SpanName; keepMine?: boolean; into?: string }
+  /** A title from format 1 that could not be parsed. */
+  | { kind: 'titled'; title: string };
+
+/** A reviewed file or a kept hunk. `key` stands for its content, so a mark stops applying once that changes. */
+export interface Mark {
+  key: string;
+  path: string;
+  /** The newest turn whose work the person was looking at, or 0. */
+  turn: number;
+}
+
+/** A fork or rewind of a conversation. A `redo` takes back the latest rewind. */
+export interface BranchEvent {
+  kind: 'fork' | 'rewind' | 'redo';
+  at: number;
+  /** The turn before whose prompt the conversation was cut. Missing with `source`. */
+  turn?: number;
+  /** For a fork into this folder from another: that folder's store, and the `key` of the turn there. */
+  source?: { store: string; turnKey: number };
+  /** The new chat. Missing where only files were rewound, or the cut was before the first message. */
+  chat?: string;
+  /** The restore that went with a rewind. */
+  operation?: number;
+}

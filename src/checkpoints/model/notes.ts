@@ -1,0 +1,76 @@
+// What a person should know beside a list of changes or a plan. `kind` is part of the command line's JSON.
+import type { Fault } from '../../system/faults';
+import type { DatedFault } from './faults';
+import type { Side, Turn } from './history';
+import type { ScopeName } from './points';
+
+export type Note = { paths: string[] } & (
+  | { kind: 'left-out'; why: Problem | 'unavailable'; maxFileMiB: number }
+  | ({ kind: 'checkout-moved' } & CheckoutMove)
+  /** A missing branch is a detached HEAD. */
+  | { kind: 'branch-differs'; root: string; was?: string; now?: string }
+  /** `paths` changed well after the turn's last event. */
+  | { kind: 'interrupted'; turn: number; closedLate: boolean }
+  | { kind: 'late'; turn: number; side: Side }
+  | { kind: 'overlap'; rivals: Pick<Turn, 'id' | 'prompt'>[] }
+  | { kind: 'outside-folder' }
+  | { kind: 'still-staged' }
+  | { kind: 'skipped'; why: 'conflict' | OffLimitsPlace }
+  | { kind: 'folder-removed'; folder: string }
+  | { kind: 'earlier-history' }
+  | { kind: 'recording-off'; everywhere: boolean }
+  /** With `turn`, that turn's end failed: its checkpoint, or with `hasEnd` only the count of its files. */
+  | { kind: 'recording-failed'; fault: Fault; turn?: number; hasEnd?: boolean }
+  | { kind: 'settings'; problem: SettingsProblem }
+);
+
+/** In its note, `paths` are the files in which the move overlaps uncommitted work. */
+export interface CheckoutMove {
+  root: string;
+  from: string;
+  to: string;
+  scope: ScopeName;
+  /** How many files the correction hid or trimmed. An exact comparison shows them. */
+  hidden: number;
+  /** The commits cannot be read, so nothing was corrected. */
+  commitsGone: boolean;
+}
+
+/** Why a limit or a fault kept a path out of a checkpoint. Ignored paths are left out without one. */
+export type Problem = 'too-large' | 'over-budget' | 'unreadable' | 'name' | 'late';
+
+/** A place that is never recorded or written: a `.git`, other data of git's or Turnback's, or a linked worktree. */
+export interface OffLimitsPlace {
+  kind: 'dot-git' | 'data' | 'worktree';
+  path: string;
+}
+
+/** What decides whether a path is recorded. */
+export type Rule =
+  | OffLimitsPlace
+  | { kind: 'none' | 'recording-off' | 'tracked' | 'submodule' | 'unreadable-file' }
+  /** `line` is in the form that `git check-ignore -v` uses, such as `src/.gitignore:3: *.log`. */
+  | { kind: 'ignore-line'; line: string }
+  | {
+      kind: 'dependency' | 'build-output' | 'over-budget' | 'unreadable-parent' | 'special' | 'below-file';
+      path: string;
+    }
+  | { kind: 'too-large'; maxFileMiB: number };
+
+export type Expectation = 'boolean' | 'address' | 'zero-or-more' | 'seconds' | 'positive';
+
+export type BadSetting =
+  { kind: 'unknown-name'; name: string } | { kind: 'bad-value'; name: string; value: unknown; expected: Expectation };
+
+export type SettingsProblem = { file: string } & (
+  BadSetting | { kind: 'not-json'; line: number } | { kind: 'not-an-object' }
+);
+
+export interface FolderStatus {
+  recording: 'on' | 'off' | 'paused';
+  removed: boolean;
+  /** The latest recording failure, until a checkpoint succeeds. */
+  failure?: DatedFault;
+  /** The above, settings that are not valid, and an earlier history that can be adopted. */
+  notes: Note[];
+}

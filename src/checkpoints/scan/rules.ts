@@ -1,0 +1,275 @@
+import path from 'node:path';
+import { digest, statOf } from '../../system/files';
+import { ancestorsOf, childOf, isAtOrUnder, nameOf, onDisk } from '../../system/paths';
+import { readText } from '../../system/text';
+import { gitDataIn, ownDataIn } from '../disk/off-limits';
+import type { IndexFile } from '../git/index-file';
+import { isTrue, readConfig, type GitConfig, type Repository } from '../git/repository';
+import { repositoryAt } from '../git/repository-location';
+import type { Rule } from '../model/notes';
+import type { Session } from '../session/session';
+import { IgnoreFile, type Match } from './ignore-file';
+
+const DEPENDENCIES = new Set([
+  ...['node_modules', 'bower_components', 'jspm_packages', '.pnpm-store', '.npm'],
+  ...[
+    '.venv',
+    'venv',
+    '__pycache__',
+    '.mypy_cache',
+    '.pytest_cache',
+    '.ruff_cache',
+    '.tox',
+    '.nox',
+    '.ipynb_checkpoints',
+  ],
+  ...['.cache', '.parcel-cache', '.turbo', '.sass-cache', '.gradle', '.terraform', '.dart_tool', '.vscode-test'],
+]);
+const CLUTTER = new Set(['.DS_Store', 'Thumbs.db', '.eslintcache']);
+const BUILD_OUTPUT = new Set([
+  'dist',
+  'build',
+  'coverage',
+  'target',
+  '.next',
+  '.nuxt',
+  '.svelte-kit',
+  '.output',
+  '.nyc_output',
+]);
+
+export const IGNORE_FILES = ['.turnbackignore', '.gitignore', '.lookoutignore', '.cursorignore'] as const;
+type Family = (typeof IGNORE_FILES)[number];
+/** Deepest first. */
+type Layers = Record<Family, IgnoreFile[]>;
+
+/** `included` is by a `!` line in `.turnbackignore`, which also lifts the limits. */
+export type Standing = 'plain' | 'included' | 'ignored' | 'over-budget';
+
+export interface Verdict {
+  standing: Standing;
+  /** Missing when no rule applies, or when the path takes its directory's standing. */
+  rule?: () => Rule;
+}
+
+interface RuleContext {
+  /** Each repository's index, once `loadTracked` has read it. All rules of a walk share it. */
+  indexes: Map<Repository, IndexFile>;
+  /** In the folder; empty above it. */
+  directory: string;
+  /** From the root of the repository around the folder, where the patterns above the folder start. */
+  fromTop: string;
+  /** Lazy: a directory with only tracked files never needs it. */
+  standing: () => Standing;
+  repositories: Repository[];
+  offLimits: string[];
+  ignoreCase: boolean;
+  key: string;
+}
+
+/** What decides, in one directory, whether an untracked path is recorded. */
+export class Rules {
+  private resolved?: Layers;
+  private trackedNames?: Set<string>;
+
+  private constructor(
+    private readonly session: Session,
+    private readonly heavy: string[],
+    private readonly context: RuleContext,
+    /** Lazy: a directory with only tracked files never needs its patterns compiled. */
+    private readonly resolve: () => Layers,
+  ) {}
+
+  /** The rules that reach the folder from outside it. `heavy` are directories that were over budget. */
+  static async around(session: Session, heavy: string[]): Promise<Rules> {
+    const repository = await session.repository('');
+    const none = (): Layers => ({ '.turnbackignore': [], '.gitignore': [], '.lookoutignore': [], '.cursorignore': [] });
+    const start: RuleContext = {
+      indexes: new Map(),
+      directory: '',
+      fromTop: '',
+      standing: () => 'plain',
+      repositories: [],
+      offLimits: ownDataIn(session.store),
+      ignoreCase: false,
+      key: JSON.stringify(heavy),
+    };
+    const outermost = new Rules(session, heavy, start, none).inRepository(
+      repository,
+      repository?.config ?? (await readConfig(session.plainGit)),
+    );
+    if (!repository?.folderPath) return outermost;
+
+    let rules = outermost;
+    let isIgnored = false;
+    for (const step of [...ancestorsOf(repository.folderPath), repository.folderPath]) {
+      rules = rules.withIgnoreFiles(path.join(repository.location.workTree, rules.context.fromTop), IGNORE_FILES);
+      isIgnored ||= IGNORE_FILES.some((family) => rules.match(family, nameOf(step), true)?.ignores);
+      rules = rules.moved({ fromTop: step });
+    }
+    // A repository that ignores the whole folder, as one of dotfiles does, would leave nothing to record.
+    return isIgnored
+      ? new Rules(session, heavy, { ...rules.context, key: `${rules.key}!` }, none).inRepository(
+          undefined,
+          repository.config,
+        )
+      : rules;
+  }
+
+  /** Equal keys give equal verdicts, given the same tracked paths. */
+  get key(): string {
+    return this.context.key;
+  }
+
+  /** Each repository that holds this directory, outermost first. */
+  get repositories(): Repository[] {
+    return this.context.repositories;
+  }
+
+  into(name: string): Rules {
+    let judged: Standing | undefined;
+    const standing = (): Standing => (judged ??= this.judge(name, true).standing);
+    return this.moved({
+      directory: childOf(this.context.directory, name),
+      fromTop: childOf(this.context.fromTop, name),
+      standing,
+    });
+  }
+
+  /** Adds what this directory itself brings. `markers` are the names of its ignore files and its `.git`. */
+  async withMarkers(markers: readonly string[]): Promise<Rules> {
+    const { directory } = this.context;
+    const nested = directory !== '' && markers.includes('.git') ? await this.session.repository(directory) : undefined;
+    const rules = nested ? this.inRepository(nested, nested.config) : this;
+    return rules.withIgnoreFiles(this.session.store.folder + (directory && `/${directory}`), markers);
+  }
+
+  /** Must come before `tracks` and `judge`. */
+  async loadTracked(): Promise<void> {
+    const { indexes, repositories } = this.context;
+    for (const repository of repositories)
+      if (!indexes.has(repository)) indexes.set(repository, (await repository.index()).index);
+  }
+
+  /** Whether a repository tracks this name here. A directory that holds tracked files has a slash after its name. */
+  tracks(name: string): boolean {
+    if (!this.trackedNames) {
+      const { indexes, repositories, directory } = this.context;
+      const lists = repositories.flatMap(
+        (repository) => indexes.get(repository)?.namesIn(repository.toRepositoryPath(directory)) ?? [],
+      );
+      this.trackedNames = lists.length === 1 && lists[0] ? lists[0] : new Set(lists.flatMap((names) => [...names]));
+    }
+    // macOS may spell an accent otherwise than git's index does.
+    return this.trackedNames.has(name) || (process.platform === 'darwin' && this.trackedNames.has(name.normalize()));
+  }
+
+  judge(name: string, isDirectory: boolean): Verdict {
+    const child = childOf(this.context.directory, name);
+    const own = this.match('.turnbackignore', name, isDirectory);
+    if (isDirectory && this.tracks(name) && this.isRepository(name)) return this.judgeSubmodule(child, own);
+    if (own) return { standing: own.ignores ? 'ignored' : 'included', rule: own.rule };
+    const standing = this.context.standing();
+    if (standing === 'included' || standing === 'ignored') return { standing };
+    for (const family of IGNORE_FILES.slice(1)) {
+      const match = this.match(family, name, isDirectory);
+      if (match?.ignores) return { standing: 'ignored', rule: match.rule };
+    }
+    if ((isDirectory ? DEPENDENCIES : CLUTTER).has(name))
+      return { standing: 'ignored', rule: () => ({ kind: 'dependency', path: name }) };
+    if (isDirectory && BUILD_OUTPUT.has(name) && !this.tracks(`${name}/`) && !this.isRepository(name)) {
+      return { standing: 'ignored', rule: () => ({ kind: 'build-output', path: name }) };
+    }
+    return isDirectory && this.heavy.includes(child) ? overBudget(child) : { standing };
+  }
+
+  isRepository(name: string): boolean {
+    return repositoryAt(path.join(this.session.store.folder, this.context.directory, name)) !== undefined;
+  }
+
+  /** The data of Turnback, and that of a repository whose `.git` only points to it. Nothing ever includes it. */
+  isOffLimits(name: string): boolean {
+    return this.context.offLimits.includes(childOf(this.context.directory, name));
+  }
+
+  includesInside(name: string): boolean {
+    return this.layers['.turnbackignore'].some((file) => file.includesInside(childOf(this.context.fromTop, name)));
+  }
+
+  /** No rule from outside leaves out a submodule's files, but the limits do. */
+  private judgeSubmodule(root: string, own: Match | undefined): Verdict {
+    if (own ? !own.ignores : this.context.standing() === 'included') return { standing: 'included', rule: own?.rule };
+    const heavy = this.heavy.find((directory) => isAtOrUnder(root, directory));
+    return heavy === undefined ? { standing: 'plain', rule: () => ({ kind: 'submodule' }) } : overBudget(heavy);
+  }
+
+  private get layers(): Layers {
+    return (this.resolved ??= this.resolve());
+  }
+
+  private match(family: Family, name: string, isDirectory: boolean): Match | undefined {
+    for (const file of this.layers[family]) {
+      const match = file.match(childOf(this.context.fromTop, name), isDirectory);
+      if (match) return match;
+    }
+    return undefined;
+  }
+
+  private moved(to: Partial<RuleContext> & { fromTop: string }): Rules {
+    const inside = (family: Family): [Family, IgnoreFile[]] => [
+      family,
+      this.layers[family].map((file) => file.inside(to.fromTop)),
+    ];
+    return this.derive(to, () => Object.fromEntries(IGNORE_FILES.map(inside)) as Layers);
+  }
+
+  /** Git's own rules start afresh in each repository; those of the other ignore files carry on. */
+  private inRepository(repository: Repository | undefined, config: GitConfig): Rules {
+    const { env, userHome } = this.session.store.data;
+    const global =
+      config.get('core.excludesfile')?.replace(/^~(?=\/|$)/, () => userHome) ??
+      path.join(env.XDG_CONFIG_HOME || path.join(userHome, '.config'), 'git/ignore');
+    const sources = repository ? [path.join(repository.location.commonDir, 'info/exclude')] : [];
+    sources.push(path.resolve(repository?.location.workTree ?? this.session.store.folder, global));
+    const texts = sources.map((source) => readText(source) ?? '');
+    const ignoreCase = isTrue(config.get('core.ignorecase'));
+    const offLimits = [...this.context.offLimits, ...gitDataIn(this.session.store, repository?.location)];
+    const key = digest(JSON.stringify([this.context.key, texts, ignoreCase, offLimits]));
+    const repositories = repository ? [...this.repositories, repository] : this.repositories;
+    const files = sources.map((source, i) => this.ignoreFile(source, texts[i] ?? '', ignoreCase));
+    return this.derive({ key, ignoreCase, repositories, offLimits }, () => ({ ...this.layers, '.gitignore': files }));
+  }
+
+  private withIgnoreFiles(absolute: string, names: readonly string[]): Rules {
+    const found = IGNORE_FILES.filter((family) => names.includes(family)).flatMap(
+      (family): { family: Family; text: string }[] => {
+        const file = onDisk(absolute, family);
+        const text = readText(file);
+        if (!text) return [];
+        // Git follows no link here, and takes no lone CR for a line end.
+        if (family === '.gitignore') return statOf(file)?.isSymbolicLink() ? [] : [{ family, text }];
+        return [{ family, text: text.includes('\n') ? text : text.replaceAll('\r', '\n') }];
+      },
+    );
+    if (found.length === 0) return this;
+    return this.derive({ key: digest(JSON.stringify([this.context.key, this.context.fromTop, found])) }, () => {
+      const layers = { ...this.layers };
+      for (const { family, text } of found)
+        layers[family] = [this.ignoreFile(path.join(absolute, family), text), ...layers[family]];
+      return layers;
+    });
+  }
+
+  private ignoreFile(file: string, text: string, ignoreCase = this.context.ignoreCase): IgnoreFile {
+    const { fromTop } = this.context;
+    return new IgnoreFile(this.session.store.relative(file) ?? file, fromTop && `${fromTop}/`, text, ignoreCase);
+  }
+
+  private derive(changes: Partial<RuleContext>, resolve: () => Layers): Rules {
+    return new Rules(this.session, this.heavy, { ...this.context, ...changes }, resolve);
+  }
+}
+
+function overBudget(directory: string): Verdict {
+  return { standing: 'over-budget', rule: () => ({ kind: 'over-budget', path: directory }) };
+}

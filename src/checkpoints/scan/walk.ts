@@ -1,0 +1,222 @@
+import path from 'node:path';
+import { hasCode } from '../../system/faults';
+import { digest } from '../../system/files';
+import { paced } from '../../system/pacer';
+import { ancestorsOf, childOf, nameOf, parentOf } from '../../system/paths';
+import { readDirectory, type DirectoryItem } from '../disk/disk';
+import { TEMPORARY_NAME } from '../disk/temporary-file';
+import type { Repository } from '../git/repository';
+import { isLinkedWorktree } from '../git/repository-location';
+import { isSettled, sameStamp, type Stamp } from '../git/stamp';
+import type { Session } from '../session/session';
+import { overLimit } from './budget';
+import { DirectoryStamps } from './directory-stamps';
+import { Listing, packNames, type DirectoryRecord, type Kind, type Omission } from './listing';
+import { IGNORE_FILES, Rules } from './rules';
+
+/** By repository root: its index file's stamp, and the digest of the paths in it. */
+export type TrackedDigests = [root: string, stamp: Stamp | null, digest: string][];
+
+export interface Walked {
+  listing: Listing;
+  tracked: TrackedDigests;
+}
+
+export interface WalkOptions {
+  /** Files to list whatever the rules say. */
+  forced: ReadonlySet<string>;
+  heavy: string[];
+}
+
+type Sorted = Pick<DirectoryRecord, 'files' | 'subdirectories' | 'leftOut'>;
+type Visit = [directory: string, inherited: Rules];
+
+/** Lists the folder. Every known directory is looked at, but one whose stamp and rules are as before is not read. */
+export async function walk(
+  session: Session,
+  earlier: Walked,
+  options: WalkOptions,
+): Promise<Walked & { repositories: Repository[] }> {
+  const { listingSeconds } = session.settings;
+  const deadline = Date.now() + listingSeconds * 1000;
+  const walker = new Walker(session, earlier, options.forced);
+  const [rules] = await Promise.all([Rules.around(session, options.heavy), walker.findStale()]);
+  const queue: Visit[] = [['', rules]];
+  await paced(queue, async ([directory, inherited]) => {
+    if (Date.now() > deadline) throw overLimit('listing', session.settings);
+    for (const next of await walker.visit(directory, inherited)) queue.push(next);
+  });
+  return {
+    listing: new Listing(walker.directories),
+    tracked: [...walker.tracked.values()],
+    repositories: [...walker.tracked.keys()],
+  };
+}
+
+class Walker {
+  readonly directories: Map<string, DirectoryRecord>;
+  readonly tracked = new Map<Repository, TrackedDigests[number]>();
+  private readonly root: string;
+  private readonly stamps: DirectoryStamps;
+  private readonly startedAt = Date.now();
+  /** By directory; a subdirectory's name ends in a slash. */
+  private readonly forced = new Map<string, Set<string>>();
+  private readonly stale = new Set<string>();
+  /** Directories that need a visit even under the same rules, and those above them. */
+  private readonly due = new Set<string>();
+  private readonly shortKeys = new Map<string, string>();
+
+  constructor(
+    session: Session,
+    private readonly earlier: Walked,
+    forced: ReadonlySet<string>,
+  ) {
+    this.root = session.store.folder;
+    this.directories = new Map(earlier.listing.directories);
+    this.stamps = new DirectoryStamps(this.root);
+    for (const file of forced) {
+      for (const step of [...ancestorsOf(file), file]) {
+        const names = this.forced.get(parentOf(step)) ?? new Set();
+        this.forced.set(parentOf(step), names.add(nameOf(step) + (step === file ? '' : '/')));
+        this.due.add(parentOf(step));
+      }
+    }
+  }
+
+  findStale(): Promise<void> {
+    return paced(this.directories, ([directory, { stamp, markers, forced }]) => {
+      if (!this.stamps.stillHolds(directory, stamp, markers)) this.stale.add(directory);
+      // A repository's index and config can change with no trace in its directory.
+      else if (forced === undefined && !markers?.includes('.git')) return;
+      for (const step of [...ancestorsOf(directory), directory]) this.due.add(step);
+    });
+  }
+
+  /** Records one directory, and returns those below it that need a visit. */
+  async visit(directory: string, inherited: Rules): Promise<Visit[]> {
+    const old = this.directories.get(directory);
+    const unchanged = this.stale.has(directory) ? undefined : old;
+    let found = unchanged ? undefined : this.read(directory);
+    if (!unchanged && !found) return [];
+    const markers = (found ?? unchanged)?.markers;
+    if (directory !== '' && markers?.includes('.git') && isLinkedWorktree(path.join(this.root, directory)))
+      return this.leaveOut(directory, 'ignored');
+
+    const rules = markers ? await inherited.withMarkers(markers) : inherited;
+    for (const repository of rules.repositories)
+      if (!this.tracked.has(repository)) await this.digestTracked(repository);
+    const key = this.keyOf(rules);
+    const forced = this.forced.has(directory) ? [...(this.forced.get(directory) ?? [])].join('/') : undefined;
+    let record = unchanged?.key === key && unchanged.forced === forced ? unchanged : undefined;
+    if (!record) {
+      if (!(found ??= this.read(directory))) return [];
+      const isSame = old?.key === key && old.forced === forced && holdsJustThese(old, found.items);
+      if (!isSame) await rules.loadTracked();
+      const sorted = isSame ? old : this.sort(directory, found.items, rules);
+      record = { ...sorted, stamp: found.stamp, key, markers, forced };
+      this.replace(directory, record);
+    }
+    const isDue = (child: string): boolean => old?.key !== key || this.due.has(child) || !this.directories.has(child);
+    return (record.subdirectories ?? []).flatMap((name): Visit[] =>
+      isDue(childOf(directory, name)) ? [[childOf(directory, name), rules.into(name)]] : [],
+    );
+  }
+
+  /** Undefined for a directory that has vanished or cannot be read. The latter is left out. */
+  private read(directory: string): { stamp: number[]; markers?: string[]; items: DirectoryItem[] } | undefined {
+    try {
+      const own = this.stamps.take(directory);
+      const items = readDirectory(this.root, directory);
+      const markers = items.filter(({ name }) => isMarker(name)).map(({ name }) => name);
+      return {
+        stamp: this.stamps.withMarkers(directory, own, markers),
+        markers: markers.length > 0 ? markers : undefined,
+        items,
+      };
+    } catch (error) {
+      if (directory === '') throw error;
+      if (hasCode(error, 'ENOENT', 'ENOTDIR')) this.replace(directory, undefined);
+      else this.leaveOut(directory, 'unreadable');
+      return undefined;
+    }
+  }
+
+  private sort(directory: string, items: DirectoryItem[], rules: Rules): Sorted {
+    const names: Record<Kind, string[]> = { tracked: [], plain: [], included: [], followed: [] };
+    const sorted: Omit<Sorted, 'files'> = {};
+    const forced = this.forced.get(directory);
+    const leaveOut = (name: string, why: Omission): number => (sorted.leftOut ??= []).push([name, why]);
+    for (const { name, kind } of items) {
+      if (name.startsWith('.') && (name.toLowerCase() === '.git' || TEMPORARY_NAME.test(name))) {
+        if (name.length === 4 && name !== '.git') leaveOut(name, 'name');
+      } else if (kind === 'other' || (kind === 'directory' && rules.isOffLimits(name))) leaveOut(name, 'ignored');
+      else if (kind === 'file' && rules.tracks(name)) names.tracked.push(name);
+      else if (kind === 'directory' && (rules.tracks(`${name}/`) || forced?.has(`${name}/`)))
+        (sorted.subdirectories ??= []).push(name);
+      else {
+        const { standing } = rules.judge(name, kind === 'directory');
+        const wanted = standing === 'plain' || standing === 'included';
+        // What a repository tracks counts towards no limit.
+        const isEntered = (): boolean =>
+          wanted || rules.includesInside(name) || (standing === 'over-budget' && rules.isRepository(name));
+        if (kind === 'file' && wanted) names[standing].push(name);
+        else if (kind === 'file' && forced?.has(name)) names.followed.push(name);
+        else if (kind === 'directory' && isEntered()) (sorted.subdirectories ??= []).push(name);
+        else leaveOut(name, standing === 'over-budget' ? standing : 'ignored');
+      }
+    }
+    return { files: packNames(names), ...sorted };
+  }
+
+  private keyOf(rules: Rules): string {
+    const full = rules.repositories.reduce(
+      (key, repository) => key + (this.tracked.get(repository)?.[2] ?? ''),
+      rules.key,
+    );
+    const key = this.shortKeys.get(full) ?? digest(full).slice(0, 12);
+    this.shortKeys.set(full, key);
+    return key;
+  }
+
+  private async digestTracked(repository: Repository): Promise<void> {
+    const old = this.earlier.tracked.find(([root]) => root === repository.root);
+    if (old?.[1] && sameStamp(old[1], repository.indexStamp())) return void this.tracked.set(repository, old);
+    const { index, stamp } = await repository.index();
+    this.tracked.set(repository, [
+      repository.root,
+      stamp && isSettled(stamp, this.startedAt) ? stamp : null,
+      index.pathsDigest(),
+    ]);
+  }
+
+  private leaveOut(directory: string, why: Omission): Visit[] {
+    this.replace(directory, { stamp: [], key: '', files: packNames({}), leftOut: [['', why]] });
+    return [];
+  }
+
+  /** Also forgets all below the directories that it no longer lists. */
+  private replace(directory: string, record: DirectoryRecord | undefined): void {
+    const dropped = new Set(this.directories.get(directory)?.subdirectories);
+    for (const name of dropped.size > 0 ? (record?.subdirectories ?? []) : []) dropped.delete(name);
+    for (const name of dropped) this.replace(childOf(directory, name), undefined);
+    if (record) this.directories.set(directory, record);
+    else this.directories.delete(directory);
+  }
+}
+
+/** Saving a file by renaming, as git and most editors do, changes its directory's stamp and none of its names. */
+function holdsJustThese({ files, subdirectories = [], leftOut }: DirectoryRecord, items: DirectoryItem[]): boolean {
+  const namesOf = (wanted: DirectoryItem['kind']): string[] =>
+    items.filter(({ kind }) => kind === wanted).map(({ name }) => name);
+  const tracked = namesOf('file');
+  return (
+    !leftOut &&
+    tracked.length + subdirectories.length === items.length &&
+    namesOf('directory').join('/') === subdirectories.join('/') &&
+    packNames({ tracked }).equals(files)
+  );
+}
+
+function isMarker(name: string): boolean {
+  return name.startsWith('.') && (name === '.git' || IGNORE_FILES.some((family) => family === name));
+}

@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { isNearlyFull, remove, uniqueName } from '../../system/files';
+import { Git } from '../git/git';
+import { Objects } from '../git/objects';
+import { Repository } from '../git/repository';
+import { repositoryAround, repositoryAt } from '../git/repository-location';
+import { alsoReading, ensureShadow, shadowGit } from '../git/shadow';
+import { Trees } from '../git/trees';
+import { Journal } from '../journal/journal';
+import { STORE_FILES } from '../store/layout';
+import { readSettings, type Settings } from '../store/settings';
+import type { Store } from '../store/store';
+
+/** One piece of work on a store. It takes no lock: the objects that it makes go to a scratch directory. */
+export class Session {
+  readonly settings: Settings;
+  /** Git with the person's config, in no repository. */
+  readonly plainGit: Git;
+  readonly shadow: Git;
+  readonly objects: Objects;
+  readonly trees: Trees;
+  private readonly scratchRoot: string;
+  private readonly repositories = new Map<string, Promise<Repository | undefined>>();
+
+  constructor(
+    readonly store: Store,
+    objectsDirectory?: string,
+  ) {
+    const { data } = store;
+    const shadow = store.file(STORE_FILES.shadow);
+    ensureShadow(shadow);
+    this.settings = readSettings(data, store).settings;
+    this.scratchRoot = objectsDirectory ? store.file(STORE_FILES.scratch, uniqueName()) : readerScratch(store);
+    const git = new Git({
+      program: data.gitPath,
+      env: data.env,
+      cwd: store.directory,
+      timeoutMs: this.settings.gitSeconds * 1000,
+    });
+    this.plainGit = git.with({ variables: { GIT_DIR: store.file('none') } });
+    const directory = objectsDirectory ?? this.scratch();
+    this.shadow = objectsDirectory ? shadowGit(git, shadow) : alsoReading(shadowGit(git, shadow), directory);
+    this.objects = new Objects(this.shadow, storedObjects(store), directory);
+    this.trees = new Trees(this.objects);
+  }
+
+  /** A new, empty directory that is deleted when the session closes. */
+  scratch(): string {
+    const directory = path.join(this.scratchRoot, uniqueName());
+    fs.mkdirSync(directory, { recursive: true });
+    return directory;
+  }
+
+  /** The repository whose root is this path in the folder; for the empty path, also one around the folder. */
+  repository(root: string): Promise<Repository | undefined> {
+    const { folder } = this.store;
+    const open = async (): Promise<Repository | undefined> => {
+      const location = root === '' ? repositoryAround(folder) : repositoryAt(path.join(folder, root));
+      return location && Repository.open(this.plainGit, location, folder, path.join(this.scratchRoot, 'hooks'));
+    };
+    const repository = this.repositories.get(root) ?? open();
+    this.repositories.set(root, repository);
+    return repository;
+  }
+
+  close(): void {
+    this.objects.close();
+    remove(this.scratchRoot);
+  }
+}
+
+/** The session of the lock's holder: the only kind that adds to the store or writes in the folder. */
+export class Writer extends Session {
+  readonly journal: Journal;
+
+  constructor(store: Store) {
+    super(store, storedObjects(store));
+    this.journal = new Journal(store);
+  }
+}
+
+export function storedObjects(store: Store): string {
+  return store.file(STORE_FILES.shadow, 'objects');
+}
+
+/** The history must stay readable when its disk is full. */
+function readerScratch(store: Store): string {
+  if (isNearlyFull(store.directory)) return fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-'));
+  fs.mkdirSync(store.file(STORE_FILES.scratch), { recursive: true });
+  return fs.mkdtempSync(store.file(STORE_FILES.scratch, 'read-'));
+}

@@ -1,0 +1,68 @@
+// What is noted about turns afterwards: review marks, conversation branches and preview pictures.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Fault } from '../../system/faults';
+import { remove, replaceFile, uniqueName } from '../../system/files';
+import { withWriter } from '../access/access';
+import { readFaultFile } from '../journal/format-1';
+import type { History } from '../journal/history';
+import { readHistory } from '../journal/journal';
+import { marking, unmarking, type JournalRecord } from '../journal/records';
+import type { BranchEvent, LogEntry, Mark, Side } from '../model/history';
+import { STORE_FILES } from '../store/layout';
+import { readSettings } from '../store/settings';
+import type { Store } from '../store/store';
+
+export async function changeMarks(store: Store, { add, remove }: { add: Mark[]; remove: string[] }): Promise<void> {
+  await annotate(store, ({ marks }) => {
+    // A mark that moves to another turn is first taken from its old one, or deleting the new one would bring it back.
+    const replaced = [...remove, ...add.map(({ key }) => key)].flatMap((key) => marks.get(key) ?? []);
+    return [...unmarking(replaced), ...marking(add)];
+  });
+}
+
+/** Notes that the person saved a file in the editor, with each turn that is running. */
+export async function noteSave(store: Store, path: string): Promise<void> {
+  await annotate(store, ({ running }) =>
+    running.filter((turn) => !turn.savedByPerson.includes(path)).map(({ id }) => ({ type: 'save', turn: id, path })),
+  );
+}
+
+export async function addBranch(store: Store, branch: Omit<BranchEvent, 'at'>): Promise<void> {
+  await withWriter(store, ({ journal }) => journal.append({ type: 'branch', ...branch }));
+}
+
+/** Does nothing if the turn has been deleted while its picture was taken. */
+export async function addPreview(store: Store, turn: number, side: Side, picture: Buffer): Promise<void> {
+  await annotate(store, (history) => {
+    if (!history.findEntry(turn)) return [];
+    const file = `${uniqueName()}.png`;
+    replaceFile(store.file(STORE_FILES.previews, file), picture);
+    return [{ type: 'preview', turn, side, file }];
+  });
+  remove(store.file(STORE_FILES.previewFailure));
+}
+
+/** The picture's path, if one was taken. */
+export function previewOf(store: Store, { pictures }: LogEntry, side: Side): string | undefined {
+  const file = pictures[side] && store.file(STORE_FILES.previews, path.basename(pictures[side]));
+  return file && fs.existsSync(file) ? file : undefined;
+}
+
+export function recordPreviewFailure(store: Store, fault: Fault): void {
+  if (store.record) replaceFile(store.file(STORE_FILES.previewFailure), JSON.stringify({ at: Date.now(), fault }));
+}
+
+/** Why the latest checkpoint has no picture. */
+export function previewFailure(store: Store): Fault | undefined {
+  const isWanted = readSettings(store.data, store).settings.previewUrl !== '';
+  return isWanted ? readFaultFile(store.file(STORE_FILES.previewFailure))?.fault : undefined;
+}
+
+/** A store that has been deleted is not made again for this. */
+async function annotate(store: Store, recordsFor: (history: History) => JournalRecord[]): Promise<void> {
+  if (!store.record) return;
+  await withWriter(store, ({ journal }) => {
+    for (const record of recordsFor(readHistory(store))) journal.append(record);
+  });
+}

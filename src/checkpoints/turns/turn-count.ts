@@ -1,0 +1,38 @@
+import { pairRenames } from '../compare/git-diff';
+import { movesBetween } from '../compare/moves';
+import { separateFromOtherChats } from '../compare/overlap';
+import { outsideOf } from '../compare/scopes';
+import { DamagedObject } from '../git/object-format';
+import type { History } from '../journal/history';
+import type { TurnEnding } from '../journal/records';
+import type { Turn } from '../model/history';
+import { changedWellAfter } from '../record/late';
+import type { Snapshot } from '../record/snapshot';
+import { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
+
+/** What the journal keeps of a turn's end, so that listing the history compares nothing. */
+export async function countTurn(
+  session: Session,
+  history: History,
+  turn: Turn,
+  snapshot: Snapshot,
+  late: boolean,
+): Promise<Omit<TurnEnding, 'state'>> {
+  const after = snapshot.checkpoint;
+  const ending = { after: after.id, outside: outsideOf(turn, snapshot.followed), closedLate: late };
+  try {
+    const before = await Checkpoint.load(session, turn.before);
+    const { changed } = await before.compare(after);
+    const { changes } = await separateFromOtherChats(session, history, turn, after, changed);
+    return {
+      ...ending,
+      files: (await pairRenames(session, changes)).length,
+      checkoutMoved: movesBetween(before, after).length > 0,
+      doubtful: late ? changedWellAfter(session.store.folder, changes, turn.lastEventAt) : [],
+    };
+  } catch (error) {
+    if (!(error instanceof DamagedObject)) throw error;
+    return { ...ending, files: 0, checkoutMoved: false, doubtful: [], failure: error.fault };
+  }
+}

@@ -1,0 +1,28 @@
+// The released shapes of what several verbs print as JSON. The facts behind them may change, and these may only grow.
+import { asListed, type LogEntry, type Note, type PlannedFile } from '../app';
+import { conflictText, noteText, type TurnbackError } from '../wording';
+
+export function noteJson(note: Note): object {
+  const { kind, paths } = note;
+  return {
+    kind,
+    message: noteText(note, 'terminal'),
+    paths,
+    hidden: kind === 'checkout-moved' ? note.hidden : undefined,
+  };
+}
+
+export function entryJson(entry: LogEntry): object {
+  const listed = asListed(entry);
+  const { startedAt, endedAt } = listed;
+  return { ...listed, startedAt: new Date(startedAt), endedAt: endedAt === undefined ? undefined : new Date(endedAt) };
+}
+
+export function plannedFileJson(file: PlannedFile): object {
+  const { conflict } = file;
+  return { ...file, conflict: conflict && { ...conflict, message: conflictText(conflict) } };
+}
+
+export function errorJson({ code, message, paths }: TurnbackError): object {
+  return { error: { code, message, paths } };
+}

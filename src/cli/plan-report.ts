@@ -1,0 +1,47 @@
+import type { Outcome, Plan, PlannedFile } from '../app';
+import { conflictText, count, titleOf } from '../wording';
+import type { Call } from './call';
+import { noteJson, plannedFileJson } from './json';
+import { noteLines } from './reports';
+import { columns, printable } from './terminal';
+import type { Report } from './verb';
+
+const MOST_LISTED = 200;
+
+export function planReport(call: Call, outcome: Outcome, state: 'planned' | 'done'): Report {
+  const { files, notes, operation } = outcome;
+  const title = titleOf(outcome, 'terminal');
+  const changed = count(files.length, 'file');
+  const next = operation ? ` To take that back: turnback ${operation.kind === 'undo' ? 'redo' : 'undo'}` : '';
+  const result =
+    files.length === 0
+      ? 'nothing to change.'
+      : state === 'planned'
+        ? `would change ${changed}.`
+        : `changed ${changed}.${next}`;
+  return {
+    json: { title, files: files.map(plannedFileJson), notes: notes.map(noteJson), operation: operation?.id },
+    lines: [
+      ...fileLines(call, outcome),
+      `${call.styles.bold(printable(title))}: ${result}`,
+      ...noteLines(call.styles, notes),
+    ],
+  };
+}
+
+export function fileLines({ styles }: Call, { files }: Plan): string[] {
+  const action = (file: PlannedFile): string =>
+    file.action === 'delete' ? styles.red('delete') : file.creates ? styles.green('create') : styles.yellow('rewrite');
+  const remark = ({ conflict, changedBy }: PlannedFile): string =>
+    conflict
+      ? styles.red(`conflict: ${conflictText(conflict)}`)
+      : changedBy
+        ? styles.magenta(`also changed by ${changedBy === 'person' ? 'you' : 'another chat'}`)
+        : '';
+  const lines = columns(
+    files.slice(0, MOST_LISTED).map((file) => [`  ${action(file)}`, printable(file.path), remark(file)]),
+  );
+  return files.length > MOST_LISTED
+    ? [...lines, `  and ${files.length - MOST_LISTED} more; --json lists them all`]
+    : lines;
+}

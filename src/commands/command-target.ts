@@ -1,0 +1,102 @@
+// A command comes from a row, a title bar, a key or the palette. This works out what it is to act on.
+import * as vscode from 'vscode';
+import type { ChangesNode } from '../views/changes/changes-nodes';
+import type { Editor } from '../views/editor';
+import type { FolderContext } from '../views/folders/folder-context';
+import type { HistoryNode } from '../views/history/history-nodes';
+import type { FolderScope, ScopedFile } from '../views/review/folder-scope';
+import { withoutIcons } from '../views/text/plain-text';
+import { TurnbackError } from '../wording';
+
+/** `tree` is what a key passes while Changes has the focus. */
+export type Source = ChangesNode | HistoryNode | vscode.Uri | vscode.SourceControlResourceState | 'tree' | undefined;
+
+export interface Selection extends FolderScope {
+  /** Files and folders. */
+  paths: string[];
+}
+
+export function rowOf(source: Source): ChangesNode | HistoryNode | undefined {
+  return source instanceof Object && 'row' in source ? source : undefined;
+}
+
+/** A diff's buttons act on that diff, and everything else on what Changes shows. */
+export function findScope(editor: Editor, source: Source): FolderScope | undefined {
+  const row = rowOf(source);
+  if (row?.row === 'turn') return { folder: row.folder, scope: { kind: 'turn', turn: row.turn.id } };
+  if (row?.row === 'operation') return { folder: row.folder, scope: { kind: 'turn', turn: `op:${row.operation.id}` } };
+  if (row && 'scope' in row) return row;
+  const diff = source instanceof vscode.Uri ? (editor.diffs.positionOf(source) ?? editor.diffs.active) : undefined;
+  return diff ?? editor.review.shown;
+}
+
+export function scopeAt(editor: Editor, source: Source): FolderScope {
+  const viewed = findScope(editor, source);
+  if (!viewed) throw new TurnbackError('not-found', 'No turn has changed a file here yet.');
+  return { folder: viewed.folder, scope: viewed.scope };
+}
+
+/** `more` is the rest of a multiple selection, in whichever way its view passes that. */
+export function selectionOf(editor: Editor, source: Source, ...more: (Source | Source[])[]): Selection {
+  // A title bar passes its editor group here.
+  const others = more.flat().filter((other) => other instanceof Object && ('row' in other || 'resourceUri' in other));
+  const sources = [source, ...others];
+  const selections = sources.flatMap((each) => selectionsFrom(editor, each));
+  const [first] = selections;
+  if (!first) throw new TurnbackError('not-found', 'Choose a file in Turn Changes first.');
+  const paths = [...new Set(selections.flatMap((selection) => selection.paths))];
+  return { folder: first.folder, scope: first.scope, paths };
+}
+
+export async function fileOf(editor: Editor, source: Source): Promise<ScopedFile> {
+  const { folder, scope, paths } = selectionOf(editor, source);
+  const { changes } = await editor.review.changesOf({ folder, scope });
+  const file = changes.files.find(({ path }) => path === paths[0]);
+  if (!file) throw new TurnbackError('not-found', `${paths[0] ?? 'The file'} is not among these changes.`);
+  return { folder, scope, file };
+}
+
+/** Any file of a recorded folder, changed or not. */
+export function locationOf(editor: Editor, source: Source): { folder: FolderContext; path: string } {
+  const row = rowOf(source);
+  if (row?.row === 'file') return { folder: row.folder, path: row.file.path };
+  const uri = source instanceof vscode.Uri ? source : vscode.window.activeTextEditor?.document.uri;
+  const { folder, path } = (uri && (editor.diffs.positionOf(uri) ?? editor.folders.locate(uri))) ?? {};
+  if (!folder || path === undefined) throw new TurnbackError('not-found', 'Open a file of a recorded folder first.');
+  return { folder, path };
+}
+
+/** The folder in view; with several and none in view, the person's choice. */
+export async function folderOf(editor: Editor, source?: Source): Promise<FolderContext | undefined> {
+  const row = rowOf(source);
+  if (row && 'folder' in row) return row.folder;
+  return findScope(editor, source)?.folder ?? pickFolder(editor);
+}
+
+export async function pickFolder({ folders }: Editor): Promise<FolderContext | undefined> {
+  if (folders.all.length === 0) throw new TurnbackError('not-found', folders.problems[0] ?? 'Open a folder first.');
+  if (folders.all.length === 1) return folders.all[0];
+  const items = folders.all.map((folder) => ({
+    label: withoutIcons(folder.name),
+    description: withoutIcons(folder.uri.fsPath),
+    folder,
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Choose a folder' }))?.folder;
+}
+
+function selectionsFrom(editor: Editor, source: Source): Selection[] {
+  if (source === 'tree') return editor.changes.selection.flatMap((row) => selectionsFrom(editor, row));
+  if (source === undefined) {
+    const { active } = editor.diffs;
+    if (active) return active.path === undefined ? [] : [{ ...active, paths: [active.path] }];
+    return selectionsFrom(editor, vscode.window.activeTextEditor?.document.uri ?? 'tree');
+  }
+  if ('resourceUri' in source) return selectionsFrom(editor, source.resourceUri);
+  if ('row' in source) {
+    if (source.row === 'file') return [{ ...source, paths: [source.file.path] }];
+    return source.row === 'directory' ? [{ ...source, paths: source.files.map(({ path }) => path) }] : [];
+  }
+  const { shown } = editor.review;
+  const place = editor.diffs.positionOf(source) ?? (shown && { ...shown, path: shown.folder.pathOf(source) });
+  return place?.path ? [{ folder: place.folder, scope: place.scope, paths: [place.path] }] : [];
+}

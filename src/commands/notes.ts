@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import { earlierHistory, includePath } from '../app';
+import type { NoteNode } from '../views/changes/changes-nodes';
+import type { Editor } from '../views/editor';
+import { command, notify, type Actions } from '../views/messages';
+import { withoutIcons } from '../views/text/plain-text';
+import { noteText } from '../wording';
+import { inWorker } from '../worker';
+import { adoptInto } from './history/manage-storage';
+import { withSpinner } from './progress';
+
+/** A note in full, with what can be done about it. */
+export function showNote(_: Editor, node: NoteNode): void {
+  notify(node.note.kind === 'recording-failed' ? 'error' : 'info', noteText(node.note, 'editor'), actionsFor(node));
+}
+
+function actionsFor(node: NoteNode): Actions {
+  switch (node.note.kind) {
+    case 'left-out':
+      return { 'Include…': command('includeLeftOut', node), 'Change Limits': command('openSettings') };
+    case 'checkout-moved':
+      return node.note.hidden ? { 'Include Committed Changes': command('includeCommitted') } : {};
+    case 'interrupted':
+    case 'overlap':
+      return { 'Choose Files to Revert…': command('revertSelected') };
+    case 'folder-removed':
+      return { 'Recover…': command('recoverFolder', node) };
+    case 'earlier-history':
+      return { Adopt: command('adoptEarlierHistory', node) };
+    case 'recording-off':
+      return { 'Turn On': command('turnRecordingOn', node) };
+    case 'recording-failed':
+      return { 'Try Again': command('retryRecording', node), 'Check Agents': command('doctor') };
+    case 'late':
+    case 'settings':
+      return { 'Open Settings': command('openSettings') };
+    default:
+      return {};
+  }
+}
+
+export async function includeLeftOut(_: Editor, { folder, note }: NoteNode): Promise<void> {
+  const choices = note.paths.map((path) => ({ label: withoutIcons(path), picked: note.paths.length === 1, path }));
+  const chosen = await vscode.window.showQuickPick(choices, { title: 'Record from Now On', canPickMany: true });
+  if (!chosen?.length) return;
+  for (const { path } of chosen) includePath(folder.store, path);
+  notify('info', 'Added to .turnbackignore. The next checkpoint will try to record it.');
+}
+
+export async function adoptEarlierHistory(editor: Editor, { folder }: NoteNode): Promise<void> {
+  const earlier = earlierHistory(folder.store);
+  if (earlier) await adoptInto(editor, folder, earlier);
+}
+
+export async function tryRecordingAgain(_: Editor, { folder }: NoteNode): Promise<void> {
+  await withSpinner('Taking a checkpoint', inWorker('retryRecording', { store: folder.address }));
+  notify('info', 'Recording works again.');
+}

@@ -1,0 +1,95 @@
+import { unconfirmedPaths, type Action, type ActionResult, type Consent, type Plan } from '../../app';
+import type { Editor } from '../../views/editor';
+import type { FolderContext } from '../../views/folders/folder-context';
+import { ask, notify } from '../../views/messages';
+import { operationTitle } from '../../views/text/labels';
+import { faultText, noteText } from '../../wording';
+import { inWorker } from '../../worker';
+import { withCancellableProgress, withSpinner } from '../progress';
+import { amended, confirmPlan, isEmptyPlan, type PlanAnswer, type PlanDialog } from './confirm-plan';
+import { askAboutConflicts } from './conflicts';
+import { reportOutcome } from './report-outcome';
+import { offerToSave, unsavedDocuments } from './unsaved-editors';
+
+export interface ActionCall {
+  folder: FolderContext;
+  /** A function is asked again whenever the disk may have changed, as a hunk's number can. */
+  action: Action | (() => Promise<Action>);
+  /** Show each file's fate, and ask first. */
+  dialog?: PlanDialog;
+  /** A plan that the person has agreed to already. They are asked again only if it no longer covers the files. */
+  agreed?: Plan;
+}
+
+/** Puts an action's questions to the person, does it, and reports. Undefined if it was not done. */
+export async function runAction(editor: Editor, call: ActionCall): Promise<ActionResult | undefined> {
+  const { folder } = call;
+  const store = folder.address;
+  const wishes: PlanAnswer[] = [];
+  let consent: Consent = {};
+  for (;;) {
+    const action = wishes.reduce(amended, typeof call.action === 'function' ? await call.action() : call.action);
+    const question = await withSpinner('Checking files', inWorker('nextQuestion', { store, action, consent }));
+    if (!question) return perform(editor, folder, action, {});
+    if (question.about === 'busy') {
+      const detail = faultText(question.fault, 'editor');
+      if (!(await ask('An agent is still at work here.', detail, 'End Turn and Continue'))) return undefined;
+      await withSpinner('Ending the turn', inWorker('endTurnsInTheWay', { store }));
+      continue;
+    }
+    const { plan } = question;
+    const unsaved = unsavedDocuments(folder, plan);
+    if (unsaved.length > 0) {
+      if (!(await offerToSave(unsaved))) return undefined;
+      consent = {};
+    } else if (question.about === 'conflicts') {
+      const conflicts = await askAboutConflicts(editor, folder, action, question);
+      if (!conflicts) return undefined;
+      consent = { conflicts, seenConflicts: question.conflicts };
+    } else {
+      const answer = await confirmation(call, action, plan);
+      if (!answer) return undefined;
+      // The person may have typed while the dialog was open.
+      if (answer === 'go' && unsavedDocuments(folder, plan).length === 0)
+        return perform(editor, folder, action, { ...consent, plan });
+      wishes.push(answer);
+      consent = {};
+    }
+  }
+}
+
+async function confirmation(
+  { dialog, agreed }: ActionCall,
+  action: Action,
+  plan: Plan,
+): Promise<PlanAnswer | undefined> {
+  // With no file to change, a rewind still has its conversation, and an undo still counts.
+  const isOnlyFiles = action.kind === 'revert' || action.kind === 'restore';
+  if (isOnlyFiles && (dialog ? isEmptyPlan(plan) : plan.files.length === 0)) {
+    reportNothingToDo(plan);
+    return undefined;
+  }
+  return !dialog || (agreed && unconfirmedPaths(agreed, plan).length === 0) ? 'go' : confirmPlan(action, plan, dialog);
+}
+
+async function perform(editor: Editor, folder: FolderContext, action: Action, consent: Consent): Promise<ActionResult> {
+  const title = consent.plan ? operationTitle(consent.plan) : 'Rewinding the chat';
+  const result = await withCancellableProgress(title, (controls) =>
+    inWorker('performAction', { store: folder.address, action, consent }, controls),
+  );
+  const { outcome, branch } = result;
+  if (!outcome) return result;
+  editor.log.info(`${operationTitle(outcome)}: ${outcome.files.length} changed in ${folder.store.folder}`);
+  await folder.reload();
+  // The usual toast would call the redo of a rewind an undo, and offer a Redo of its own.
+  if (outcome.operation && action.kind !== 'redo-rewind') reportOutcome(folder, outcome.operation, outcome.notes);
+  else if (!branch) reportNothingToDo(outcome);
+  return result;
+}
+
+function reportNothingToDo({ notes }: Plan): void {
+  const reasons = notes
+    .filter(({ kind }) => kind === 'skipped' || kind === 'checkout-moved')
+    .map((note) => noteText(note, 'editor'));
+  notify('info', `Nothing was changed. ${reasons.join(' ') || 'The files are already as they were.'}`);
+}

@@ -1,0 +1,79 @@
+import { chmodSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import * as vscode from 'vscode';
+import { isAnyAgentConnected, refreshLauncher, takeContainerWarning, type Installation } from '../app';
+import { replaceFile } from '../system/files';
+import { quoteForShell } from '../system/shell-quoting';
+import { setContext } from '../views/context-keys';
+import type { Editor } from '../views/editor';
+import type { FolderContext } from '../views/folders/folder-context';
+import { command, errorText, notify } from '../views/messages';
+import { containerMount, containerText } from '../wording';
+import { inWorker } from '../worker';
+
+let preparing: Promise<unknown> = Promise.resolve();
+
+/** What a window does by itself when it opens. Nothing waits for it. */
+export function getReady(editor: Editor): void {
+  try {
+    offerCommandInTerminals(editor.extension);
+    refreshLauncher(editor.data, installationOf(editor));
+  } catch (error) {
+    notify('error', `Turnback's hooks may not work. ${errorText(error)}`, { 'Check Agents': command('doctor') });
+  }
+  editor.extension.subscriptions.push(editor.folders.onDidOpen((folder) => prepare(editor, folder)));
+  afterConnectionsChange(editor);
+}
+
+export function afterConnectionsChange(editor: Editor): void {
+  const isConnected = isAnyAgentConnected(editor.data);
+  setContext('isConnected', isConnected);
+  const { path } = editor.data;
+  if (isConnected && takeContainerWarning(editor.data))
+    notify('warning', containerText(path), {
+      'Copy Mount': () => vscode.env.clipboard.writeText(containerMount(path)),
+    });
+  for (const folder of editor.folders.all) prepare(editor, folder);
+}
+
+/** Resolves once this window is writing to no store on its own account. */
+export async function whenPrepared(): Promise<void> {
+  await preparing;
+}
+
+function prepare(editor: Editor, folder: FolderContext): void {
+  preparing = preparing.then(() => prepareOnce(editor, folder));
+}
+
+/** The first checkpoint is the slow one, so it is taken before the first prompt has to wait for it. */
+async function prepareOnce({ data, log }: Editor, folder: FolderContext): Promise<void> {
+  await folder.loaded;
+  const { store, status } = folder;
+  if (status.recording !== 'on' || status.removed) return;
+  try {
+    await inWorker('prepareFolder', { store: store.address, warm: isAnyAgentConnected(data) });
+    log.info(`Ready: ${store.folder}`);
+  } catch (error) {
+    log.warn(`${store.folder} could not be prepared.`, error);
+  }
+}
+
+export function installationOf({ extension }: Editor): Installation {
+  return { bundleDirectory: extension.asAbsolutePath('dist'), by: 'extension' };
+}
+
+/** Puts `turnback` on the PATH of the editor's terminals. It runs on the editor's own Node, so none need be installed. */
+function offerCommandInTerminals(extension: vscode.ExtensionContext): void {
+  const directory = join(extension.globalStorageUri.fsPath, 'bin');
+  const command = [process.execPath, extension.asAbsolutePath(join('dist', 'cli.js'))];
+  const script = join(directory, 'turnback');
+  replaceFile(script, `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${command.map(quoteForShell).join(' ')} "$@"\n`);
+  chmodSync(script, 0o755);
+  if (process.platform === 'win32') {
+    const quoted = command.map((path) => `"${path.replaceAll('%', '%%')}"`).join(' ');
+    replaceFile(`${script}.cmd`, `@echo off\r\nsetlocal\r\nset ELECTRON_RUN_AS_NODE=1\r\n${quoted} %*\r\n`);
+  }
+  const variables = extension.environmentVariableCollection;
+  variables.description = 'Adds the `turnback` command';
+  variables.prepend('PATH', directory + delimiter);
+}

@@ -1,0 +1,168 @@
+// Reading and writing small files. A file is replaced whole, so a reader never sees half of one.
+import { createHash, randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { hasCode } from './faults';
+
+export function uniqueName(): string {
+  return randomBytes(8).toString('hex');
+}
+
+export function digest(text: string | Buffer): string {
+  return createHash('sha1').update(text).digest('hex');
+}
+
+/** `via` is the directory for the temporary file. Use it where git would mistake a leftover for an object or a ref. */
+export function replaceFile(
+  file: string,
+  content: string | Buffer,
+  { durable = false, via }: { durable?: boolean; via?: string } = {},
+): void {
+  const temporary = `${via === undefined ? file : path.join(via, path.basename(file))}.${uniqueName()}.tmp`;
+  try {
+    writeWithParents(temporary, content);
+    if (durable) flushToDisk(temporary);
+    if (via !== undefined) fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    renameOver(temporary, file);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+  if (durable) flushToDisk(path.dirname(file));
+}
+
+export function renameOver(from: fs.PathLike, to: fs.PathLike, platform = process.platform): void {
+  if (platform !== 'win32') return fs.renameSync(from, to);
+  // Windows refuses to replace a read-only file.
+  const old = statOf(to);
+  const readOnly = old?.isFile() && !(old.mode & 0o200n) ? Number(old.mode) : undefined;
+  if (readOnly !== undefined) fs.chmodSync(to, readOnly | 0o200);
+  try {
+    renamePatiently(from, to);
+  } catch (error) {
+    if (readOnly !== undefined) fs.chmodSync(to, readOnly);
+    throw error;
+  }
+}
+
+/** Retries, because Windows cannot replace a file while a reader or a virus scanner has it open. */
+function renamePatiently(from: fs.PathLike, to: fs.PathLike): void {
+  for (let pauseMs = 5; ; pauseMs *= 2) {
+    try {
+      return fs.renameSync(from, to);
+    } catch (error) {
+      if (pauseMs > 700 || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs);
+    }
+  }
+}
+
+function writeWithParents(file: string, content: string | Buffer): void {
+  try {
+    fs.writeFileSync(file, content);
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT')) throw error;
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(file, content);
+  }
+}
+
+const FLUSH_FLAGS = process.platform === 'win32' ? 'r+' : 'r';
+
+export function flushToDisk(file: string): void {
+  let descriptor;
+  try {
+    descriptor = fs.openSync(file, FLUSH_FLAGS);
+    fs.fsyncSync(descriptor);
+  } catch (error) {
+    if (!cannotBeFlushed(error)) throw error;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+/** Asynchronous, so that many files can be flushed at once. A missing file is skipped. */
+export async function flushToDiskAsync(file: fs.PathLike): Promise<void> {
+  let handle;
+  try {
+    handle = fs.existsSync(file) ? await fs.promises.open(file, FLUSH_FLAGS) : undefined;
+    await handle?.sync();
+  } catch (error) {
+    if (!cannotBeFlushed(error)) throw error;
+  } finally {
+    await handle?.close();
+  }
+}
+
+/** Windows and some network disks cannot flush a directory or a read-only file. */
+function cannotBeFlushed(error: unknown): boolean {
+  return hasCode(error, 'EISDIR', 'EPERM', 'EACCES', 'EINVAL', 'ENOTSUP');
+}
+
+/** Undefined if the file is missing or cannot be read. */
+export function readBytes(file: fs.PathLike): Buffer | undefined {
+  try {
+    // Reading a pipe that has taken a file's name would wait for ever.
+    return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A JSON object with these fields, or undefined if it is missing or damaged. */
+export function readRecord<T extends object>(file: string, ...required: (keyof T & string)[]): T | undefined {
+  try {
+    const value: unknown = JSON.parse(readBytes(file)?.toString() ?? 'null');
+    return isObject(value) && required.every((key) => key in value) ? (value as T) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function namesIn(directory: string): string[] {
+  try {
+    return fs.readdirSync(directory);
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
+    throw error;
+  }
+}
+
+/** The link itself, never its target. Undefined if nothing is there. */
+export function statOf(file: fs.PathLike): fs.BigIntStats | undefined {
+  try {
+    return fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR', 'ELOOP')) return undefined;
+    throw error;
+  }
+}
+
+/** Resolves links in as much of the path as exists. */
+export function realPathOf(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(realPathOf(parent), path.basename(file));
+  }
+}
+
+export function isNearlyFull(directory: string): boolean {
+  const { bavail, bsize } = fs.statfsSync(directory);
+  return bavail * bsize < 64 << 20;
+}
+
+export function remove(file: string): void {
+  fs.rmSync(file, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Changes whenever the file is written or replaced. Undefined if nothing is there. */
+export function fingerprintOf(file: string): string | undefined {
+  const stats = statOf(file);
+  return stats && `${stats.ino}.${stats.size}.${stats.ctimeNs}`;
+}

@@ -1,0 +1,80 @@
+// A lock is a directory with one file, named for its holder. It is taken by renaming such a directory into place and
+// broken by deleting that very file, so two processes that both find the holder dead cannot both get in. Libraries
+// tell a dead holder by a lock's age, which would stall a prompt after every kill.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure, hasCode } from './faults';
+import { namesIn, remove, statOf, uniqueName } from './files';
+import { identifyProcess, isAlive } from './processes';
+
+const HEARTBEAT_MS = 2000;
+/** How long without a heartbeat a holder counts as dead: one in another container, or one whose id may be reused. */
+const SILENT_MS = { unseen: 30_000, unproven: 600_000 };
+
+/** `makeParent` is called if the directory that holds the lock is deleted during the wait. */
+export async function withLock<T>(
+  lock: string,
+  waitMs: number,
+  work: () => Promise<T> | T,
+  makeParent?: () => void,
+): Promise<T> {
+  const { pid, machine, started = '' } = identifyProcess(process.pid);
+  const holder = [pid, machine, started, uniqueName()].join('.');
+  await acquire(lock, holder, waitMs, makeParent);
+  const file = path.join(lock, holder);
+  const heartbeat = setInterval(() => fs.utimes(file, new Date(), new Date(), () => undefined), HEARTBEAT_MS).unref();
+  try {
+    return await work();
+  } finally {
+    clearInterval(heartbeat);
+    release(lock, [holder]);
+  }
+}
+
+async function acquire(lock: string, holder: string, waitMs: number, makeParent?: () => void): Promise<void> {
+  const deadline = Date.now() + waitMs;
+  for (let pauseMs = 2; ; pauseMs = Math.min(40, pauseMs * 1.5)) {
+    const holders = namesIn(lock);
+    if (holders.every((name) => isStaleHolder(lock, name))) {
+      release(lock, holders);
+      if (claim(lock, holder, makeParent)) return;
+    }
+    if (Date.now() > deadline) throw new Failure({ kind: 'locked', pid: holders[0]?.split('.')[0] });
+    await sleep(pauseMs);
+  }
+}
+
+function claim(lock: string, holder: string, makeParent?: () => void): boolean {
+  const prepared = `${lock}.${uniqueName()}.tmp`;
+  try {
+    fs.mkdirSync(prepared);
+    fs.closeSync(fs.openSync(path.join(prepared, holder), 'w'));
+    fs.renameSync(prepared, lock);
+    return true;
+  } catch (error) {
+    remove(prepared);
+    if (hasCode(error, 'ENOTDIR')) remove(lock);
+    else if (makeParent && hasCode(error, 'ENOENT')) makeParent();
+    else if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'EPERM')) throw error;
+    return false;
+  }
+}
+
+function release(lock: string, holders: string[]): void {
+  for (const holder of holders) remove(path.join(lock, holder));
+  try {
+    if (statOf(lock)) fs.rmdirSync(lock);
+  } catch {
+    // The next holder is in already.
+  }
+}
+
+function isStaleHolder(lock: string, holder: string): boolean {
+  const [pid, machine = '', started] = holder.split('.');
+  if (!/^\d+$/.test(pid ?? '')) return true;
+  const alive = isAlive({ pid: Number(pid), machine, started: started || undefined });
+  if (alive === false || (alive && started)) return !alive;
+  const silence = Date.now() - Number(statOf(path.join(lock, holder))?.mtimeMs ?? 0);
+  return silence > (alive ? SILENT_MS.unproven : SILENT_MS.unseen);
+}

@@ -1,0 +1,81 @@
+import type { Changes, FileChange, LogEntry, Mark, Note, Scope } from '../../app';
+import { inWorker } from '../../worker';
+import type { FolderContext } from '../folders/folder-context';
+import { fileKey } from '../folders/review-marks';
+
+/** A scope in a folder. A turn in it is always named by number, since `last` would drift. */
+export interface FolderScope {
+  folder: FolderContext;
+  scope: Scope;
+}
+
+export interface LoadedScope extends FolderScope {
+  changes: Changes;
+}
+
+export interface ScopedFile extends FolderScope {
+  file: FileChange;
+}
+
+const DOUBTS: Partial<Record<Note['kind'], string>> = {
+  overlap: "Maybe another chat's",
+  interrupted: 'Maybe yours',
+  late: 'Maybe yours',
+};
+
+/** The same text for the same scope, whatever the order of its fields. */
+export function scopeKey(scope: Scope): string {
+  const subject = scope.kind === 'chat' ? { chat: scope.chat } : 'turn' in scope ? { turn: scope.turn } : {};
+  return JSON.stringify({ kind: scope.kind, ...subject, ...(scope.exact ? { exact: true } : {}) });
+}
+
+export function isSameScope(a: FolderScope | undefined, b: FolderScope | undefined): boolean {
+  return !!a && !!b && a.folder === b.folder && scopeKey(a.scope) === scopeKey(b.scope);
+}
+
+/** The turn or manual checkpoint that the scope starts with. */
+export function firstEntry({ folder: { history }, scope }: FolderScope): LogEntry | undefined {
+  if (scope.kind === 'chat') return history.entries.find(({ chat }) => chat === scope.chat);
+  return 'turn' in scope && typeof scope.turn === 'number' ? history.findEntry(scope.turn) : undefined;
+}
+
+/** False once its turn, chat or operation has been deleted. */
+export function stillExists(viewed: FolderScope): boolean {
+  const { folder, scope } = viewed;
+  if (scope.kind === 'uncommitted' || firstEntry(viewed)) return true;
+  return 'turn' in scope && folder.history.operations.some(({ id }) => scope.turn === `op:${id}`);
+}
+
+export function scopeName(scope: Scope): string {
+  if (scope.kind === 'uncommitted') return 'Uncommitted';
+  if (scope.kind === 'chat') return 'This chat';
+  const name = typeof scope.turn === 'number' ? `turn ${scope.turn}` : scope.turn.replace('op:', 'operation ');
+  return scope.kind === 'since' ? `Since ${name}` : name.charAt(0).toUpperCase() + name.slice(1);
+}
+
+/** Why a file's change may not be the scope's own work alone, by path. */
+export function cautionsOf(loaded: LoadedScope): Map<string, string> {
+  const base = firstEntry(loaded)?.id ?? Infinity;
+  const turns = loaded.folder.history.turns.filter(({ id }) =>
+    loaded.scope.kind === 'turn' ? id === base : id >= base,
+  );
+  const saved = turns.flatMap((turn) => turn.savedByPerson);
+  const doubted = loaded.changes.notes.flatMap(({ kind, paths }) => {
+    const doubt = DOUBTS[kind];
+    return doubt ? paths.map((path) => [path, doubt] as const) : [];
+  });
+  return new Map([...doubted, ...saved.map((path) => [path, 'Saved by you'] as const)]);
+}
+
+export function markFor(viewed: FolderScope, file: FileChange, key = fileKey(file)): Mark {
+  const newest = viewed.scope.kind === 'turn' ? firstEntry(viewed) : viewed.folder.history.entries.at(-1);
+  return { key, path: file.path, turn: newest?.id ?? 0 };
+}
+
+export function leftToReview({ folder, changes }: LoadedScope): FileChange[] {
+  return changes.files.filter((file) => !file.reverted && !folder.marks.isReviewed(file));
+}
+
+export async function loadChanges({ folder, scope }: FolderScope): Promise<LoadedScope> {
+  return { folder, scope, changes: await inWorker('changesInExplorerOrder', { store: folder.address, scope }) };
+}

@@ -1,0 +1,52 @@
+import type { Busy, ConflictReason, PlannedFile } from '../app';
+import type { Fault } from '../system/faults';
+import { headline } from '../system/text';
+import { count, some, type Voice } from './phrases';
+
+const CONFLICTS: Record<ConflictReason, string> = {
+  'edits-overlap': 'has later edits that overlap the change',
+  'created-then-edited': 'was created by the turn and edited since',
+  recreated: 'was removed by the turn and has been created again',
+  'deleted-since': 'has been deleted since',
+  'binary-changed': 'is binary and has changed since',
+  'too-large': 'has changed since, and is too large or too rearranged to merge',
+  'in-the-way': 'has another file in its way',
+  'other-chat': 'changed while another chat was also at work',
+  'maybe-yours': "changed well after the agent's last event, perhaps by your hand",
+  'changed-since': 'has changed again since',
+};
+
+/** Completes a sentence that starts with the path. */
+export function conflictText({ reason, blocked }: NonNullable<PlannedFile['conflict']>): string {
+  return blocked ? 'cannot be read, or has something in its way that cannot be saved' : CONFLICTS[reason];
+}
+
+const PAST_TENSE = { revert: 'reverted', restore: 'restored', undo: 'undone', redo: 'redone' };
+
+export function conflictsText({ operation, files }: Fault<'conflict'>, voice: Voice): string {
+  const reasons = some(
+    files.map(({ path, conflict }) => `${path} ${conflict ? conflictText(conflict) : ''}`),
+    '; ',
+  );
+  const them = files.length === 1 ? 'it' : 'them';
+  const isBlocked = files.some(({ conflict }) => conflict?.blocked);
+  const remedy = isBlocked ? 'clear the way by hand' : `overwrite ${them}`;
+  const flags = voice === 'terminal' ? ` (--skip-conflicts${isBlocked ? '' : ', --overwrite'})` : '';
+  return `Nothing was ${PAST_TENSE[operation]}: ${reasons}. Skip ${them}, or ${remedy}${flags}.`;
+}
+
+/** A chat's id is of use only as an argument, so the editor leaves it out. */
+export function busyText({ chat, title, folder, turn, hold = '' }: Busy, voice: Voice): string {
+  const inTerminal = voice === 'terminal';
+  const who = title ? `the chat "${headline(title)}"${inTerminal ? ` (${chat})` : ''}` : `the chat "${chat}"`;
+  const prompt = turn?.prompt && turn.prompt !== title ? ` on "${headline(turn.prompt)}"` : '';
+  const work = turn ? `is still working${prompt}, last active ${ago(turn.lastEventAt)}` : `is busy (${hold})`;
+  const where = folder === undefined ? '' : ` in ${folder}`;
+  return `Nothing was changed: ${who}${where} ${work}. Wait for it, or end its turn if it has stopped${inTerminal ? ' (--end-running)' : ''}.`;
+}
+
+function ago(time: number): string {
+  const minutes = Math.floor((Date.now() - time) / 60_000);
+  if (minutes < 1) return 'just now';
+  return `${minutes < 120 ? count(minutes, 'minute') : count(Math.floor(minutes / 60), 'hour')} ago`;
+}

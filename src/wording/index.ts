@@ -1,0 +1,19 @@
+// The sentences that more than one front end says.
+export {
+  AGENT_STATES,
+  CODEX_STEPS,
+  containerMount,
+  containerText,
+  fixText,
+  nextStepText,
+  omissionTexts,
+  shortfallText,
+} from './agents';
+export { conflictText } from './conflicts';
+export { TurnbackError, worded } from './errors';
+export { faultText, pruneProblemText } from './faults';
+export { noteParts, noteText } from './notes';
+export { count, some } from './phrases';
+export { ruleText } from './rules';
+export { SETTING_DESCRIPTIONS, settingsProblemText } from './settings';
+export { revertVerb, subjectText, titleOf } from './titles';

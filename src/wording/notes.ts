@@ -1,0 +1,104 @@
+import type { Note } from '../app';
+import { headline } from '../system/text';
+import { faultText, folderRemovedText, recordingOffParts } from './faults';
+import { count, some, type Voice } from './phrases';
+import { ruleText } from './rules';
+import { settingsProblemText } from './settings';
+import { spanText } from './titles';
+
+const INCLUDE = 'To record one, add a line with "!" and its path to .turnbackignore';
+
+export function noteText(note: Note, voice: Voice): string {
+  return noteParts(note, voice).join('');
+}
+
+/** `lead` only repeats what kind of note it is, so a row that has the kind as its title leaves it out. */
+export function noteParts(note: Note, voice: Voice): [lead: string, rest: string] {
+  const paths = some(note.paths);
+  switch (note.kind) {
+    case 'left-out':
+      return ['Left out ', `${paths}: ${leftOutAdvice(note)}.`];
+    case 'checkout-moved':
+      return note.root
+        ? ['', `The checkout of ${note.root} moved ${moveText(note, voice)}`]
+        : ['The checkout moved ', moveText(note, voice)];
+    case 'branch-differs': {
+      const name = (branch?: string): string => (branch === undefined ? 'no branch' : `the branch ${branch}`);
+      return [
+        '',
+        `${note.root || 'The folder'} was on ${name(note.was)} and is now on ${name(note.now)}. Turnback never switches branches.`,
+      ];
+    }
+    case 'interrupted':
+      return ['', lateEndText(note, 'was interrupted', note.closedLate)];
+    case 'late':
+      return [
+        '',
+        note.side === 'after'
+          ? lateEndText(note, 'has finished', true)
+          : `The checkpoint before turn ${note.turn} was finished after the agent had begun. A file that it deleted in that time cannot be brought back.`,
+      ];
+    case 'overlap': {
+      const rivals = note.rivals.map(({ id, prompt }) => `turn ${id}${prompt && ` ("${headline(prompt, 40)}")`}`);
+      return ['', `${paths} changed while ${some(rivals)} of another chat ran too, and may be its work.`];
+    }
+    case 'outside-folder':
+      return ['', `The agent also wrote ${paths}, which this folder's checkpoints do not cover and never restore.`];
+    case 'still-staged':
+      return [
+        '',
+        `A change to ${paths} is still staged, and the next commit would take it. Unstage it ${voice === 'terminal' ? 'with git restore --staged' : 'in Source Control'}.`,
+      ];
+    case 'skipped':
+      return note.why === 'conflict'
+        ? ['Skipped ', `${paths}, because of conflicts.`]
+        : ['', `Left ${paths} alone: ${ruleText(note.why)}.`];
+    case 'folder-removed':
+      return ['', folderRemovedText(note.folder, voice)];
+    case 'earlier-history':
+      return ['', 'Another folder was recorded at this path. Adopt its history to use it here.'];
+    case 'recording-off':
+      return recordingOffParts(note.everywhere, voice);
+    case 'recording-failed':
+      if (note.turn === undefined) return ['Recording failed: ', faultText(note.fault, voice)];
+      return [
+        '',
+        note.hasEnd
+          ? `A checkpoint was damaged when turn ${note.turn} ended, so the history does not count its files.`
+          : `Turn ${note.turn} has no checkpoint of its end, so it is compared with the folder as it is now. ${faultText(note.fault, voice)}`,
+      ];
+    case 'settings':
+      return ['', settingsProblemText(note.problem)];
+  }
+}
+
+function leftOutAdvice({ why, maxFileMiB }: Note & { kind: 'left-out' }): string {
+  return {
+    'too-large': `new and larger than ${maxFileMiB} MiB. ${INCLUDE}, or raise maxFileMiB`,
+    'over-budget': `more new files than one checkpoint may add. ${INCLUDE}`,
+    unreadable: 'no permission to read, or a disk fault. Make it readable to have it recorded',
+    name: 'a name that git keeps for itself. Rename it to have it recorded',
+    late: 'changed before the checkpoint was finished, so its earlier state is unknown. Raise hookWaitSeconds to wait longer',
+    unavailable: 'the committed version is not on this machine. Fetch it with git',
+  }[why];
+}
+
+function moveText(
+  { from, to, scope, hidden, paths, commitsGone }: Note & { kind: 'checkout-moved' },
+  voice: Voice,
+): string {
+  const since = scope.kind === 'since' ? spanText(scope.span, voice) : 'this chat began';
+  const sentences = [
+    `from ${from.slice(0, 7)} to ${to.slice(0, 7)} ${scope.kind === 'span' ? 'during this turn' : `since ${since}`}.`,
+    hidden > 0 && `Changes to ${count(hidden, 'file')} went into commits or came with them, and are left alone.`,
+    hidden > 0 && voice === 'terminal' && 'Use exact to include them.',
+    paths.length > 0 && `In ${some(paths)} the move overlaps uncommitted work, so it counts as a change.`,
+    commitsGone && 'The commits are no longer at hand, so the move counts as a change.',
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function lateEndText({ turn, paths }: { turn: number; paths: string[] }, ending: string, closedLate: boolean): string {
+  const doubt = paths.length > 0 ? ` ${some(paths)} changed well after its last event, perhaps by your hand.` : '';
+  return `Turn ${turn} ${ending}${closedLate ? ', and its after state was taken later' : ''}.${doubt}`;
+}

@@ -1,0 +1,47 @@
+// The names of spans, scopes and operations.
+import type { Operation, Scope, ScopeName, SpanName, Subject } from '../app';
+import { some, type Voice } from './phrases';
+
+const PREFIXES = { revert: '', restore: '', undo: 'Undo: ', redo: 'Redo: ' };
+
+/** Of an operation, or of its plan. Such as "Undo: Restore to before turn 3". */
+export function titleOf({ kind, subject }: Pick<Operation, 'kind' | 'subject'>, voice: Voice): string {
+  return PREFIXES[kind] + subjectText(subject, voice);
+}
+
+export function subjectText(subject: Subject, voice: Voice): string {
+  switch (subject.kind) {
+    case 'titled':
+      return subject.title;
+    case 'restore': {
+      const { span, keepMine, into } = subject;
+      const point = span.kind === 'checkpoint' ? `checkpoint ${span.id}` : `before ${spanText(span, voice)}`;
+      return `Restore to ${point}${keepMine ? ', keeping your edits' : ''}${into === undefined ? '' : `, into ${into}`}`;
+    }
+    case 'revert': {
+      const { scope, paths, morePaths, hunk } = subject;
+      const named = some(
+        paths.map((path) => path || '.'),
+        ', ',
+        morePaths,
+      );
+      const part = paths.length === 0 ? '' : `${hunk === undefined ? '' : `hunk ${hunk} of `}${named} in `;
+      return `${revertVerb(scope)} ${part}${scopeText(scope, voice)}`;
+    }
+  }
+}
+
+export function revertVerb(scope: Scope | ScopeName): 'Revert' | 'Discard' {
+  return scope.kind === 'uncommitted' ? 'Discard' : 'Revert';
+}
+
+export function scopeText(scope: ScopeName, voice: Voice): string {
+  if (scope.kind === 'uncommitted') return 'uncommitted changes';
+  if (scope.kind === 'chat') return `the chat "${scope.title}"`;
+  return `${scope.kind === 'since' ? 'everything since ' : ''}${spanText(scope.span, voice)}`;
+}
+
+export function spanText({ kind, id }: SpanName, voice: Voice): string {
+  if (kind !== 'operation') return `turn ${id}`;
+  return voice === 'terminal' ? `op:${id}` : `operation ${id}`;
+}
