@@ -1,5 +1,5 @@
 import { isAbsolute, join, resolve } from 'node:path';
-import { findProgram as findOnPath, isProgram } from '../src/agents/find-program';
+import { findProgram as findOnPath, isProgram } from '../src/system/find-program';
 
 export const ROOT = resolve(__dirname, '..');
 export const VSIX = join(ROOT, 'turnback.vsix');

@@ -1,5 +1,5 @@
 import { type Browser, chromium } from 'playwright-core';
-import { findBrowser as findInstalledBrowser } from '../../src/agents/find-browser';
+import { findBrowser as findInstalledBrowser } from '../../src/system/screenshot';
 
 export function findBrowser(): string | undefined {
   return process.env.TURNBACK_BROWSER ?? findInstalledBrowser(process.env);

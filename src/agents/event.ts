@@ -21,12 +21,13 @@ export type Happening =
   /** The agent prompted itself, such as when background work ended. */
   | { kind: 'machine-prompt'; prompt: string }
   /** A tool that can change files is about to run. `paths` are those that it names. */
-  | { kind: 'before-tool'; paths: string[] }
-  | { kind: 'after-tool' }
+  | { kind: 'before-tool'; call: ToolCall; paths: string[] }
+  /** A tool has ended. `call` is missing for one that only reads. No reply to `tool-failed` reaches the model. */
+  | { kind: 'after-tool' | 'tool-failed'; call?: ToolCall }
   /** Only shows that the agent is at work. */
   | { kind: 'activity' }
   /** `subagents` lists those still running, where the agent tells. `again`: another hook refused its last stop. */
-  | { kind: 'stop'; subagents?: string[]; again?: boolean }
+  | { kind: 'stop'; subagents?: string[]; again?: boolean; reply?: string }
   | { kind: 'interrupt' }
   /** The model call failed. The agent may try again. */
   | { kind: 'error' }
@@ -35,3 +36,14 @@ export type Happening =
   | { kind: 'compaction-start'; silentEnd: boolean }
   | { kind: 'compaction-end' }
   | { kind: 'session-end' };
+
+/** A call of a tool that is not known to be read-only. */
+export interface ToolCall {
+  /** Missing where the agent gives none. Its after event is then matched by the tool's name. */
+  id?: string;
+  tool: string;
+  /** A `file` tool writes only the paths that it names. Any other may write anywhere. */
+  kind: 'file' | 'shell' | 'other';
+  /** A shell's command line. */
+  command?: string;
+}

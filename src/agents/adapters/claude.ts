@@ -4,7 +4,11 @@ import type { Agent } from '../agent';
 import { commonEntry, commonReply, eventName, readCommonEvent } from './common-dialect';
 import { toolMatcher, type Tools } from './tools';
 
-const TOOLS: Tools = { file: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'], shell: ['Bash', 'PowerShell'] };
+const TOOLS: Tools = {
+  file: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'],
+  shell: ['Bash', 'PowerShell'],
+  readOnly: ['Read', 'Grep', 'Glob', 'LS', 'WebFetch', 'WebSearch', 'TodoWrite', 'Task', 'Agent'],
+};
 
 export const claude: Agent = {
   id: 'claude',

@@ -2,7 +2,7 @@
 import type { Payload } from '../../system/payload';
 import type { HookCommand, HookReply } from '../agent';
 import type { AgentEvent, EventSource, Happening } from '../event';
-import { beforeTool, type Tools } from './tools';
+import { beforeTool, callOf, type Tools } from './tools';
 
 export function readCommonEvent(payload: Payload, name: string | undefined, tools: Tools): AgentEvent | undefined {
   return withSource(payload, commonHappening(payload, name, tools));
@@ -27,17 +27,28 @@ export function withSource(payload: Payload, happening: Happening | undefined): 
 }
 
 export function commonHappening(payload: Payload, name: string | undefined, tools: Tools): Happening | undefined {
+  const tool = [
+    payload.text('tool_name', 'toolName'),
+    payload.get('tool_input', 'toolInput'),
+    payload.text('tool_use_id'),
+  ] as const;
   switch (name) {
     case 'UserPromptSubmit':
       return readPrompt(payload.text('prompt') ?? '');
     case 'PreToolUse':
-      return beforeTool(tools, payload.text('tool_name', 'toolName'), payload.get('tool_input', 'toolInput'));
+      return beforeTool(tools, ...tool);
     case 'PostToolUse':
-      return { kind: 'after-tool' };
+      return { kind: 'after-tool', call: callOf(tools, ...tool) };
     case 'PostToolUseFailure':
-      return { kind: payload.flag('is_interrupt') && !payload.has('agent_id') ? 'interrupt' : 'activity' };
+      if (payload.flag('is_interrupt') && !payload.has('agent_id')) return { kind: 'interrupt' };
+      return { kind: 'tool-failed', call: callOf(tools, ...tool) };
     case 'Stop':
-      return { kind: 'stop', subagents: runningSubagents(payload), again: payload.flag('stop_hook_active') };
+      return {
+        kind: 'stop',
+        subagents: runningSubagents(payload),
+        again: payload.flag('stop_hook_active'),
+        reply: payload.text('last_assistant_message'),
+      };
     case 'StopFailure':
       return { kind: 'error' };
     case 'Interrupt':

@@ -3,7 +3,7 @@ import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
 import type { Happening } from '../event';
 import { commonHappening, readPrompt, withSource } from './common-dialect';
-import { beforeTool, toolMatcher, type Tools } from './tools';
+import { beforeTool, callOf, toolMatcher, type Tools } from './tools';
 
 const TOOLS: Tools = { file: ['create', 'edit', 'apply_patch', 'str_replace_editor'], shell: ['bash', 'powershell'] };
 /** The names that it uses under an event spelled as Claude Code spells it. */
@@ -56,7 +56,7 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
     case 'preToolUse':
       return beforeTool(TOOLS, payload.text('toolName'), payload.get('toolArgs'));
     case 'postToolUse':
-      return { kind: 'after-tool' };
+      return { kind: 'after-tool', call: callOf(TOOLS, payload.text('toolName'), payload.get('toolArgs')) };
     case 'agentStop':
       return { kind: 'stop', again: payload.flag('stop_hook_active') };
     case 'errorOccurred':

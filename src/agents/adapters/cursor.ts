@@ -3,7 +3,7 @@ import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
 import type { Happening } from '../event';
 import { eventName } from './common-dialect';
-import { beforeTool, toolMatcher, type Tools } from './tools';
+import { beforeTool, callOf, toolMatcher, type Tools } from './tools';
 
 const TOOLS: Tools = { file: ['Write', 'Edit', 'StrReplace', 'Delete', 'EditNotebook'], shell: ['Shell'] };
 
@@ -57,7 +57,7 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
     case 'preToolUse':
       return beforeTool(TOOLS, payload.text('tool_name'), payload.get('tool_input'));
     case 'postToolUse':
-      return { kind: 'after-tool' };
+      return { kind: 'after-tool', call: callOf(TOOLS, payload.text('tool_name'), payload.get('tool_input')) };
     case 'stop':
       if (payload.text('status') === 'aborted') return { kind: 'interrupt' };
       return { kind: payload.text('status') === 'error' ? 'error' : 'stop' };

@@ -3,7 +3,7 @@ import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
 import type { Happening } from '../event';
 import { commonReply, eventName, withSource } from './common-dialect';
-import { beforeTool, toolMatcher, type Tools } from './tools';
+import { beforeTool, callOf, toolMatcher, type Tools } from './tools';
 
 const TOOLS: Tools = { file: ['write_file', 'replace'], shell: ['run_shell_command'] };
 const INJECTED_CONTEXT = /^(\s*<hook_context>[^]*?(<\/hook_context>\s*|$))+/;
@@ -47,9 +47,9 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
     case 'BeforeTool':
       return beforeTool(TOOLS, payload.text('tool_name'), payload.get('tool_input'));
     case 'AfterTool':
-      return { kind: 'after-tool' };
+      return { kind: 'after-tool', call: callOf(TOOLS, payload.text('tool_name'), payload.get('tool_input')) };
     case 'AfterAgent':
-      return { kind: 'stop', again: payload.flag('stop_hook_active') };
+      return { kind: 'stop', again: payload.flag('stop_hook_active'), reply: payload.text('prompt_response') };
     case 'PreCompress':
       // The automatic one comes before every model call, whether or not anything is compressed.
       return payload.text('trigger') === 'manual'

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
 import type { Happening } from '../event';
-import { beforeTool, type Tools } from './tools';
+import { beforeTool, callOf, type Tools } from './tools';
 
 export const OPENCODE_TOOLS: Tools = { file: ['write', 'edit', 'multiedit', 'patch', 'apply_patch'], shell: ['bash'] };
 
@@ -36,15 +36,19 @@ export const opencode: Agent = {
 };
 
 function happening(payload: Payload, name: string | undefined): Happening | undefined {
+  const input = payload.get('input');
   switch (name) {
     case 'session.created':
       return { kind: 'activity' };
     case 'chat.message':
       return readMessage(payload.get('output').list('parts'));
     case 'tool.execute.before':
-      return beforeTool(OPENCODE_TOOLS, payload.get('input').text('tool'), payload.get('output').get('args'));
+      return beforeTool(OPENCODE_TOOLS, input.text('tool'), payload.get('output').get('args'), input.text('callID'));
     case 'tool.execute.after':
-      return { kind: 'after-tool' };
+      return {
+        kind: 'after-tool',
+        call: callOf(OPENCODE_TOOLS, input.text('tool'), input.get('args'), input.text('callID')),
+      };
     case 'session.idle':
       return { kind: 'stop' };
     case 'session.error':

@@ -1,20 +1,29 @@
 import { Payload } from '../../system/payload';
-import type { Happening } from '../event';
+import type { Happening, ToolCall } from '../event';
 
-/** An agent's names for the tools that change files. */
+/** An agent's names for its tools. One that is in no list, such as an MCP server's, counts as able to write. */
 export interface Tools {
   file: string[];
   shell: string[];
+  /** Those that change no file themselves. Starting a subagent is one: the subagent's own calls are reported. */
+  readOnly?: string[];
 }
 
 const PATH_FIELDS = ['file_path', 'filePath', 'notebook_path', 'target_file', 'path'];
 const PATCH_FIELDS = ['command', 'patchText', 'patch', 'input'];
 const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
-export function beforeTool(tools: Tools, name: string | undefined, input: Payload): Happening {
-  if (name !== undefined && tools.file.includes(name)) return { kind: 'before-tool', paths: pathsIn(input) };
-  if (name !== undefined && tools.shell.includes(name)) return { kind: 'before-tool', paths: [] };
-  return { kind: 'activity' };
+export function beforeTool(tools: Tools, name: string | undefined, input: Payload, id?: string): Happening {
+  const call = callOf(tools, name, input, id);
+  return call ? { kind: 'before-tool', call, paths: call.kind === 'file' ? pathsIn(input) : [] } : { kind: 'activity' };
+}
+
+/** Undefined for a tool that only reads. */
+export function callOf(tools: Tools, tool: string | undefined, input: Payload, id?: string): ToolCall | undefined {
+  if (tool === undefined || tools.readOnly?.includes(tool)) return undefined;
+  if (!tools.shell.includes(tool)) return { id, tool, kind: tools.file.includes(tool) ? 'file' : 'other' };
+  const fields = typeof input.value === 'string' ? Payload.parse(input.value) : input;
+  return { id, tool, kind: 'shell', command: fields.text('command') };
 }
 
 /** Keeps the agent from starting a hook for tools that only read. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
-import type { Happening } from '../event';
+import type { Happening, ToolCall } from '../event';
 
 export const windsurf: Agent = {
   id: 'windsurf',
@@ -30,15 +30,20 @@ export const windsurf: Agent = {
 };
 
 function happening(info: Payload, name: string | undefined): Happening | undefined {
+  const command: ToolCall = { tool: 'run_command', kind: 'shell', command: info.text('command_line') };
   switch (name) {
     case 'pre_user_prompt':
       return { kind: 'prompt', prompt: info.text('user_prompt') ?? '' };
     case 'pre_write_code':
-      return { kind: 'before-tool', paths: [info.text('file_path') ?? []].flat() };
+      return {
+        kind: 'before-tool',
+        call: { tool: 'write_code', kind: 'file' },
+        paths: [info.text('file_path') ?? []].flat(),
+      };
     case 'pre_run_command':
-      return { kind: 'before-tool', paths: [] };
+      return { kind: 'before-tool', call: command, paths: [] };
     case 'post_run_command':
-      return { kind: 'after-tool' };
+      return { kind: 'after-tool', call: command };
     case 'post_cascade_response':
       return { kind: 'stop' };
     default:

@@ -90,7 +90,7 @@ export function inMainChat(data: DataDirectory, agent: AgentId, given: AgentEven
   const source = { chat, subagent, cwd: given.cwd, startedIn: given.startedIn };
   switch (given.kind) {
     case 'before-tool':
-      return [{ ...source, kind: given.kind, paths: given.paths }, memory];
+      return [{ ...source, kind: given.kind, call: given.call, paths: given.paths }, memory];
     case 'prompt':
     case 'subagent-start':
       return [{ ...source, kind: 'subagent-start' }, memory];

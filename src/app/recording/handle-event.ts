@@ -74,7 +74,7 @@ export async function handleEvent(agent: Agent, given: AgentEvent): Promise<Even
 /** Such an event only updates the turn's heartbeat, so it needs no place in the queue. */
 function isHeartbeat(event: AgentEvent, inTurn: boolean): boolean {
   if (event.kind === 'before-tool') return inTurn && event.paths.length === 0 && event.subagent === undefined;
-  return event.kind === 'activity' || event.kind === 'after-tool';
+  return event.kind === 'activity' || event.kind === 'after-tool' || event.kind === 'tool-failed';
 }
 
 function isTurnRunning(event: AgentEvent, memory: ChatMemory, [firstStore]: Store[]): boolean {

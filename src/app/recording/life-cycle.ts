@@ -52,6 +52,7 @@ export async function advance(chat: ChatRecorder, event: AgentEvent): Promise<vo
     case 'compaction-end':
       return chat.release();
     case 'after-tool':
+    case 'tool-failed':
     case 'activity':
       return chat.touch();
   }
