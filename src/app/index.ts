@@ -1,56 +1,4 @@
-// All that a front end may use: the use cases, and what it may read by itself.
-export { readBranches, type ChatBranch } from './conversations/branches';
-export { forkChat, type Branch } from './conversations/branching';
-export { describeExport, saveExport, type ExportSummary } from './export/export-chat';
-export {
-  adoptHistory,
-  asListed,
-  forgetHistory,
-  historyToAdopt,
-  setArchived,
-  settleHistory,
-  turnsChanging,
-  turnsWithFileNamed,
-} from './history';
-export {
-  endTurnsInTheWay,
-  nextQuestion,
-  performAction,
-  planAction,
-  type Action,
-  type ActionResult,
-  type Consent,
-  type Question,
-} from './operations';
-export { BACKGROUND_TASKS, capturePreview } from './recording/background';
-export { currentTerminal, ranInTerminal } from './recording/caller';
-export { deliver } from './recording/deliver';
-export { handleEvent, type HookWarning } from './recording/handle-event';
-export {
-  endCommandTurn,
-  endManualTurn,
-  prepareFolder,
-  retryRecording,
-  startCommandTurn,
-  startManualTurn,
-  takeCheckpoint,
-  type Recorded,
-} from './recording/manual';
-export { noticeToCopy } from './recording/notice';
-export {
-  changesInExplorerOrder,
-  changesOf,
-  recordSave,
-  savePatchFile,
-  streamChanges,
-  updateMarks,
-  versionOfFile,
-} from './review/changes';
-export { findRevertedHunks, readFileDiff, type FileDiff, type KeyedHunk } from './review/file-diff';
-export type { InvisibleChange } from './review/invisible-change';
-export { checkPath, freeSpace, measureStore, removeEverything } from './storage';
-
-// From below: types, and calls that take no lock on a store.
+// All that a front end may use: the use cases, and from below, types and calls that take no lock on a store.
 export {
   agentName,
   AGENTS,
@@ -140,3 +88,53 @@ export {
   type Turn,
   type UnsafeFolder,
 } from '../checkpoints';
+export { readBranches, type ChatBranch } from './conversations/branches';
+export { forkChat, type Branch } from './conversations/branching';
+export { describeExport, saveExport, type ExportSummary } from './export/export-chat';
+export {
+  adoptHistory,
+  asListed,
+  forgetHistory,
+  historyToAdopt,
+  setArchived,
+  settleHistory,
+  turnsChanging,
+  turnsWithFileNamed,
+} from './history';
+export {
+  endTurnsInTheWay,
+  nextQuestion,
+  performAction,
+  planAction,
+  type Action,
+  type ActionResult,
+  type Consent,
+  type Question,
+} from './operations';
+export { BACKGROUND_TASKS, capturePreview } from './recording/background';
+export { currentTerminal, ranInTerminal } from './recording/caller';
+export { deliver } from './recording/deliver';
+export { handleEvent, type HookWarning } from './recording/handle-event';
+export {
+  endCommandTurn,
+  endManualTurn,
+  prepareFolder,
+  retryRecording,
+  startCommandTurn,
+  startManualTurn,
+  takeCheckpoint,
+  type Recorded,
+} from './recording/manual';
+export { noticeToCopy } from './recording/notice';
+export {
+  changesInExplorerOrder,
+  changesOf,
+  recordSave,
+  savePatchFile,
+  streamChanges,
+  updateMarks,
+  versionOfFile,
+} from './review/changes';
+export { findRevertedHunks, readFileDiff, type FileDiff, type KeyedHunk } from './review/file-diff';
+export type { InvisibleChange } from './review/invisible-change';
+export { checkPath, freeSpace, measureStore, removeEverything } from './storage';
