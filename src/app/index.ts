@@ -135,6 +135,6 @@ export {
   updateMarks,
   versionOfFile,
 } from './review/changes';
-export { findRevertedHunks, readFileDiff, type FileDiff, type KeyedHunk } from './review/file-diff';
+export { readFileDiff, type FileDiff, type KeyedHunk } from './review/file-diff';
 export type { InvisibleChange } from './review/invisible-change';
 export { checkPath, freeSpace, measureStore, removeEverything } from './storage';

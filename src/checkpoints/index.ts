@@ -1,7 +1,8 @@
 // The engine's public face.
 export { recoverIfIdle } from './access/access';
 export { patchesOf, type Patch } from './compare/patches';
-export { checkpointNotes, listChanges, listHunks, readVersion, turnsTouching, writePatch } from './compare/review';
+export { checkpointNotes, listChanges, readHunks, readVersion, turnsTouching, writePatch } from './compare/review';
+export type { PatchOptions } from './compare/write-patch';
 export { isLinkedWorktree } from './git/repository-location';
 export { gitVersion } from './git/version';
 export { readFaultFile } from './journal/format-1';

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { findAgent, handleEvent, type HookWarning } from '../app';
 import { Payload } from '../system/payload';
+import { decodeText } from '../system/text';
 import { faultText } from '../wording';
 
 const INPUT_WAIT_MS = 5000;
@@ -27,7 +28,8 @@ export async function runHook([agentId, eventName]: (string | undefined)[]): Pro
 function readInput(): Promise<string> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
-    const finish = (): void => resolve(Buffer.concat(chunks).toString());
+    // PowerShell puts a byte-order mark before what it pipes.
+    const finish = (): void => resolve(decodeText(Buffer.concat(chunks)));
     setTimeout(finish, INPUT_WAIT_MS);
     process.stdin
       .on('data', (chunk: Buffer) => chunks.push(chunk))

@@ -4,8 +4,7 @@ export class Payload {
 
   static parse(text: string): Payload {
     try {
-      // PowerShell puts a byte order mark before what it pipes.
-      return new Payload(JSON.parse(text.replace(/^\uFEFF/, '')));
+      return new Payload(JSON.parse(text));
     } catch {
       return new Payload(undefined);
     }

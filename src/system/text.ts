@@ -1,24 +1,31 @@
 import type fs from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { readBytes } from './files';
-import { decodePath } from './paths';
+import { decodePath, encodePath } from './paths';
 
-/** Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark. */
+export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
+
+/** Text as editors save it. Undefined if the file cannot be read. */
 export function readText(file: fs.PathLike): string | undefined {
   const bytes = readBytes(file);
-  return bytes && (decodeUtf16(bytes) ?? decodePath(bytes).replace(/^\ufeff/, ''));
+  return bytes && decodeText(bytes);
 }
 
-/** By the byte-order mark. */
-export function encodingOf(bytes: Buffer): 'UTF-8' | 'UTF-16LE' | 'UTF-16BE' {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'UTF-16LE';
-  return bytes[0] === 0xfe && bytes[1] === 0xff && bytes.length % 2 === 0 ? 'UTF-16BE' : 'UTF-8';
+/** The encoding that the byte-order mark names, and UTF-8 without one. */
+export function encodingOf(bytes: Buffer): Encoding {
+  return getBOMEncoding(bytes) ?? 'utf-8';
 }
 
-/** Without its byte-order mark. Undefined for any other encoding. */
-export function decodeUtf16(bytes: Buffer): string | undefined {
-  const encoding = encodingOf(bytes);
-  if (encoding === 'UTF-8') return undefined;
-  return (encoding === 'UTF-16BE' ? Buffer.from(bytes).swap16() : bytes).toString('utf16le', 2);
+/** Drops the byte-order mark. Invalid UTF-8 is kept as in file names, so that an ignore pattern can match them. */
+export function decodeText(bytes: Buffer, encoding = encodingOf(bytes)): string {
+  return encoding === 'utf-8' ? decodePath(bytes).replace(/^\ufeff/, '') : new TextDecoder(encoding).decode(bytes);
+}
+
+/** Adds no byte-order mark. */
+export function encodeText(text: string, encoding: Encoding): Buffer {
+  if (encoding === 'utf-8') return encodePath(text);
+  const bytes = Buffer.from(text, 'utf16le');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
 /** The first line of a text, cut to fit in a sentence. */

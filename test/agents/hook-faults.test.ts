@@ -121,6 +121,13 @@ describe('recording never stops in silence', () => {
     const chat = new ClaudeChat(scene);
     chat.prompt('private');
     chat.prompt('<task-notification>private</task-notification>');
+    writeSetting(scene.data, 'recording', true, scene.store);
+    const input = JSON.stringify(chat.event('UserPromptSubmit', { prompt: 'private', prompt_id: 'recorded' }));
+    assert.match(
+      scene.run(['hook', 'claude'], { input }).stderr,
+      /agents\/queue/,
+      'The spy sees a prompt that is kept.',
+    );
   });
 
   scenario('a data directory that cannot be made is told', (scene) => {

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { mergeBytes } from '../../src/checkpoints/compare/merge';
-import { compareLines } from '../../src/checkpoints/lines/lines';
+import { compareLines } from '../../src/checkpoints/lines/hunks';
+import { mergeBytes } from '../../src/checkpoints/lines/merge';
 
 /** A letter stands for a line. */
 const merge = (...sides) =>
   mergeBytes(...sides.map((side) => Buffer.from(side.replace(/[A-Za-z](?!\.)/g, '$&\n').replace('.', '')))).toString();
+
+const mergeLines = (...sides) => mergeBytes(...sides.map((side) => Buffer.from(side.join(''))));
 
 describe('the three-way merge', () => {
   const cases = [
@@ -45,12 +47,24 @@ describe('the three-way merge', () => {
   });
 
   it('never drops a line that either side added', () => {
-    const edit = (base, at, line) => [...base.slice(0, at), line, ...base.slice(at)];
+    let merges = 0;
     const property = fc.property(lines, lines, lines, fc.nat(12), fc.nat(12), (base, ours, theirs, i, j) => {
-      const merged = mergeBytes(
-        ...[base, edit(ours, i, 'mine\n'), edit(theirs, j, 'other\n')].map((side) => Buffer.from(side.join(''))),
-      );
-      assert.ok(merged === 'edits-overlap' || (merged.includes('mine\n') && merged.includes('other\n')));
+      const merged = mergeLines(base, ours.toSpliced(i, 0, 'mine\n'), theirs.toSpliced(j, 0, 'other\n'));
+      if (merged === 'edits-overlap') return;
+      merges++;
+      assert.ok(merged.includes('mine\n') && merged.includes('other\n'));
+    });
+    fc.assert(property, { seed: 3, numRuns: 3000 });
+    assert.ok(merges >= 50, `Only ${merges} cases merged.`);
+  });
+
+  it('always merges edits on either side of a line that occurs once, and gives both', () => {
+    const around = (top, bottom) => [...top, 'once\n', ...bottom];
+    // Each half has lines of its own, so that no line can be taken for one that moved across.
+    const lower = lines.map((half) => half.map((line) => `-${line}`));
+    const property = fc.property(lines, lower, lines, lower, (top, bottom, ourTop, theirBottom) => {
+      const merged = mergeLines(around(top, bottom), around(ourTop, bottom), around(top, theirBottom));
+      assert.equal(merged.toString(), around(ourTop, theirBottom).join(''));
     });
     fc.assert(property, { seed: 3, numRuns: 1000 });
   });

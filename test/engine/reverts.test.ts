@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { listHunks, planOperation } from '../../src/checkpoints';
+import { planOperation, readHunks } from '../../src/checkpoints';
 import { inScene, scenario, thirty } from '../support/scene';
 
 const LAST = { kind: 'turn', turn: 'last' };
@@ -134,7 +134,7 @@ describe('revert of a turn', () => {
   scenario('numbers hunks as the patch does, and refuses one that is not there', async (s) => {
     s.sh('seq 30 > f; printf "\\0" > bin');
     await s.turn('sed -i "1i top\n10d" f; echo end >> f; printf "\\0\\1" > bin');
-    const hunks = (await listHunks(s.store, LAST, 'f')).map(Object.values);
+    const hunks = ((await readHunks(s.store, LAST, 'f'))?.hunks ?? []).map(Object.values);
     assert.deepEqual(hunks, [
       [0, 0, 0, 1],
       [9, 1, 10, 0],
@@ -155,7 +155,7 @@ describe('revert of a turn', () => {
       inScene(async (s) => {
         s.write('f', before);
         await s.turn(() => s.write('f', after));
-        const { length } = await listHunks(s.store, LAST, 'f');
+        const { length } = (await readHunks(s.store, LAST, 'f'))?.hunks ?? [];
         for (let i = 0; i < (finishWhole ? Math.min(1, length) : length); i++)
           await s.revert({ hunk: 1 + ((start + i) % length) });
         if (finishWhole) await s.revert();

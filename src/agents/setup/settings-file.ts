@@ -6,6 +6,7 @@ import { printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { Failure, faultOf, hasCode } from '../../system/faults';
 import { flushToDisk, realPathOf, uniqueName } from '../../system/files';
 import { parseJson } from '../../system/json-edits';
+import { decodeText } from '../../system/text';
 import type { SettingsFileProblem, TextPosition } from '../faults';
 
 const BYTE_ORDER_MARK = '\uFEFF';
@@ -21,7 +22,7 @@ export function readSettingsFile(file: string): string | undefined {
   }
   if (!bytes) throw unusable(file, { kind: 'not-a-file' });
   if (!isUtf8(bytes) || bytes.includes(0)) throw unusable(file, { kind: 'not-utf8' });
-  return bytes.toString().replace(/^\uFEFF/, '');
+  return decodeText(bytes);
 }
 
 export function requireJsonObject(file: string, text: string): void {

@@ -11,6 +11,7 @@ import {
   type Changes,
   type FileChange,
   type Mark,
+  type PatchOptions,
   type Scope,
   type Side,
   type StoreAddress,
@@ -42,10 +43,10 @@ export function versionOfFile(
 
 /** It does not end `output`. */
 export function streamChanges(
-  { store, scope, paths }: ScopeInput & { paths: string[] },
+  { store, scope, paths, ...options }: ScopeInput & PatchOptions & { paths: string[] },
   output: Writable,
 ): Promise<void> {
-  return writePatch(Store.at(store), scope, paths, output);
+  return writePatch(Store.at(store), scope, paths, output, options);
 }
 
 export async function savePatchFile({ file, ...input }: ScopeInput & { file: string }): Promise<void> {

@@ -1,5 +1,5 @@
 import type { FileChange } from '../../checkpoints';
-import { decodeUtf16, encodingOf } from '../../system/text';
+import { decodeText, encodingOf } from '../../system/text';
 
 export type InvisibleChange =
   | { kind: 'deleted' | 'renamed' | 'empty-added' | 'byte-order-mark' | 'whitespace' }
@@ -19,7 +19,7 @@ export function findInvisibleChange(file: FileChange, old: Buffer, now: Buffer):
   const [before, after] = [asUtf8(old), asUtf8(now)];
   const areEqualWithout = (pattern: RegExp): boolean => before.replace(pattern, '') === after.replace(pattern, '');
   if (encodingOf(old) !== encodingOf(now) && areEqualWithout(BYTE_ORDER_MARK))
-    return { kind: 'encoding', to: encodingOf(now) };
+    return { kind: 'encoding', to: encodingOf(now).toUpperCase() };
   if (areEqualWithout(/\r/g)) return { kind: 'line-ends', to: after.includes('\r') ? 'CRLF' : 'LF' };
   if (areEqualWithout(BYTE_ORDER_MARK)) return { kind: 'byte-order-mark' };
   return areEqualWithout(/[ \t\r]/g) ? { kind: 'whitespace' } : undefined;
@@ -27,6 +27,5 @@ export function findInvisibleChange(file: FileChange, old: Buffer, now: Buffer):
 
 /** One character per byte, so that what is not valid UTF-8 still compares exactly. */
 function asUtf8(bytes: Buffer): string {
-  const text = decodeUtf16(bytes);
-  return (text === undefined ? bytes : Buffer.from(text)).toString('latin1');
+  return (encodingOf(bytes) === 'utf-8' ? bytes : Buffer.from(decodeText(bytes))).toString('latin1');
 }

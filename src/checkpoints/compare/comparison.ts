@@ -7,6 +7,8 @@ import type { Range } from './range';
 /** A difference as a person sees it. For a rename, `before` is the file at `from`. */
 export interface Change extends Difference {
   from?: string;
+  /** For a rename: how much of the content stayed, in percent. */
+  similarity?: number;
   /** Why it may not be this turn's alone. */
   doubt?: 'other-chat' | 'maybe-yours';
 }

@@ -1,22 +1,15 @@
-// What git works out from trees made for the purpose: renames, line counts, hunks and patches.
+// Renames and binary patches, which git works out from two trees that hold only the changed files.
 import { nameOf, splitNul } from '../../system/paths';
 import type { RunOptions } from '../git/git';
 import { DamagedObject, EMPTY_BLOB, EMPTY_TREE } from '../git/object-format';
-import { FILE, type TreeEdit, type TreeItem } from '../git/trees';
-import type { Hunk } from '../model/changes';
+import type { TreeEdit } from '../git/trees';
 import type { Session } from '../session/session';
 import type { Change } from './comparison';
 
 /** Beyond this many added by this many deleted files, only unedited renames are found. */
 const RENAME_LIMIT = '-l400';
-/** Makes git take every file for binary, so that it compares no lines. */
-const WHOLE_FILES = 'core.bigFileThreshold=1';
-
-export interface LineCounts {
-  added: number;
-  removed: number;
-  binary: boolean;
-}
+/** The first spares git reading a large file to test it. The second also holds for a file read to pair a rename. */
+const ALL_BINARY = ['core.bigFileThreshold=1', 'diff.default.binary=true'];
 
 export async function pairRenames(session: Session, changes: Change[]): Promise<Change[]> {
   const added = new Map(changes.filter((change) => !change.before).map((change) => [change.path, change]));
@@ -33,53 +26,28 @@ export async function pairRenames(session: Session, changes: Change[]): Promise<
     const [from, to] = [deleted.get(fields[i + 1] ?? ''), added.get(fields[i + 2] ?? '')];
     // All empty files are alike, so only its name can show that one moved.
     if (from && to && (to.after?.oid !== EMPTY_BLOB || nameOf(from.path) === nameOf(to.path)))
-      renamed
-        .set(from.path, undefined)
-        .set(to.path, { ...to, from: from.path, before: from.before, doubt: to.doubt ?? from.doubt });
+      renamed.set(from.path, undefined).set(to.path, {
+        ...to,
+        from: from.path,
+        similarity: Number(fields[i]?.slice(1)),
+        before: from.before,
+        doubt: to.doubt ?? from.doubt,
+      });
   }
   return changes.flatMap((change) => (renamed.has(change.path) ? (renamed.get(change.path) ?? []) : change));
 }
 
-export async function countLines(session: Session, changes: Change[]): Promise<LineCounts[]> {
-  const counts = changes.map((): LineCounts => ({ added: 0, removed: 0, binary: false }));
-  for (const row of splitNul(await diffTrees(session, numbered(changes), ['--numstat', '-z']))) {
-    const [added, removed, name] = row.split('\t');
-    counts[Number(name)] = { added: Number(added) || 0, removed: Number(removed) || 0, binary: added === '-' };
-  }
-  return counts;
-}
-
-export async function hunksByGit(session: Session, change: Change): Promise<Hunk[]> {
-  const patch = (await diffTrees(session, numbered([change]), ['-p', '-U0'])).toString('latin1');
-  return Array.from(patch.matchAll(/\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g), (match) => {
-    const [beforeLines, afterLines] = [Number(match[2] ?? 1), Number(match[4] ?? 1)];
-    // Git counts from 1, but names the line before for a side that has none.
-    const start = (line: string | undefined, lines: number): number => Number(line) - Math.min(lines, 1);
-    return {
-      beforeStart: start(match[1], beforeLines),
-      beforeLines,
-      afterStart: start(match[3], afterLines),
-      afterLines,
-    };
-  });
-}
-
-export async function streamPatch(
+/** Without `force`, git prints a binary patch only for content that it takes for binary. */
+export async function streamBinaryPatch(
   session: Session,
   changes: Change[],
-  whole: boolean,
+  { force }: { force: boolean },
   onData: RunOptions['onData'],
 ): Promise<void> {
   await diffTrees(session, changes, ['-p', '--binary', '-M', RENAME_LIMIT], {
     onData,
-    config: whole ? [WHOLE_FILES] : [],
+    config: force ? ALL_BINARY : [],
   });
-}
-
-/** Each under its number and as a plain file, so that only content is compared. */
-function numbered(changes: Change[]): Change[] {
-  const plain = (item?: TreeItem): TreeItem | undefined => item && { mode: FILE, oid: item.oid };
-  return changes.map(({ before, after }, i) => ({ path: String(i), before: plain(before), after: plain(after) }));
 }
 
 async function diffTrees(

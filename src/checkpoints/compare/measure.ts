@@ -1,73 +1,59 @@
+// Counts the lines that changes add and remove.
 import type { Entry } from '../git/entry';
-import { compareLines, linesOf, looksBinary, MAX_LINEWISE_BYTES } from '../lines/lines';
-import type { Hunk } from '../model/changes';
+import { countLines, diffBytes } from '../lines/hunks';
+import { BINARY_TEST_BYTES, looksBinary } from '../lines/lines';
+import type { FileChange } from '../model/changes';
 import type { Session } from '../session/session';
 import type { Change } from './comparison';
-import { countLines, hunksByGit, type LineCounts } from './git-diff';
+import { hasSameContent, visitContents, type Contents } from './contents';
 
-/** Git compares a file of up to this size quickly, however it was shuffled. */
-const ALWAYS_LINEWISE_BYTES = 256 << 10;
+type Measure = Pick<FileChange, 'added' | 'removed' | 'binary' | 'wholeFile'>;
 
-export async function measure(
-  session: Session,
-  changes: Change[],
-): Promise<Map<Change, LineCounts & { wholeFile: boolean }>> {
-  const whole = await wholeFiles(session, changes);
-  const linewise = changes.filter((change) => !whole.has(change));
-  const counts = await countLines(session, linewise);
-  const measured = new Map(
-    linewise.map((change, i) => [change, { added: 0, removed: 0, binary: false, ...counts[i], wholeFile: false }]),
-  );
+const UNCHANGED: Measure = { added: 0, removed: 0, binary: false, wholeFile: false };
+const BINARY: Measure = { ...UNCHANGED, binary: true };
+const [LF, CR] = [0x0a, 0x0d];
+
+export async function measure(session: Session, changes: Change[]): Promise<Map<Change, Measure>> {
+  const measured = new Map<Change, Measure>();
+  const whole: Change[] = [];
+  await visitContents(session, changes, (change, contents) => {
+    const found = hasSameContent(change) ? UNCHANGED : contents && measureByLine(contents);
+    if (found) measured.set(change, found);
+    else whole.push(change);
+  });
   for (const change of whole) {
-    const [removed, added] = [await allLines(session, change.before), await allLines(session, change.after)];
-    const binary = removed === undefined || added === undefined;
-    measured.set(change, { added: binary ? 0 : added, removed: binary ? 0 : removed, binary, wholeFile: !binary });
+    const [removed, added] = [await countAllLines(session, change.before), await countAllLines(session, change.after)];
+    const isBinary = removed === undefined || added === undefined;
+    measured.set(change, isBinary ? BINARY : { added, removed, binary: false, wholeFile: true });
   }
   return measured;
 }
 
-/** The changes that are too large or too rearranged to compare by line. */
-export async function wholeFiles(session: Session, changes: Change[]): Promise<Set<Change>> {
-  const oids = changes.flatMap(({ before, after }) => [before?.oid ?? [], after?.oid ?? []].flat());
-  const found = await session.objects.sizes(oids);
-  const sizes = new Map<string | undefined, number | undefined>(oids.map((oid, i) => [oid, found[i]]));
-  const whole = new Set<Change>();
-  for (const change of changes) {
-    const { before, after } = change;
-    const size = Math.max(sizes.get(before?.oid) ?? 0, sizes.get(after?.oid) ?? 0);
-    if (size <= ALWAYS_LINEWISE_BYTES || before?.oid === after?.oid) continue;
-    if (size > MAX_LINEWISE_BYTES) whole.add(change);
-    else if (before && after) {
-      const [old, now] = [
-        linesOf(await session.objects.read(before.oid)),
-        linesOf(await session.objects.read(after.oid)),
-      ];
-      if (old && now && !compareLines(old, now)) whole.add(change);
-    }
-  }
-  return whole;
+/** Undefined for a file that is treated as a whole. UTF-16 is listed as binary, as in git, though it has hunks. */
+function measureByLine({ before, after }: Contents): Measure | undefined {
+  if (looksBinary(before) || looksBinary(after)) return BINARY;
+  const diff = diffBytes(before, after);
+  return typeof diff === 'string' ? undefined : { ...UNCHANGED, ...countLines(diff.hunks) };
 }
 
-/** Git's own hunks wherever git sees lines, so that their numbers match the patch. None for a binary or whole file. */
-export async function hunksOf(session: Session, change: Change): Promise<Hunk[]> {
-  if ((await wholeFiles(session, [change])).size > 0) return [];
-  const read = (entry?: Entry): Promise<Buffer> | Buffer => (entry ? session.objects.read(entry.oid) : Buffer.alloc(0));
-  const sides = [await read(change.before), await read(change.after)];
-  const [old, now] = sides.map(linesOf);
-  if (!old || !now) return [];
-  const gitSeesLines = sides.every((bytes) => !looksBinary(bytes) && (bytes.includes('\n') || !bytes.includes('\r')));
-  return gitSeesLines ? hunksByGit(session, change) : (compareLines(old, now) ?? []);
-}
-
-/** Counted as it streams by. Undefined for a binary. */
-async function allLines(session: Session, entry: Entry | undefined): Promise<number | undefined> {
-  const seen = { lines: 0, bytes: 0, last: 10, binary: false };
+/** Streams the file, which may not fit in memory. Undefined for a binary. */
+async function countAllLines(session: Session, entry: Entry | undefined): Promise<number | undefined> {
+  const seen = { lf: 0, cr: 0, bytes: 0, last: LF, binary: false };
   const tally = (chunk: Buffer): void => {
-    seen.binary ||= seen.bytes < 8000 && looksBinary(chunk.subarray(0, 8000 - seen.bytes));
-    if (!seen.binary) for (let at = chunk.indexOf(10); at !== -1; at = chunk.indexOf(10, at + 1)) seen.lines++;
+    seen.binary ||= looksBinary(chunk.subarray(0, Math.max(0, BINARY_TEST_BYTES - seen.bytes)));
+    if (seen.binary) return;
+    seen.lf += occurrences(chunk, LF);
+    if (seen.lf === 0) seen.cr += occurrences(chunk, CR);
     seen.bytes += chunk.length;
     seen.last = chunk.at(-1) ?? seen.last;
   };
   if (entry) await session.objects.stream(entry.oid, tally);
-  return seen.binary ? undefined : seen.lines + Number(seen.last !== 10);
+  if (seen.binary) return undefined;
+  return seen.lf === 0 && seen.cr > 0 ? seen.cr + Number(seen.last !== CR) : seen.lf + Number(seen.last !== LF);
+}
+
+function occurrences(bytes: Buffer, byte: number): number {
+  let count = 0;
+  for (let at = bytes.indexOf(byte); at !== -1; at = bytes.indexOf(byte, at + 1)) count++;
+  return count;
 }

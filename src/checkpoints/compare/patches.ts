@@ -6,8 +6,9 @@ import type { LogEntry } from '../model/history';
 import { lastRecordedIn, spanOf } from '../model/points';
 import { Checkpoint } from '../session/checkpoint';
 import type { Store } from '../store/store';
-import { streamPatch } from './git-diff';
+import { pairRenames } from './git-diff';
 import { listChanges, writePatch } from './review';
+import { streamPatch } from './write-patch';
 
 export interface Patch {
   /** In the order of their names, the patches replay the chat. */
@@ -62,7 +63,7 @@ function gap(store: Store, from: string, to: string, behind: Behind): Promise<Om
     return {
       paths: changed.map(({ path }) => path),
       write: (output) =>
-        withReader(store, (reader) => streamPatch(reader, changed, false, (chunk) => output.write(chunk))),
+        withReader(store, async (reader) => streamPatch(reader, await pairRenames(reader, changed), output)),
     };
   });
 }

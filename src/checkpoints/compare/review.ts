@@ -3,9 +3,12 @@ import type { Writable } from 'node:stream';
 import { paced } from '../../system/pacer';
 import { withReader } from '../access/access';
 import { Disk } from '../disk/disk';
-import { sameEntry, type Entry } from '../git/entry';
+import { isLink, sameEntry, type Entry } from '../git/entry';
 import { DamagedObject } from '../git/object-format';
 import { readHistory } from '../journal/journal';
+import { diffBytes, type LineDiff } from '../lines/hunks';
+import { MAX_LINEWISE_BYTES } from '../lines/lines';
+import { revertedHunks } from '../lines/reverted';
 import type { Changes, FileChange, Hunk } from '../model/changes';
 import type { LogEntry, Turn } from '../model/history';
 import type { Note } from '../model/notes';
@@ -15,10 +18,12 @@ import type { Session } from '../session/session';
 import { folderStatus } from '../session/status';
 import type { Store } from '../store/store';
 import { selectChanges, type Change, type Comparison } from './comparison';
-import { pairRenames, streamPatch } from './git-diff';
-import { hunksOf, measure, wholeFiles } from './measure';
+import { contentsOf, type Contents } from './contents';
+import { pairRenames } from './git-diff';
+import { measure } from './measure';
 import { leftOutNotes } from './notes';
 import { compareScope } from './scopes';
+import { streamPatch, type PatchOptions } from './write-patch';
 
 export function listChanges(store: Store, scope: Scope): Promise<Changes> {
   return reviewing(store, scope, async (session, comparison, changes) => {
@@ -52,7 +57,7 @@ export function listChanges(store: Store, scope: Scope): Promise<Changes> {
   });
 }
 
-/** Undefined where that side has no such file. Given the content's `id` from the list, the scope is rarely compared again. */
+/** Undefined where that side has no such file. `id` comes from the list, and usually saves comparing the scope again. */
 export async function readVersion(
   store: Store,
   scope: Scope,
@@ -73,27 +78,54 @@ export async function readVersion(
   });
 }
 
-export function listHunks(store: Store, scope: Scope, path: string): Promise<Hunk[]> {
+export interface FileHunks {
+  /** None for a binary file, or one that is treated as a whole. */
+  hunks: Hunk[];
+  /** Those that the file on disk no longer has. Empty unless `findReverted` is set. */
+  reverted: Hunk[];
+  /** Missing for a file that is too large to compare by line. */
+  contents?: Contents;
+}
+
+/** Undefined if the scope does not change the file. */
+export function readHunks(
+  store: Store,
+  scope: Scope,
+  path: string,
+  { findReverted = false } = {},
+): Promise<FileHunks | undefined> {
   return reviewing(store, scope, async (session, _, changes) => {
     const change = changes.find((candidate) => candidate.path === path);
-    return change ? hunksOf(session, change) : [];
+    if (!change) return undefined;
+    const contents = await contentsOf(session, change);
+    const diff = contents && diffBytes(contents.before, contents.after);
+    if (typeof diff !== 'object') return { hunks: [], reverted: [], contents };
+    const reverted = findReverted ? await revertedOnDisk(session, scope, change, diff) : [];
+    return { hunks: diff.hunks, reverted, contents };
   });
 }
 
+async function revertedOnDisk(session: Session, scope: Scope, change: Change, diff: LineDiff): Promise<Hunk[]> {
+  const { path, before, after } = change;
+  const { entry: current } = await new Disk(session.store.folder).file(path, session.objects);
+  // A link, and a file that was added or deleted, is only ever reverted as a whole.
+  if (!before || !after || !current || [before, after, current].some(isLink))
+    return current?.oid === before?.oid ? diff.hunks : [];
+  const bytes = await session.objects.readUpTo(current.oid, MAX_LINEWISE_BYTES);
+  return bytes ? revertedHunks(diff, bytes, { merges: scope.kind === 'turn' }) : [];
+}
+
 /** A patch that `git apply` takes, with paths relative to the folder. It does not end `output`. */
-export function writePatch(store: Store, scope: Scope, paths: string[], output: Writable): Promise<void> {
-  return reviewing(store, scope, async (session, comparison, changes) => {
-    const selected = selectChanges(comparison, changes, paths);
-    const whole = await wholeFiles(session, selected);
-    const write = (chunk: Buffer): boolean => output.write(chunk);
-    await streamPatch(
-      session,
-      selected.filter((change) => !whole.has(change)),
-      false,
-      write,
-    );
-    await streamPatch(session, [...whole], true, write);
-  });
+export function writePatch(
+  store: Store,
+  scope: Scope,
+  paths: string[],
+  output: Writable,
+  options: PatchOptions = {},
+): Promise<void> {
+  return reviewing(store, scope, (session, comparison, changes) =>
+    streamPatch(session, selectChanges(comparison, changes, paths), output, options),
+  );
 }
 
 /** What a limit or a fault kept out of an entry's latest checkpoint. */
@@ -133,7 +165,7 @@ function reviewing<T>(
   });
 }
 
-/** What has become of a change since the scope's own work ended. Only the scope's own files are looked at. */
+/** Tells whether a file was edited or reverted after the scope ended. It reads only those files, with no scan. */
 async function laterStates(
   session: Session,
   comparison: Comparison,

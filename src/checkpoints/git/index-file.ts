@@ -191,7 +191,7 @@ export function serializeIndex(entries: IndexEntry[]): Buffer {
 }
 
 /** Quick on entries that are nearly in order already. */
-export function inGitOrder(entries: IndexEntry[]): IndexEntry[] {
+export function inGitOrder<Item extends { path: string }>(entries: Item[]): Item[] {
   const keyed = entries.map((entry) => ({ entry, key: toByteKey(entry.path) }));
   return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ entry }) => entry);
 }

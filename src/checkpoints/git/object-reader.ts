@@ -23,6 +23,25 @@ export class ObjectReader {
 
   constructor(private readonly git: Git) {}
 
+  /** Reads a known list in one run of git, which then need not flush after each object. */
+  static async readAll(git: Git, oids: string[], onObject: (oid: string, bytes: Buffer) => void): Promise<void> {
+    const reader = new ObjectReader(git);
+    let failure: Error | undefined;
+    for (const oid of oids) {
+      const chunks: Buffer[] = [];
+      const settle = (error?: Error): void => {
+        if (error) failure ??= error;
+        else onObject(oid, chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks));
+      };
+      reader.requests.push({ oid, onChunk: (chunk) => chunks.push(chunk), settle });
+    }
+    const onData = (chunk: Buffer): void => reader.receive(chunk);
+    await git.run([...COMMAND, '--buffer'], { input: `${oids.join('\n')}\n`, onData, mayFail: true });
+    // Git stops early at some kinds of damage, which leaves requests unanswered.
+    reader.close(new DamagedObject('corrupt'));
+    if (failure) throw failure;
+  }
+
   private started(): ChildProcessWithoutNullStreams {
     if (this.child) return this.child;
     const child = (this.child = this.git.start(COMMAND));

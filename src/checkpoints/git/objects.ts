@@ -41,6 +41,16 @@ export class Objects {
     return size <= mostBytes ? Buffer.concat(chunks) : undefined;
   }
 
+  /** Many objects come from a git process of their own, which is faster since it can buffer its output. */
+  async readAll(oids: string[]): Promise<Map<string, Buffer>> {
+    const found = new Map<string, Buffer>();
+    const stored = oids.length > FEW_OBJECTS ? oids.filter((oid) => !this.waiting.has(oid)) : [];
+    if (stored.length > 0) await ObjectReader.readAll(this.git, stored, (oid, bytes) => found.set(oid, bytes));
+    const rest = oids.filter((oid) => !found.has(oid));
+    await Promise.all(rest.map(async (oid) => found.set(oid, await this.read(oid))));
+    return found;
+  }
+
   /** Throws `damaged` after the last chunk unless the content matched its id. */
   async stream(oid: string, onChunk: (chunk: Buffer) => void): Promise<void> {
     const near = this.waiting.get(oid)?.bytes ?? readLoose(this.stored, oid);

@@ -1,8 +1,9 @@
-// Says whether a path is recorded, and has one recorded on request.
+// Explains whether a path is recorded, and includes one that is not.
 import fs from 'node:fs';
 import path from 'node:path';
+import { readBytes } from '../../system/files';
 import { ancestorsOf, nameOf, onDisk, parentOf } from '../../system/paths';
-import { readText } from '../../system/text';
+import { decodeText, encodeText, encodingOf } from '../../system/text';
 import { withReader } from '../access/access';
 import { Disk } from '../disk/disk';
 import { OffLimits } from '../disk/off-limits';
@@ -63,7 +64,7 @@ function isNewAndLarge({ store, settings }: Session, disk: Disk, file: string): 
   return !listing.kindOf(file) || skipped.has(file);
 }
 
-/** A link is read as itself, and what does not exist yet is no obstacle. */
+/** A symbolic link counts as readable, since its target is never opened. So does a path that does not exist yet. */
 function isReadable(folder: string, file: string): boolean {
   try {
     const stats = fs.lstatSync(onDisk(folder, file), { throwIfNoEntry: false });
@@ -75,18 +76,17 @@ function isReadable(folder: string, file: string): boolean {
 }
 
 /**
- * Lifts every rule and limit from a path, by a line in the folder's `.turnbackignore`. This is the only write in a
+ * Exempts a path from every rule and limit, by adding a line to the folder's `.turnbackignore`. This is the only write in a
  * folder that is not an operation. It only appends, so it needs no undo.
  */
 export function includePath(store: Store, file: string): void {
   const ignoreFile = path.join(store.folder, '.turnbackignore');
   const literal = file.replace(/[\\*?[\] ]/g, '\\$&').replace(/[\r\n]/g, '?');
   const line = `!/${literal}${new Disk(store.folder).kindOf(file) === 'directory' ? '/' : ''}`;
-  const text = readText(ignoreFile) ?? '';
+  const bytes = readBytes(ignoreFile) ?? Buffer.alloc(0);
+  const text = decodeText(bytes);
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
-  const added = Buffer.from(`${/[^\n]$/.test(text) ? lineEnd : ''}${line}${lineEnd}`, 'utf16le');
-  const mark = text === '' ? undefined : fs.readFileSync(ignoreFile).readUInt8();
-  const bytes = mark === 0xff ? added : mark === 0xfe ? added.swap16() : added.toString('utf16le');
-  if (text.trimEnd().split(/\r?\n/).at(-1) !== line) fs.appendFileSync(ignoreFile, bytes);
+  const added = encodeText(`${/[^\n]$/.test(text) ? lineEnd : ''}${line}${lineEnd}`, encodingOf(bytes));
+  if (text.trimEnd().split(/\r?\n/).at(-1) !== line) fs.appendFileSync(ignoreFile, added);
   clearFailure(store);
 }

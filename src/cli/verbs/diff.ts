@@ -12,14 +12,15 @@ export const diffVerb: Verb<ScopeOptions> = {
   raw: true,
   options: addScopeOptions,
   async run(call, options, args) {
-    const output = process.stdout.isTTY ? forReading(call.styles) : process.stdout;
+    const { isTTY } = process.stdout;
+    const output = isTTY ? forReading(call.styles) : process.stdout;
     const paths = args.map((path) => call.pathInFolder(path));
-    await streamChanges({ store: call.address, scope: scopeOf(options), paths }, output);
+    await streamChanges({ store: call.address, scope: scopeOf(options), paths, readable: isTTY }, output);
     return undefined;
   },
 };
 
-/** On a terminal the patch is coloured, and a file's control characters stay text. */
+/** Colours the patch, and escapes control characters so that a file cannot drive the terminal. */
 function forReading(styles: Styles): PassThrough {
   const input = new PassThrough();
   readline.createInterface({ input, crlfDelay: Infinity }).on('line', (line) => {

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { FileChange, InvisibleChange, KeyedHunk } from '../../app';
+import type { FileChange, FileDiff, InvisibleChange, KeyedHunk } from '../../app';
 import { revertVerb } from '../../wording';
 import { DisposableOwner } from '../disposable-owner';
 import type { ScopedFile } from '../review/folder-scope';
 import type { Review } from '../review/review';
 import type { DiffEditors } from './diff-editors';
-import { readHunkStates, type HunkStates } from './hunks';
+import { readHunkStates } from './hunks';
 import { parseVersionUri, VERSION_SCHEME } from './version-uri';
 
 /** The argument of the commands on a hunk. */
@@ -15,8 +15,8 @@ export interface HunkTarget extends ScopedFile {
 
 /** Revert and Keep above each hunk. */
 export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvider {
-  /** Each load of a list makes new objects, so a reading lasts until the disk changes, and a mark costs none. */
-  private readonly readings = new WeakMap<FileChange, Promise<HunkStates>>();
+  /** A cache. Reloading the list makes new `FileChange` objects, which empties it; marking a hunk does not. */
+  private readonly readings = new WeakMap<FileChange, Promise<FileDiff>>();
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChangeCodeLenses = this.changed.event;
 
@@ -27,7 +27,7 @@ export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvid
     super();
     this.own(vscode.languages.registerCodeLensProvider({ scheme: VERSION_SCHEME }, this));
     this.own(review.onDidChange(() => this.changed.fire()));
-    // The editor waits before it asks for lenses, and the longer the slower the last answer was.
+    // Fills the cache early: the editor delays its next request for lenses by how slow the last answer was.
     this.own(
       vscode.window.onDidChangeVisibleTextEditors((editors) =>
         Promise.allSettled(editors.map(({ document }) => this.provideCodeLenses(document))),
