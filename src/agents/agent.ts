@@ -65,6 +65,8 @@ export interface HookedEvent {
   timeoutSeconds?: number;
   /** The oldest version known to have the event. */
   since?: string;
+  /** Turns are recorded without it, and only their steps are coarser. */
+  isOptional?: boolean;
 }
 
 /** One hook's command line in each form that an agent may need. */

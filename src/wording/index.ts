@@ -8,6 +8,7 @@ export {
   nextStepText,
   omissionTexts,
   shortfallText,
+  WIDEN_CODEX,
 } from './agents';
 export { conflictText } from './conflicts';
 export { TurnbackError, worded } from './errors';

@@ -36,6 +36,20 @@ describe('adapters', () => {
       assert.deepEqual(read(agent, payload, event)?.paths, paths, JSON.stringify(payload));
   });
 
+  it('take an unknown tool for one that writes, in their matchers too', () => {
+    const readers = { claude: 'Read', gemini: 'read_file', copilot: 'view', qwen: 'read_file' };
+    for (const [agent, reader] of Object.entries(readers)) {
+      const events = agentById(agent).config.events.filter(({ name, matcher }) => matcher && /tool/i.test(name));
+      assert.ok(events.length >= 2);
+      for (const { name, matcher } of events)
+        for (const tool of [reader, `${reader}_and_fix`, `mcp__notes__${reader}`]) {
+          const event = read(agent, { session_id: 's', tool_name: tool, toolName: tool }, name);
+          const writes = tool !== reader;
+          assert.deepEqual([new RegExp(matcher).test(tool), event.call?.kind], [writes, writes ? 'other' : undefined]);
+        }
+    }
+  });
+
   it("pass over an event that another agent sent through this one's settings", () => {
     const prompt = { session_id: 's', hook_event_name: 'UserPromptSubmit', prompt: 'p' };
     const dated = { ...prompt, timestamp: '2026-01-01T00:00:00Z' };

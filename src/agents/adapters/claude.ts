@@ -7,7 +7,23 @@ import { toolMatcher, type Tools } from './tools';
 const TOOLS: Tools = {
   file: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'],
   shell: ['Bash', 'PowerShell'],
-  readOnly: ['Read', 'Grep', 'Glob', 'LS', 'WebFetch', 'WebSearch', 'TodoWrite', 'Task', 'Agent'],
+  readOnly: [
+    'Read',
+    'Grep',
+    'Glob',
+    'LS',
+    'WebFetch',
+    'WebSearch',
+    'TodoWrite',
+    'ToolSearch',
+    'AskUserQuestion',
+    'TaskCreate',
+    'TaskUpdate',
+    'TaskGet',
+    'TaskList',
+    'Task',
+    'Agent',
+  ],
 };
 
 export const claude: Agent = {
@@ -24,6 +40,7 @@ export const claude: Agent = {
       { name: 'UserPromptSubmit' },
       { name: 'PreToolUse', matcher: toolMatcher(TOOLS) },
       { name: 'PostToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'PostToolUseFailure', matcher: toolMatcher(TOOLS), since: '2.1.81', isOptional: true },
       { name: 'Stop' },
       { name: 'StopFailure', since: '2.1.81' },
       { name: 'Interrupt', since: '2.1.358' },

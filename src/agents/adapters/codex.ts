@@ -1,10 +1,26 @@
 import path from 'node:path';
 import type { Agent } from '../agent';
 import { commonEntry, commonReply, eventName, readCommonEvent } from './common-dialect';
-import { toolMatcher, type Tools } from './tools';
+import type { Tools } from './tools';
 
 // A patch inside a shell command gets an `apply_patch` event of its own, with the right directory.
-const TOOLS: Tools = { file: ['apply_patch'], shell: ['Bash'] };
+const TOOLS: Tools = {
+  file: ['apply_patch'],
+  shell: ['Bash'],
+  readOnly: [
+    'view_image',
+    'update_plan',
+    'web_search',
+    'tool_search',
+    'list_mcp_resources',
+    'list_mcp_resource_templates',
+    'read_mcp_resource',
+    'request_user_input',
+    'spawn_agent',
+    'wait_agent',
+    'close_agent',
+  ],
+};
 
 export const codex: Agent = {
   id: 'codex',
@@ -18,8 +34,9 @@ export const codex: Agent = {
     // Any change to an entry voids the person's approval of it.
     events: [
       { name: 'UserPromptSubmit' },
-      { name: 'PreToolUse', matcher: toolMatcher(TOOLS) },
-      { name: 'PostToolUse', matcher: toolMatcher(TOOLS) },
+      // Its matchers cannot say "all but". It reads through the shell, so few calls start a hook in vain.
+      { name: 'PreToolUse' },
+      { name: 'PostToolUse' },
       { name: 'Stop' },
       { name: 'Interrupt', timeoutSeconds: 3 },
       { name: 'SubagentStart' },

@@ -40,7 +40,6 @@ export function commonHappening(payload: Payload, name: string | undefined, tool
     case 'PostToolUse':
       return { kind: 'after-tool', call: callOf(tools, ...tool) };
     case 'PostToolUseFailure':
-      if (payload.flag('is_interrupt') && !payload.has('agent_id')) return { kind: 'interrupt' };
       return { kind: 'tool-failed', call: callOf(tools, ...tool) };
     case 'Stop':
       return {

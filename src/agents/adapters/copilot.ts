@@ -5,9 +5,41 @@ import type { Happening } from '../event';
 import { commonHappening, readPrompt, withSource } from './common-dialect';
 import { beforeTool, callOf, toolMatcher, type Tools } from './tools';
 
-const TOOLS: Tools = { file: ['create', 'edit', 'apply_patch', 'str_replace_editor'], shell: ['bash', 'powershell'] };
+const TOOLS: Tools = {
+  file: ['create', 'edit', 'apply_patch', 'str_replace_editor'],
+  shell: ['bash', 'powershell'],
+  readOnly: [
+    'view',
+    'grep',
+    'rg',
+    'glob',
+    'web_fetch',
+    'web_search',
+    'report_intent',
+    'update_todo',
+    'ask_user',
+    'task',
+    'read_agent',
+    'list_agents',
+  ],
+};
 /** The names that it uses under an event spelled as Claude Code spells it. */
-const CLAUDE_STYLE_TOOLS: Tools = { file: ['Write', 'Edit', ...TOOLS.file], shell: ['Bash', ...TOOLS.shell] };
+const CLAUDE_STYLE_TOOLS: Tools = {
+  file: ['Write', 'Edit', ...TOOLS.file],
+  shell: ['Bash', ...TOOLS.shell],
+  readOnly: [
+    'Read',
+    'Grep',
+    'Glob',
+    'WebFetch',
+    'WebSearch',
+    'TodoWrite',
+    'AskUserQuestion',
+    'Task',
+    'Agent',
+    ...TOOLS.readOnly,
+  ],
+};
 
 export const copilot: Agent = {
   id: 'copilot',
@@ -22,6 +54,7 @@ export const copilot: Agent = {
       { name: 'userPromptSubmitted' },
       { name: 'preToolUse', matcher: toolMatcher(TOOLS) },
       { name: 'postToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'postToolUseFailure', matcher: toolMatcher(TOOLS), isOptional: true },
       { name: 'agentStop' },
       { name: 'errorOccurred' },
       { name: 'subagentStart' },
@@ -57,6 +90,8 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
       return beforeTool(TOOLS, payload.text('toolName'), payload.get('toolArgs'));
     case 'postToolUse':
       return { kind: 'after-tool', call: callOf(TOOLS, payload.text('toolName'), payload.get('toolArgs')) };
+    case 'postToolUseFailure':
+      return { kind: 'tool-failed', call: callOf(TOOLS, payload.text('toolName'), payload.get('toolArgs')) };
     case 'agentStop':
       return { kind: 'stop', again: payload.flag('stop_hook_active') };
     case 'errorOccurred':

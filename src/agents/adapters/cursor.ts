@@ -3,9 +3,13 @@ import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
 import type { Happening } from '../event';
 import { eventName } from './common-dialect';
-import { beforeTool, callOf, toolMatcher, type Tools } from './tools';
+import { beforeTool, callOf, type Tools } from './tools';
 
-const TOOLS: Tools = { file: ['Write', 'Edit', 'StrReplace', 'Delete', 'EditNotebook'], shell: ['Shell'] };
+const TOOLS: Tools = {
+  file: ['Write', 'Edit', 'StrReplace', 'Delete', 'EditNotebook', 'ApplyPatch'],
+  shell: ['Shell'],
+  readOnly: ['Read', 'Grep', 'Glob', 'LS', 'SemanticSearch', 'ReadLints', 'WebFetch', 'WebSearch', 'TodoWrite', 'Task'],
+};
 
 export const cursor: Agent = {
   id: 'cursor',
@@ -18,8 +22,9 @@ export const cursor: Agent = {
     header: { version: 1 },
     events: [
       { name: 'beforeSubmitPrompt' },
-      { name: 'preToolUse', matcher: toolMatcher(TOOLS) },
+      { name: 'preToolUse' },
       { name: 'postToolUse' },
+      { name: 'postToolUseFailure', isOptional: true },
       { name: 'stop' },
       { name: 'preCompact' },
       { name: 'sessionEnd' },
@@ -51,13 +56,16 @@ function nativePath(folder: unknown): string | undefined {
 }
 
 function happening(payload: Payload, name: string | undefined): Happening | undefined {
+  const tool = [payload.text('tool_name'), payload.get('tool_input'), payload.text('tool_use_id')] as const;
   switch (name) {
     case 'beforeSubmitPrompt':
       return { kind: 'prompt', prompt: payload.text('prompt') ?? '' };
     case 'preToolUse':
-      return beforeTool(TOOLS, payload.text('tool_name'), payload.get('tool_input'));
+      return beforeTool(TOOLS, ...tool);
     case 'postToolUse':
-      return { kind: 'after-tool', call: callOf(TOOLS, payload.text('tool_name'), payload.get('tool_input')) };
+      return { kind: 'after-tool', call: callOf(TOOLS, ...tool) };
+    case 'postToolUseFailure':
+      return { kind: 'tool-failed', call: callOf(TOOLS, ...tool) };
     case 'stop':
       if (payload.text('status') === 'aborted') return { kind: 'interrupt' };
       return { kind: payload.text('status') === 'error' ? 'error' : 'stop' };

@@ -5,7 +5,24 @@ import type { Happening } from '../event';
 import { commonReply, eventName, withSource } from './common-dialect';
 import { beforeTool, callOf, toolMatcher, type Tools } from './tools';
 
-const TOOLS: Tools = { file: ['write_file', 'replace'], shell: ['run_shell_command'] };
+const TOOLS: Tools = {
+  file: ['write_file', 'replace'],
+  shell: ['run_shell_command'],
+  readOnly: [
+    'read_file',
+    'read_many_files',
+    'list_directory',
+    'grep_search',
+    'glob',
+    'web_fetch',
+    'google_web_search',
+    'write_todos',
+    'update_topic',
+    'ask_user',
+    'invoke_agent',
+    'complete_task',
+  ],
+};
 const INJECTED_CONTEXT = /^(\s*<hook_context>[^]*?(<\/hook_context>\s*|$))+/;
 
 export const gemini: Agent = {

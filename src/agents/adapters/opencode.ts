@@ -4,7 +4,25 @@ import type { Agent } from '../agent';
 import type { Happening } from '../event';
 import { beforeTool, callOf, type Tools } from './tools';
 
-export const OPENCODE_TOOLS: Tools = { file: ['write', 'edit', 'multiedit', 'patch', 'apply_patch'], shell: ['bash'] };
+export const OPENCODE_TOOLS: Tools = {
+  file: ['write', 'edit', 'multiedit', 'patch', 'apply_patch'],
+  shell: ['bash'],
+  readOnly: [
+    'read',
+    'grep',
+    'glob',
+    'list',
+    'lsp',
+    'webfetch',
+    'websearch',
+    'codesearch',
+    'todoread',
+    'todowrite',
+    'question',
+    'skill',
+    'task',
+  ],
+};
 
 /** Its events come from the plugin in `setup/opencode-plugin.ts`, as opencode gave them, with `cwd` added. */
 export const opencode: Agent = {
@@ -45,8 +63,9 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
     case 'tool.execute.before':
       return beforeTool(OPENCODE_TOOLS, input.text('tool'), payload.get('output').get('args'), input.text('callID'));
     case 'tool.execute.after':
+    case 'tool.execute.failed':
       return {
-        kind: 'after-tool',
+        kind: name === 'tool.execute.after' ? 'after-tool' : 'tool-failed',
         call: callOf(OPENCODE_TOOLS, input.text('tool'), input.get('args'), input.text('callID')),
       };
     case 'session.idle':

@@ -3,7 +3,24 @@ import type { Agent } from '../agent';
 import { commonEntry, commonReply, eventName, readCommonEvent, withSource } from './common-dialect';
 import { toolMatcher, type Tools } from './tools';
 
-const TOOLS: Tools = { file: ['write_file', 'edit', 'replace', 'notebook_edit'], shell: ['run_shell_command'] };
+const TOOLS: Tools = {
+  file: ['write_file', 'edit', 'replace', 'notebook_edit'],
+  shell: ['run_shell_command'],
+  readOnly: [
+    'read_file',
+    'read_many_files',
+    'list_directory',
+    'grep_search',
+    'glob',
+    'web_fetch',
+    'web_search',
+    'todo_write',
+    'tool_search',
+    'ask_user_question',
+    'task',
+    'agent',
+  ],
+};
 
 export const qwen: Agent = {
   id: 'qwen',
@@ -34,6 +51,9 @@ export const qwen: Agent = {
   restart: 'Restart Qwen Code.',
   read(payload, call) {
     const event = readCommonEvent(payload, eventName(payload, call.event), TOOLS);
+    // Its only report of Esc.
+    if (event?.kind === 'tool-failed' && payload.flag('is_interrupt') && event.subagent === undefined)
+      return withSource(payload, { kind: 'interrupt' });
     // A compaction that finds nothing to do ends without an event.
     if (event?.kind === 'compaction-start') return { ...event, silentEnd: true };
     if (event?.kind !== 'prompt') return event;

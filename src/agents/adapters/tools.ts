@@ -6,7 +6,7 @@ export interface Tools {
   file: string[];
   shell: string[];
   /** Those that change no file themselves. Starting a subagent is one: the subagent's own calls are reported. */
-  readOnly?: string[];
+  readOnly: string[];
 }
 
 const PATH_FIELDS = ['file_path', 'filePath', 'notebook_path', 'target_file', 'path'];
@@ -20,15 +20,15 @@ export function beforeTool(tools: Tools, name: string | undefined, input: Payloa
 
 /** Undefined for a tool that only reads. */
 export function callOf(tools: Tools, tool: string | undefined, input: Payload, id?: string): ToolCall | undefined {
-  if (tool === undefined || tools.readOnly?.includes(tool)) return undefined;
+  if (tool === undefined || tools.readOnly.includes(tool)) return undefined;
   if (!tools.shell.includes(tool)) return { id, tool, kind: tools.file.includes(tool) ? 'file' : 'other' };
   const fields = typeof input.value === 'string' ? Payload.parse(input.value) : input;
   return { id, tool, kind: 'shell', command: fields.text('command') };
 }
 
-/** Keeps the agent from starting a hook for tools that only read. */
-export function toolMatcher(tools: Tools): string {
-  return [...tools.file, ...tools.shell].join('|');
+/** Matches every tool but those that only read, so that they start no hook. The agent must know lookahead. */
+export function toolMatcher({ readOnly }: Tools): string {
+  return `^(?!(?:${readOnly.join('|')})$).*`;
 }
 
 function pathsIn(input: Payload): string[] {

@@ -14,7 +14,20 @@ const TOOLS: Tools = {
     'createFile',
     'editFiles',
   ],
-  shell: ['run_in_terminal', 'runInTerminal', 'run_task'],
+  shell: ['run_in_terminal', 'runInTerminal', 'run_task', 'send_to_terminal'],
+  readOnly: [
+    'read_file',
+    'list_dir',
+    'file_search',
+    'grep_search',
+    'semantic_search',
+    'get_errors',
+    'get_changed_files',
+    'view_image',
+    'fetch_webpage',
+    'manage_todo_list',
+    'runSubagent',
+  ],
 };
 
 export const vscode: Agent = {

@@ -11,9 +11,12 @@ export const windsurf: Agent = {
   config: {
     format: 'flat',
     file: 'hooks.json',
-    events: ['pre_user_prompt', 'pre_write_code', 'pre_run_command', 'post_run_command', 'post_cascade_response'].map(
-      (name) => ({ name }),
-    ),
+    events: [
+      ...['pre_user_prompt', 'pre_write_code', 'pre_run_command', 'post_run_command', 'post_cascade_response'].map(
+        (name) => ({ name }),
+      ),
+      ...['post_write_code', 'pre_mcp_tool_use', 'post_mcp_tool_use'].map((name) => ({ name, isOptional: true })),
+    ],
     entry: (command) => ({ command: command.native }),
   },
   restart: 'Restart Windsurf.',
@@ -31,21 +34,25 @@ export const windsurf: Agent = {
 
 function happening(info: Payload, name: string | undefined): Happening | undefined {
   const command: ToolCall = { tool: 'run_command', kind: 'shell', command: info.text('command_line') };
+  const write: ToolCall = { tool: 'write_code', kind: 'file' };
+  const mcp: ToolCall = { tool: info.text('mcp_tool_name') ?? 'mcp_tool', kind: 'other' };
   switch (name) {
     case 'pre_user_prompt':
       return { kind: 'prompt', prompt: info.text('user_prompt') ?? '' };
     case 'pre_write_code':
-      return {
-        kind: 'before-tool',
-        call: { tool: 'write_code', kind: 'file' },
-        paths: [info.text('file_path') ?? []].flat(),
-      };
+      return { kind: 'before-tool', call: write, paths: [info.text('file_path') ?? []].flat() };
+    case 'post_write_code':
+      return { kind: 'after-tool', call: write };
+    case 'pre_mcp_tool_use':
+      return { kind: 'before-tool', call: mcp, paths: [] };
+    case 'post_mcp_tool_use':
+      return { kind: 'after-tool', call: mcp };
     case 'pre_run_command':
       return { kind: 'before-tool', call: command, paths: [] };
     case 'post_run_command':
       return { kind: 'after-tool', call: command };
     case 'post_cascade_response':
-      return { kind: 'stop' };
+      return { kind: 'stop', reply: info.text('response') };
     default:
       return undefined;
   }

@@ -5,7 +5,7 @@ import { isOlder } from '../../system/versions';
 import type { Agent } from '../agent';
 import { oldestVersion } from './discovery';
 import { hookedEvents, withEntries } from './hook-entries';
-import { OPENCODE_PLUGIN, PLUGIN_MARK } from './opencode-plugin';
+import { isReleasedPlugin, OPENCODE_PLUGIN, PLUGIN_MARK } from './opencode-plugin';
 import { readSettingsFile, requireJsonObject, unusable } from './settings-file';
 
 export interface AgentSettings {
@@ -33,26 +33,33 @@ export function readAgentSettings(agent: Agent, file: string): AgentSettings {
   return { file, text, blank: false, connected: hookedEvents(text).length > 0 };
 }
 
-/** With `askVersion` false, events that depend on the agent's version stay as they are. */
-export async function connectedText(
-  data: DataDirectory,
+/** `version` is the agent's, from `versionFor`. Without it, events that depend on the version stay as they are. */
+export function connectedText(
   agent: Agent,
   settings: AgentSettings,
-  askVersion = true,
-): Promise<string> {
+  { version, repairOnly = false }: { version?: string; repairOnly?: boolean },
+): string {
   const { config } = agent;
   const { file, text = '', blank, connected } = settings;
   if (config.format === 'plugin') {
     if (!blank && !connected) throw unusable(file, { kind: 'foreign-plugin' });
-    return OPENCODE_PLUGIN;
+    return repairOnly && isReleasedPlugin(text) ? text : OPENCODE_PLUGIN;
   }
-  const version = askVersion && config.events.some(({ since }) => since) ? await oldestVersion(data, agent) : undefined;
+
   const present = hookedEvents(text);
   const events = config.events.filter(
     ({ name, since }) =>
       since === undefined || (version === undefined ? present.includes(name) : !isOlder(version, since)),
   );
-  return withEntries(file, blank ? emptySettings(text) : text, { agent: agent.id, config, events });
+  return withEntries(file, blank ? emptySettings(text) : text, { agent: agent.id, config, events, repairOnly });
+}
+
+/** Starts the agent only if its hooks depend on its version. */
+export async function versionFor(data: DataDirectory, agent: Agent): Promise<string | undefined> {
+  const { config } = agent;
+  return config.format !== 'plugin' && config.events.some(({ since }) => since)
+    ? oldestVersion(data, agent)
+    : undefined;
 }
 
 export function emptySettings(comments: string): string {

@@ -4,7 +4,14 @@ import { remove } from '../../system/files';
 import { nodeAt, removeAt } from '../../system/json-edits';
 import type { Agent, AgentId } from '../agent';
 import { agentById, AGENTS } from '../agent-table';
-import { connectedText, emptySettings, readAgentSettings, settingsPath, type AgentSettings } from './agent-settings';
+import {
+  connectedText,
+  emptySettings,
+  readAgentSettings,
+  settingsPath,
+  versionFor,
+  type AgentSettings,
+} from './agent-settings';
 import { awaitsApproval } from './codex-approval';
 import { readConnection, writeConnection, type ConnectionRecord } from './connections';
 import { emptyContainers, hookedEvents, withoutEntries } from './hook-entries';
@@ -23,19 +30,30 @@ export interface Connection {
 
 export type NextStep =
   | { kind: 'approve' }
+  /** Wider hooks were not installed, since they would need a new approval. */
+  | { kind: 'widen' }
   /** `how` is the agent's own `restart`. */
   | { kind: 'restart'; how: string }
   | ({ kind: 'hooks-disabled' } & OffSwitch)
   /** Its version is too old for some events, or could not be found out. */
   | { kind: 'missing-events'; agent: AgentId };
 
-/** Adds Turnback's hooks to an agent's user-level settings. The caller has asked the person. */
-export async function connectAgent(data: DataDirectory, id: AgentId, installation: Installation): Promise<Connection> {
+/**
+ * Adds Turnback's hooks to an agent's user-level settings. The caller has asked the person. Where wider hooks would void
+ * an approval, they go in only if `mayVoidApproval` agrees.
+ */
+export async function connectAgent(
+  data: DataDirectory,
+  id: AgentId,
+  installation: Installation,
+  mayVoidApproval?: () => Promise<boolean>,
+): Promise<Connection> {
   const agent = agentById(id);
+  const version = await versionFor(data, agent);
+  const repairOnly = wouldVoidApproval(data, agent) && !(await mayVoidApproval?.());
+  // Read only now: those answers take a while, and the agent writes this file too.
   const settings = readAgentSettings(agent, settingsPath(data, agent));
-  const text = await connectedText(data, agent, settings);
-  // Asking for the agent's version takes a while, and the agent writes this file too.
-  if (readAgentSettings(agent, settings.file).text !== settings.text) return connectAgent(data, id, installation);
+  const text = connectedText(agent, settings, { version, repairOnly });
   installLauncher(data, installation);
   const changed = text !== settings.text;
   if (changed) writeSettingsFile(settings.file, text);
@@ -47,6 +65,7 @@ export async function connectAgent(data: DataDirectory, id: AgentId, installatio
   const unapproved = id === 'codex' && (changed || (await awaitsApproval(data)));
   const offSwitch = offSwitchIn(agent, settings);
   const nextSteps: NextStep[] = unapproved ? [{ kind: 'approve' }] : changed ? restartSteps(agent) : [];
+  if (repairOnly) nextSteps.push({ kind: 'widen' });
   if (offSwitch) nextSteps.push({ kind: 'hooks-disabled', ...offSwitch });
   if (lacksEvents(agent, text)) nextSteps.push({ kind: 'missing-events', agent: id });
   return {
@@ -95,6 +114,12 @@ export function mayBeConnected(data: DataDirectory, agent: Agent): boolean {
 /** Keeps the hooks working after an update, and makes them work where only the agents' settings have arrived. */
 export function refreshLauncher(data: DataDirectory, installation: Installation): void {
   if (isAnyAgentConnected(data)) updateLauncher(data, installation);
+}
+
+function wouldVoidApproval(data: DataDirectory, agent: Agent): boolean {
+  if (agent.id !== 'codex') return false;
+  const settings = readAgentSettings(agent, settingsPath(data, agent));
+  return connectedText(agent, settings, {}) !== connectedText(agent, settings, { repairOnly: true });
 }
 
 function restartSteps({ restart }: Agent): NextStep[] {

@@ -11,20 +11,25 @@ export interface Wanted {
   agent: AgentId;
   config: JsonHookConfig;
   events: HookedEvent[];
+  /** Entries that work stay as they are, even if they miss some tools. */
+  repairOnly: boolean;
 }
 
 /** Entries go last and are then changed in place, since Codex ties an approval to an entry's position. */
-export function withEntries(file: string, original: string, { agent, config, events }: Wanted): string {
+export function withEntries(file: string, original: string, { agent, config, events, repairOnly }: Wanted): string {
   let text = original;
   for (const [key, value] of Object.entries(config.header ?? {})) {
     if (!nodeAt(text, [key])) text = append(text, [], value, key);
   }
   text = withContainer(file, text, [HOOKS], 'object');
-  for (const { name, matcher, timeoutSeconds = HOOK_TIMEOUT_SECONDS } of events) {
+  for (const { name, matcher: widest, isOptional, timeoutSeconds = HOOK_TIMEOUT_SECONDS } of events) {
+    const [first, ...repeats] = ourEntries(text, name);
+    if (repairOnly && isOptional && !first) continue;
     text = withContainer(file, text, [HOOKS, name], 'array');
+    const matcher = repairOnly && first ? valueAt(text, [...first, 'matcher']) : widest;
     const entry = config.entry(hookCommand(agent, name), timeoutSeconds);
     const item = config.format === 'grouped' ? { matcher, hooks: [entry] } : { ...entry, matcher };
-    const [first, ...repeats] = ourEntries(text, name);
+
     for (const repeat of repeats.reverse()) text = removeAt(text, repeat);
     // A longer path is an entry in a group that holds the person's hooks too.
     const wanted = first?.length === 3 ? item : entry;

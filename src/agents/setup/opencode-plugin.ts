@@ -1,3 +1,4 @@
+import { digest } from '../../system/files';
 import { OPENCODE_TOOLS } from '../adapters/opencode';
 import { HOOK_TIMEOUT_SECONDS } from '../agent';
 import { ENTRY_SCRIPT } from './hook-command';
@@ -10,7 +11,7 @@ import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-const TOOLS = ${JSON.stringify([...OPENCODE_TOOLS.file, ...OPENCODE_TOOLS.shell])};
+const READ_ONLY = ${JSON.stringify(OPENCODE_TOOLS.readOnly)};
 const EVENTS = ['session.idle', 'session.error', 'session.compacted'];
 
 function callHook(name, payload) {
@@ -61,12 +62,15 @@ export const Turnback = async ({ client, directory }) => {
       output.parts.push({ id, messageID, sessionID, type: 'text', text: forModel, synthetic: true });
     },
     'tool.execute.before': async (input, output) => {
-      if (TOOLS.includes(input.tool)) await send('tool.execute.before', { input, output });
+      if (!READ_ONLY.includes(input.tool)) await send('tool.execute.before', { input, output });
     },
     'tool.execute.after': async (input, output) => {
-      if (!TOOLS.includes(input.tool)) return;
-      const { forModel } = await send('tool.execute.after', { input: { sessionID: input.sessionID } });
-      if (forModel && typeof output?.output === 'string') output.output += '\\n\\n' + forModel;
+      if (READ_ONLY.includes(input.tool)) return;
+      const { forModel } = await send('tool.execute.after', { input });
+      if (!forModel) return;
+      // An MCP tool's result is a list of parts.
+      if (Array.isArray(output?.content)) output.content.push({ type: 'text', text: forModel });
+      else if (typeof output?.output === 'string') output.output += '\\n\\n' + forModel;
     },
     'experimental.session.compacting': async (input) => {
       await send('experimental.session.compacting', { input });
@@ -74,6 +78,10 @@ export const Turnback = async ({ client, directory }) => {
     event: async ({ event }) => {
       const isSubagent = event.type === 'session.created' && event.properties?.info?.parentID;
       if (isSubagent || EVENTS.includes(event.type)) await send(event.type, event);
+      // A tool that fails gets no after hook.
+      const { sessionID, tool, callID, state } = event.properties?.part ?? {};
+      if (state?.status === 'error' && !READ_ONLY.includes(tool))
+        await send('tool.execute.failed', { input: { sessionID, tool, callID, args: state.input } });
     },
     dispose: async () => {
       await queue;
@@ -81,3 +89,8 @@ export const Turnback = async ({ client, directory }) => {
   };
 };
 `;
+
+/** The plugin of version 0.1, which reports only opencode's own file tools and its shell. */
+export function isReleasedPlugin(text: string): boolean {
+  return digest(text) === 'da69b3b61e2b09f69a7c4e0d02e2e3b8ba9ffbe1';
+}

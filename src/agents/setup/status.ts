@@ -4,7 +4,7 @@ import { valueAt } from '../../system/json-edits';
 import type { Agent, AgentId } from '../agent';
 import { AGENTS } from '../agent-table';
 import { lastEventAt, lastFailure } from '../last-heard';
-import { connectedText, readAgentSettings, settingsPath, type AgentSettings } from './agent-settings';
+import { connectedText, readAgentSettings, settingsPath, versionFor, type AgentSettings } from './agent-settings';
 import { awaitsApproval } from './codex-approval';
 import { readConnection } from './connections';
 import { isInstalled } from './discovery';
@@ -21,7 +21,9 @@ export type AgentStatus = Finding & {
 };
 
 type Finding =
-  | { state: 'not-installed' | 'not-connected' | 'awaiting-approval' | 'connected' }
+  | { state: 'not-installed' | 'not-connected' | 'awaiting-approval' }
+  /** `canWiden`: its hooks work, and newer ones would report more tools. */
+  | { state: 'connected'; canWiden: boolean }
   | { state: 'broken-config'; fault: Fault }
   | { state: 'needs-repair'; reason: RepairReason }
   | ({ state: 'hooks-disabled' } & OffSwitch)
@@ -81,7 +83,8 @@ async function checkConnection(
   quick: boolean,
 ): Promise<Finding> {
   const seenAt = lastEventAt(data, agent.id) ?? 0;
-  const isCurrent = (await connectedText(data, agent, settings, !quick)) === settings.text;
+  const version = quick ? undefined : await versionFor(data, agent);
+  const isCurrent = connectedText(agent, settings, { version, repairOnly: true }) === settings.text;
   const reason = launcherProblem(data);
   if (reason) return { state: 'needs-repair', reason };
   if ((launcherFailure(data)?.at ?? 0) > seenAt) return { state: 'needs-repair', reason: { kind: 'no-node' } };
@@ -93,5 +96,5 @@ async function checkConnection(
     return { state: 'awaiting-approval' };
   }
   if (isSilent && agent.restart) return { state: 'awaiting-restart', how: agent.restart };
-  return { state: 'connected' };
+  return { state: 'connected', canWiden: connectedText(agent, settings, { version }) !== settings.text };
 }

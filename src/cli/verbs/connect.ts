@@ -1,5 +1,5 @@
 import { agentStatuses, connectAgent, takeContainerWarning, type AgentId } from '../../app';
-import { containerText, TurnbackError } from '../../wording';
+import { containerText, TurnbackError, WIDEN_CODEX } from '../../wording';
 import { AGENT_IDS, agentIdsOf, connectionJson, connectionLines, forEachAgent } from '../agent-arguments';
 import type { Call } from '../call';
 import { columns, printable } from '../terminal';
@@ -15,7 +15,7 @@ export const connectVerb: Verb<{ yes?: boolean }> = {
   async run(call, { yes = false }, names) {
     const ids = names.length > 0 ? agentIdsOf(names) : await installedAgents(call, yes);
     const agents = await forEachAgent(ids, (id) =>
-      connectAgent(call.data, id, { bundleDirectory: __dirname, by: 'cli' }),
+      connectAgent(call.data, id, { bundleDirectory: __dirname, by: 'cli' }, async () => !yes && agreesToWiden(call)),
     );
     const notes = takeContainerWarning(call.data)
       ? [{ kind: 'container', message: containerText(call.data.path), paths: [] }]
@@ -41,4 +41,14 @@ async function installedAgents(call: Call, yes: boolean): Promise<AgentId[]> {
     await call.confirm(`Add Turnback's hooks to the settings of ${fresh.map(({ name }) => name).join(', ')}?`, files);
   }
   return found.map(({ id }) => id);
+}
+
+async function agreesToWiden(call: Call): Promise<boolean> {
+  try {
+    await call.confirm(WIDEN_CODEX.question, [WIDEN_CODEX.detail]);
+    return true;
+  } catch {
+    // A no, or nobody to ask.
+    return false;
+  }
 }

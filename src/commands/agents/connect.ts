@@ -13,7 +13,7 @@ import { setContext } from '../../views/context-keys';
 import type { Editor } from '../../views/editor';
 import { ask, errorText, notify, type Actions } from '../../views/messages';
 import { withoutIcons } from '../../views/text/plain-text';
-import { AGENT_STATES, count, faultText, nextStepText, TurnbackError } from '../../wording';
+import { AGENT_STATES, count, faultText, nextStepText, TurnbackError, WIDEN_CODEX } from '../../wording';
 import { inWorker } from '../../worker';
 import { withSpinner } from '../progress';
 import { afterConnectionsChange, installationOf, whenPrepared } from '../start-up';
@@ -25,7 +25,9 @@ export async function connect(editor: Editor, named?: unknown): Promise<void> {
   const connections: Connection[] = [];
   for (const id of ids) {
     try {
-      connections.push(await withSpinner('Connecting', connectAgent(editor.data, id, installationOf(editor))));
+      connections.push(
+        await withSpinner('Connecting', connectAgent(editor.data, id, installationOf(editor), askToWiden)),
+      );
     } catch (error) {
       // One agent's broken settings must not keep the others from being connected.
       const file = isFault(error, 'unusable-settings') ? error.fault.file : undefined;
@@ -41,6 +43,10 @@ export async function connect(editor: Editor, named?: unknown): Promise<void> {
   notify('info', [result, ...others.map((step) => nextStepText(step, 'editor'))].join(' '));
   if (others.length < steps.length) askForApproval(editor);
   afterConnectionsChange(editor);
+}
+
+async function askToWiden(): Promise<boolean> {
+  return (await ask(WIDEN_CODEX.question, WIDEN_CODEX.detail, 'Update Hooks')) !== undefined;
 }
 
 export function openFileAction(file: string): Actions {

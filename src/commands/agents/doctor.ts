@@ -58,6 +58,8 @@ function fixes(status: AgentStatus): Actions {
       return { Connect: command('connect', status.id) };
     case 'needs-repair':
       return { Repair: command('connect', status.id) };
+    case 'connected':
+      return status.canWiden ? { 'Update Hooks': command('connect', status.id) } : openFileAction(status.configFile);
     default:
       return openFileAction(status.configFile);
   }
