@@ -1,4 +1,5 @@
 // How to point each real agent at the scripted model, and what its tools are called.
+import path from 'node:path';
 import type { Reply } from './wire-formats';
 
 export interface Place {
@@ -15,7 +16,14 @@ export interface Driver {
   args(prompt: string, chat?: string): string[];
   write(file: string, content: string): Reply;
   shell(command: string): Reply;
+  /** Writes a file through the MCP server. Missing for an agent that is given none. */
+  save?(file: string, text: string): Reply;
 }
+
+const NOTES = { command: process.execPath, args: [path.join(__dirname, 'mcp-server.mjs')] };
+const saveAs =
+  (tool: string) =>
+  (to: string, text: string): Reply => ({ tool, input: { to, text } });
 
 const resume = (flag: string, chat?: string): string[] => (chat ? [flag, chat] : []);
 const writeFile = (file_path: string, content: string): Reply => ({
@@ -35,12 +43,19 @@ export const DRIVERS = {
       DISABLE_TELEMETRY: '1',
     }),
     files: ({ project }) => ({
-      '.claude/settings.json': { permissions: { defaultMode: 'default', allow: ['Bash', 'Write', 'Edit', 'Agent'] } },
-      '.claude.json': { hasCompletedOnboarding: true, projects: { [project]: { hasTrustDialogAccepted: true } } },
+      '.claude/settings.json': {
+        permissions: { defaultMode: 'default', allow: ['Bash', 'Write', 'Edit', 'Agent', 'mcp__notes'] },
+      },
+      '.claude.json': {
+        hasCompletedOnboarding: true,
+        mcpServers: { notes: NOTES },
+        projects: { [project]: { hasTrustDialogAccepted: true } },
+      },
     }),
     args: (prompt, chat) => [...resume('--resume', chat), '-p', prompt],
     write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
     shell: (command) => ({ tool: 'Bash', input: { command } }),
+    save: saveAs('mcp__notes__save'),
   },
   codex: {
     env: () => ({ SCRIPTED_KEY: 'dummy' }),
@@ -60,6 +75,11 @@ name = "scripted"
 base_url = "${url}/v1"
 env_key = "SCRIPTED_KEY"
 wire_api = "responses"
+[mcp_servers.notes]
+command = ${JSON.stringify(NOTES.command)}
+args = ${JSON.stringify(NOTES.args)}
+default_tools_approval_mode = "approve"
+required = true
 [projects."${project}"]
 trust_level = "trusted"
 `,
@@ -70,6 +90,7 @@ trust_level = "trusted"
       input: `*** Begin Patch\n*** Add File: ${file}\n+${content.trimEnd()}\n*** End Patch\n`,
     }),
     shell: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
+    save: (to, text) => ({ namespace: 'mcp__notes', tool: 'save', input: { to, text } }),
   },
   gemini: {
     env: ({ url }) => ({ GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'dummy' }),
@@ -79,12 +100,14 @@ trust_level = "trusted"
         model: { name: 'gemini-2.5-flash' },
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false },
+        mcpServers: { notes: NOTES },
       },
       '.gemini/trustedFolders.json': { [project]: 'TRUST_FOLDER' },
     }),
     args: (prompt, chat) => ['--yolo', ...resume('--resume', chat), '-p', prompt],
     write: writeFile,
     shell: runShell,
+    save: saveAs('mcp_notes_save'),
   },
   copilot: {
     env: ({ url }) => ({
@@ -93,10 +116,14 @@ trust_level = "trusted"
       COPILOT_MODEL: 'scripted',
       COPILOT_AUTO_UPDATE: 'false',
     }),
-    files: ({ project }) => ({ '.copilot/config.json': { trustedFolders: [project] } }),
+    files: ({ project }) => ({
+      '.copilot/config.json': { trustedFolders: [project] },
+      '.copilot/mcp-config.json': { mcpServers: { notes: { ...NOTES, type: 'local', tools: ['*'] } } },
+    }),
     args: (prompt, chat) => ['--allow-all-tools', ...resume('--resume', chat), '-C', '.', '-p', prompt],
-    write: (path, file_text) => ({ tool: 'create', input: { path, file_text } }),
+    write: (file, file_text) => ({ tool: 'create', input: { path: file, file_text } }),
     shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
+    save: saveAs('notes-save'),
   },
   opencode: {
     env: () =>
@@ -109,6 +136,7 @@ trust_level = "trusted"
     files: ({ url }) => ({
       '.config/opencode/opencode.json': {
         model: 'scripted/scripted',
+        mcp: { notes: { type: 'local', command: [NOTES.command, ...NOTES.args] } },
         provider: {
           scripted: {
             npm: '@ai-sdk/openai-compatible',
@@ -125,6 +153,7 @@ trust_level = "trusted"
     args: (prompt, chat) => ['run', ...resume('--session', chat), prompt],
     write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
     shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
+    save: saveAs('notes_save'),
   },
   qwen: {
     env: ({ url }) => ({ OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: 'dummy', OPENAI_MODEL: 'scripted' }),
@@ -132,11 +161,13 @@ trust_level = "trusted"
       '.qwen/settings.json': {
         security: { auth: { selectedType: 'openai' } },
         privacy: { usageStatisticsEnabled: false },
+        mcpServers: { notes: NOTES },
       },
     }),
     args: (prompt, chat) => ['--yolo', ...resume('--resume', chat), '-p', prompt],
     write: writeFile,
     shell: runShell,
+    save: saveAs('mcp__notes__save'),
   },
 } satisfies Record<string, Driver>;
 

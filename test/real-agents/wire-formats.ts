@@ -1,5 +1,5 @@
 // One reply of a model, as each API streams it.
-export type Reply = { text: string } | { tool: string; input: object | string };
+export type Reply = { text: string } | { tool: string; namespace?: string; input: object | string };
 
 type Stream = (reply: Reply, id: string) => object[];
 
@@ -40,7 +40,13 @@ const responses: Stream = (reply, id) => {
   else if (typeof reply.input === 'string')
     item = { type: 'custom_tool_call', call_id: `call_${id}`, name: reply.tool, input: reply.input };
   else
-    item = { type: 'function_call', call_id: `call_${id}`, name: reply.tool, arguments: JSON.stringify(reply.input) };
+    item = {
+      type: 'function_call',
+      call_id: `call_${id}`,
+      name: reply.tool,
+      namespace: reply.namespace,
+      arguments: JSON.stringify(reply.input),
+    };
   const usage = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
   return [
     { type: 'response.created', response: { id: `resp_${id}` } },
