@@ -136,6 +136,5 @@ export {
   versionOfFile,
 } from './review/changes';
 export { readFileDiff, type FileDiff, type KeyedHunk } from './review/file-diff';
-export { findRevertedHunks, readFileDiff, type FileDiff, type KeyedHunk } from './review/file-diff';
 export type { InvisibleChange } from './review/invisible-change';
 export { checkPath, freeSpace, measureStore, removeEverything } from './storage';

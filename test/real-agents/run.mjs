@@ -1,44 +1,24 @@
 // Installs the pinned agents once, then runs the tests in this folder where nothing but loopback can be reached.
 // Arguments go to mocha: `npm run test:agents -- --grep codex`.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { CACHE, installAgents, installNode } from './install.mjs';
 
 const here = path.dirname(fileURLToPath(import.meta.url));
 const root = path.resolve(here, '../..');
-const cache = path.join(root, '.cache/real-agents');
 
 if (process.platform !== 'linux') {
   console.error('These tests need Linux, whose network namespaces keep the agents off the internet.');
   process.exit(1);
 }
 
-function install() {
-  const versions = fs.readFileSync(path.join(here, 'versions.json'), 'utf8');
-  const installed = path.join(cache, 'installed.json');
-  if (fs.existsSync(installed) && fs.readFileSync(installed, 'utf8') === versions) return;
-  console.log(`Installing the agents, about 2 GB, into ${cache}`);
-  fs.mkdirSync(cache, { recursive: true });
-  fs.writeFileSync(
-    path.join(cache, 'package.json'),
-    JSON.stringify({ private: true, dependencies: JSON.parse(versions) }),
-  );
-  const options = { cwd: cache, stdio: 'inherit' };
-  execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'], options);
-  // These two scripts only put the program for this platform in place.
-  for (const script of ['@anthropic-ai/claude-code/install.cjs', 'opencode-ai/postinstall.mjs']) {
-    execFileSync(process.execPath, [path.join('node_modules', script)], {
-      ...options,
-      env: { PATH: process.env.PATH, HOME: cache },
-    });
-  }
-  fs.writeFileSync(installed, versions);
-}
+installNode();
+installAgents();
 
-install();
 // A copy of its own, so that a build during the run changes nothing.
-fs.cpSync(path.join(root, 'dist'), path.join(cache, 'dist'), { recursive: true });
+fs.cpSync(path.join(root, 'dist'), path.join(CACHE, 'dist'), { recursive: true });
 
 // With process ids of its own too, nothing that an agent leaves running outlives the tests.
 const namespaces = [
