@@ -41,7 +41,31 @@ export function countingNumber(text: string): number {
   return Number(text);
 }
 
+/** For an option that may be given several times. */
+export function countingNumbers(text: string, earlier: number[] = []): number[] {
+  return [...earlier, countingNumber(text)];
+}
+
 export function notEmpty(text: string): string {
   if (text === '') throw new InvalidArgumentError('It is empty.');
   return text;
+}
+
+/**
+ * Commander keeps only the last value of a repeated option. This refuses a second value instead, unless the option
+ * collects its values in a list. A verb's option also counts as a repeat of the one given before the verb.
+ */
+export function refuseRepeatedOptions(root: Command): void {
+  const given = new Map<string, string | null>();
+  for (const command of [root, ...root.commands]) {
+    for (const option of command.options.filter(({ required, optional }) => required || optional)) {
+      const flag = option.long ?? option.short ?? '';
+      command.on(`option:${option.name()}`, (value: string | null) => {
+        if (Array.isArray(command.getOptionValue(option.attributeName()))) return;
+        if (given.has(flag) && given.get(flag) !== value)
+          throw new TurnbackError('usage', `${flag} takes one value, and was given more than once.`);
+        given.set(flag, value);
+      });
+    }
+  }
 }

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { version } from '../../package.json';
 import { replaceOlderLauncher } from '../app';
 import type { TurnbackError } from '../wording';
-import { notEmpty } from './arguments';
+import { notEmpty, refuseRepeatedOptions } from './arguments';
 import { Call } from './call';
 import { errorJson } from './json';
 import type { Report, Verb } from './verb';
@@ -28,6 +28,7 @@ export function program(): Command {
     );
   addSharedOptions(root, false);
   for (const verb of VERBS) addVerb(root, verb);
+  refuseRepeatedOptions(root);
   return root;
 }
 
