@@ -38,7 +38,7 @@ export function readableLines(bytes: Buffer, lines: string[]): string[] {
 }
 
 /** CR ends a line only in a file with no LF. */
-function lineEndOf(bytes: Buffer): string | undefined {
+export function lineEndOf(bytes: Buffer): string | undefined {
   const encoding = encodingOf(bytes);
   if (encoding !== 'utf-8') return UTF16_LINE_ENDS[encoding];
   if (looksBinary(bytes)) return undefined;

@@ -18,22 +18,49 @@ interface Edit extends Replacement {
   isOurs: boolean;
 }
 
+/** A stretch of a merge's result: lines that are settled, or each side's lines where they conflict. */
+export type Stretch = { lines: string[] } | { ours: string[]; theirs: string[] };
+
+/** Applies the change from `ancestor` to `theirs` to `ours`. */
 export function mergeBytes(ancestor: Buffer, ours: Buffer, theirs: Buffer): Buffer | MergeFailure {
+  const stretches = mergeStretches(ancestor, ours, theirs);
+  if (typeof stretches === 'string') return stretches;
+  if (!stretches.every((stretch) => 'lines' in stretch)) return 'edits-overlap';
+  const lines = stretches.flatMap((stretch) => stretch.lines);
+  const merged = joinLines(lines);
+  // Lines run into each other where the sides differ in their kind of line end.
+  return linesOf(merged)?.length === lines.length ? merged : 'edits-overlap';
+}
+
+export function mergeStretches(ancestor: Buffer, ours: Buffer, theirs: Buffer): Stretch[] | MergeFailure {
   const [base, ourLines, theirLines] = [ancestor, ours, theirs].map(linesOf);
   if (!base || !ourLines || !theirLines) return 'binary-changed';
   const [ourEdits, theirEdits] = [editsOf(base, ourLines, true), editsOf(base, theirLines, false)];
   if (!ourEdits || !theirEdits) return 'too-large';
 
-  const chosen: Edit[][] = [];
+  const stretches: Stretch[] = [];
+  let at = 0;
   for (const group of groupsOf([...ourEdits, ...theirEdits], base, anchorsOf(base, ourLines, theirLines))) {
+    const extent = extentOf(group);
     const merged = mergeGroup(base, group);
-    if (!merged) return 'edits-overlap';
-    chosen.push(merged);
+    const lines = merged && applied(base, merged, extent);
+    const side = (isOurs: boolean): string[] =>
+      applied(
+        base,
+        group.filter((edit) => edit.isOurs === isOurs),
+        extent,
+      );
+    stretches.push({ lines: base.slice(at, extent.start) });
+    // A last line with no line end must not run into one that the other side put after it.
+    stretches.push(lines?.slice(0, -1).every(hasLineEnd) ? { lines } : { ours: side(true), theirs: side(false) });
+    at = extent.end;
   }
-  const lines = applied(base, chosen.flat(), { start: 0, end: base.length });
-  const merged = joinLines(lines);
-  // A last line with no line end must not run into one that the other side put after it.
-  return linesOf(merged)?.length === lines.length ? merged : 'edits-overlap';
+  return [...stretches, { lines: base.slice(at) }];
+}
+
+/** In any encoding. */
+function hasLineEnd(line: string): boolean {
+  return ['\n', '\r', '\n\0'].some((lineEnd) => line.endsWith(lineEnd));
 }
 
 /** Lines on each side of a replacement that are compared with it, since its edit may slide among them. */
