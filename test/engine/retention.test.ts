@@ -13,6 +13,7 @@ import {
   storeSize,
   writeSetting,
 } from '../../src/checkpoints';
+import { withClock } from '../support/clock';
 import { scenario } from '../support/scene';
 
 const DAY = 24 * 3600_000;
@@ -43,6 +44,50 @@ describe('retention', () => {
     assert.deepEqual([before > 32e6, ownBytes < 16e6, fsck(s)], [true, true, '']);
     await s.restore(1);
     s.sh('seq 5500000 | cmp - <(cat x*)');
+  });
+
+  scenario(
+    'keeps little more than one copy of a large file that changes a little, and does not wait an hour',
+    async (s) => {
+      s.sh('head -c 35000000 /dev/urandom > db');
+      const change = (at) => s.turn(`echo row | dd of=db bs=1 seek=${at} conv=notrunc status=none`);
+      const original = s.sh('cksum db');
+      await change(1000);
+      s.sh("touch -d '6 minutes ago' ../data/last-upkeep");
+      assert.equal(isUpkeepDue(s.data), false);
+      await change(20_000_000);
+      const { ownBytes } = await prune(s.data, { ifDue: true });
+      assert.deepEqual([Math.round(ownBytes / 1e6), fsck(s)], [35, '']);
+      await s.restore(1);
+      assert.equal(s.sh('cksum db'), original);
+    },
+  );
+
+  scenario("takes a deleted folder's turns for size before a living one's, and keeps its last state", async (s) => {
+    const living = s.project;
+    await s.turn('echo oldest > f');
+    await fifty(s);
+    s.project = `${s.root}/deleted`;
+    fs.mkdirSync(s.project);
+    for (let i = 0; i < 6; i++) await s.turn(NOISE);
+    const deleted = s.store;
+    await s.turn(() => fs.rmSync(s.project, { recursive: true }));
+    s.project = living;
+    writeSetting(s.data, 'maxStorageGB', 0.0002);
+    const { ownBytes } = await prune(s.data);
+    assert.deepEqual(
+      [ids(s).length, readHistory(deleted).entries.map(({ id }) => id), Math.floor(ownBytes / 300_000)],
+      [51, [6, 7], 2],
+    );
+  });
+
+  scenario('expires nothing in one run under a fast clock', async (s) => {
+    await s.turn('true');
+    await fifty(s);
+    writeSetting(s.data, 'maxAgeDays', 30);
+    await prune(s.data);
+    const pruned = await withClock(400 * DAY, () => prune(s.data, { ifDue: true }));
+    assert.deepEqual([pruned.turns, ids(s).length], [0, 51]);
   });
 
   scenario('drops the oldest turns until the stores fit, and frees their space', async (s) => {

@@ -6,8 +6,10 @@ import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import { hasCode } from '../../system/faults';
 import { digest, readBytes, remove, replaceFile, uniqueName } from '../../system/files';
+import { noteLargeObject } from './object-directory';
 import { loosePath, objectHeader, startHash, type GitObject } from './object-format';
 import { deflate } from './pack-file';
+import { MOST_DELTA_BYTES } from './shadow';
 
 const SMALL_BYTES = 64 << 10;
 
@@ -46,6 +48,7 @@ export async function streamLoose(objects: string, size: number, content: AsyncI
     const oid = hash.digest('hex');
     const file = loosePath(objects, oid);
     fs.mkdirSync(path.dirname(file), { recursive: true });
+    if (size <= MOST_DELTA_BYTES && !fs.existsSync(file)) noteLargeObject(objects, size);
     fs.renameSync(temporary, file);
     return oid;
   } finally {

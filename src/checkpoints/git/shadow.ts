@@ -8,10 +8,13 @@ import type { Git } from './git';
 const STAT_CHECK =
   process.platform === 'win32' ? '\tcheckStat = minimal\n\ttrustctime = false\n\tfilemode = false\n' : '';
 
+/** Git stores a file as its difference from another only by holding both in memory. It streams a larger one. */
+export const MOST_DELTA_BYTES = 100 << 20;
+
 /** Written by hand, so that no template, default hash or ref format of the installed git has a say. */
 const SKELETON = {
   HEAD: 'ref: refs/heads/none\n',
-  config: `[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tlongpaths = true\n${STAT_CHECK}[gc]\n\tauto = 0\n`,
+  config: `[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tlongpaths = true\n\tbigFileThreshold = ${MOST_DELTA_BYTES}\n${STAT_CHECK}[gc]\n\tauto = 0\n`,
   'info/attributes': '* -text -filter -ident !eol !working-tree-encoding !diff\n',
 };
 

@@ -1,17 +1,19 @@
 // Garbage collection: frees the space of objects that no checkpoint needs any more.
 import fs from 'node:fs';
 import path from 'node:path';
-import { flushToDisk, namesIn, remove, replaceFile, uniqueName } from '../../system/files';
+import { flushToDisk, namesIn, remove, replaceFile, statOf, uniqueName } from '../../system/files';
 import { withLock } from '../../system/lock';
 import { withReader, withWriter } from '../access/access';
 import { checkpointsOfIntent } from '../access/intent';
 import { findDamagedIndex, repairIfNeeded } from '../access/repair';
 import { clientOf } from '../git/client';
 import type { Git } from '../git/git';
-import { isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
+import { clearLargeObjects, isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
 import { isUncompressed } from '../git/pack-file';
+import { MOST_DELTA_BYTES } from '../git/shadow';
 import { checkpointsKept } from '../journal/journal';
+import { sizeOf } from '../journal/journal-file';
 import { loadScanState } from '../scan/scan-state';
 import { storedObjects, type Writer } from '../session/session';
 import { STORE_FILES } from '../store/layout';
@@ -19,17 +21,29 @@ import type { Store } from '../store/store';
 
 const PACKING_MS = 60 * 60_000;
 
+/** Git's buffer for a row is as long as a path may be, and it sorts by a path's last few characters. */
+const PATH_END = 200;
+/** Begins the name of a pack made here. In any other, versions of a large file may each be whole. */
+const COMPACTED = 'pack-compact';
+const LARGE_PACK_BYTES = 64 << 20;
+
 /**
  * Packs what is needed without the lock, which is the slow part. Under the lock it then adds what has come to be needed
  * meanwhile, and deletes the files that it began with. A reader that misses an object finds it in the new pack.
  */
 export function compact(store: Store): Promise<void> {
   return withLock(store.file(STORE_FILES.compactingLock), PACKING_MS, async () => {
+    // Whatever is there was left by a compaction that was killed.
+    for (const name of namesIn(store.directory)) if (name.startsWith('packing.')) remove(store.file(name));
     // Beside the objects, so that a rename moves the new packs in.
     const staging = store.file(`packing.${uniqueName()}.tmp`);
     fs.mkdirSync(staging);
     try {
-      await withReader(store, ({ shadow }) => repack(store, shadow.with({ timeoutMs: PACKING_MS }), staging));
+      const limits = {
+        timeoutMs: PACKING_MS,
+        config: ['core.packedGitLimit=64m', 'core.packedGitWindowSize=16m'],
+      };
+      await withReader(store, ({ shadow }) => repack(store, shadow.with(limits), staging));
     } finally {
       remove(staging);
     }
@@ -41,27 +55,47 @@ async function repack(store: Store, git: Git, staging: string): Promise<void> {
   if (await findDamagedIndex(store)) await withWriter(store, repairIfNeeded);
   const begun = await withWriter(store, () => {
     const packs = packsIn(objects).filter((found) => !isBorrowed(found));
+    const options = packingOptions(packs);
     for (const own of packs) remove(lenderFileOf(own));
-    return { roots: neededRoots(store), loose: looseObjects(objects), packs };
+    clearLargeObjects(objects);
+    return { roots: neededRoots(store), loose: looseObjects(objects), packs, options };
   });
+  const huge = new Set(begun.loose.filter((oid) => staysLoose(objects, oid)));
+  const toPack = (rows: string[]): string[] => rows.filter((row) => !huge.has(idOf(row)));
   const packed = await reachable(git, begun.roots);
-  await pack(git, packed, staging, begun.packs.some(isUncompressed) ? ['--no-reuse-object'] : []);
+  await pack(git, toPack(packed), staging, begun.options);
 
   await withWriter(store, async (writer) => {
     const roots = neededRoots(store);
     const known = new Set(packed.map(idOf));
     const newRoots = roots.filter((root) => !known.has(root));
     const newRows = (await reachable(git, newRoots)).filter((row) => !known.has(idOf(row)));
-    await pack(git, newRows, staging);
+    await pack(git, toPack(newRows), staging);
+    for (const row of newRows) known.add(idOf(row));
     const made = moveIn(staging, objects);
     for (const old of begun.packs.filter((found) => !made.includes(path.basename(found)))) {
       for (const extension of ['idx', 'pack', 'rev']) remove(`${old}.${extension}`);
     }
-    for (const oid of begun.loose) remove(loosePath(objects, oid));
+    for (const oid of begun.loose) if (!huge.has(oid) || !known.has(oid)) remove(loosePath(objects, oid));
     await rewriteRefs(writer, roots);
     // Checked now, in the background, so that the next hook does not find the seal broken.
     await repairIfNeeded(writer);
   });
+}
+
+/** A pack would not make it smaller, and every repacking would copy it. */
+export function staysLoose(objects: string, oid: string): boolean {
+  return sizeOf(loosePath(objects, oid)) > MOST_DELTA_BYTES;
+}
+
+/** Git copies what is packed already, and does not look for differences within one pack a second time. */
+function packingOptions(packs: string[]): string[] {
+  if (packs.some(isUncompressed)) return ['--no-reuse-object'];
+  const mayHoldCopies = (found: string): boolean =>
+    !path.basename(found).startsWith(COMPACTED) &&
+    !statOf(lenderFileOf(found)) &&
+    sizeOf(`${found}.pack`) > LARGE_PACK_BYTES;
+  return packs.some(mayHoldCopies) ? ['--no-reuse-delta'] : [];
 }
 
 function neededRoots(store: Store): string[] {
@@ -73,7 +107,8 @@ function neededRoots(store: Store): string[] {
 async function reachable(git: Git, roots: string[]): Promise<string[]> {
   if (roots.length === 0) return [];
   const args = ['rev-list', '--objects', '--ignore-missing', '--missing=allow-any', '--stdin'];
-  return (await git.output(args, `${roots.join('\n')}\n`)).toString('latin1').split('\n').slice(0, -1);
+  const rows = (await git.output(args, `${roots.join('\n')}\n`)).toString('latin1').split('\n').slice(0, -1);
+  return rows.map((row) => (row.length > 41 + PATH_END ? `${idOf(row)} ${row.slice(-PATH_END)}` : row));
 }
 
 function idOf(row: string): string {
@@ -93,12 +128,10 @@ async function pack(git: Git, rows: string[], directory: string, options: string
     ...options,
   ];
   const input = Buffer.from(`${rows.join('\n')}\n`, 'latin1');
-  const name = await git
-    .with({ config: ['core.bigFileThreshold=32m'] })
-    .output([...args, path.join(directory, 'pack')], input);
+  const base = path.join(directory, COMPACTED);
+  const name = (await git.output([...args, base], input)).toString().trim();
   // The new pack is about to be the only copy.
-  if (name.length > 0)
-    await (await clientOf(git)).raw('verify-pack', path.join(directory, `pack-${name.toString().trim()}.idx`));
+  if (name) await (await clientOf(git)).raw('verify-pack', `${base}-${name}.idx`);
 }
 
 function moveIn(staging: string, objects: string): string[] {

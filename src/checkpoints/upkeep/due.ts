@@ -1,14 +1,26 @@
 import path from 'node:path';
 import { replaceFile, statOf } from '../../system/files';
+import { largeObjectBytes } from '../git/object-directory';
+import { storedObjects } from '../session/session';
 import type { DataDirectory } from '../store/data-directory';
+import { listStores } from '../store/find-store';
+import type { Store } from '../store/store';
 
 const HOUR_MS = 3600_000;
+/** Large files that change often are stored whole each time, so this much of them does not wait for the hour. */
+const EARLY = { bytes: 100e6, afterMs: 5 * 60_000 };
 
-/** An hour after the last upkeep, or after the data directory was first used. */
+/** At the latest an hour after the last upkeep, or after the data directory was first used. */
 export function isUpkeepDue(data: DataDirectory): boolean {
   const last = lastUpkeep(data);
   if (last === undefined && statOf(data.stores)) markUpkeep(data);
-  return last !== undefined && Math.abs(Date.now() - last) > HOUR_MS;
+  const waited = last === undefined ? 0 : Math.abs(Date.now() - last);
+
+  return waited > HOUR_MS || (waited > EARLY.afterMs && listStores(data).some(isBulky));
+}
+
+export function isBulky(store: Store): boolean {
+  return largeObjectBytes(storedObjects(store)) > EARLY.bytes;
 }
 
 export function lastUpkeep(data: DataDirectory): number | undefined {

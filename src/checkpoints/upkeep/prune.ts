@@ -5,8 +5,10 @@ import { withLock } from '../../system/lock';
 import { deleteStore, withWriter } from '../access/access';
 import { findCorruption, repairIfNeeded } from '../access/repair';
 import { fanOutDirectories, isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
+import { loosePath } from '../git/object-format';
 import { isUncompressed } from '../git/pack-file';
 import { readHistory } from '../journal/journal';
+import { sizeOf } from '../journal/journal-file';
 import type { SettingsProblem } from '../model/notes';
 import { storedObjects } from '../session/session';
 import type { DataDirectory } from '../store/data-directory';
@@ -15,8 +17,8 @@ import { isMountPoint } from '../store/identity';
 import { STORE_FILES } from '../store/layout';
 import { readSettings } from '../store/settings';
 import { FORMAT, type Store } from '../store/store';
-import { compact } from './compact';
-import { isUpkeepDue, lastUpkeep, markUpkeep } from './due';
+import { compact, staysLoose } from './compact';
+import { isBulky, isUpkeepDue, lastUpkeep, markUpkeep } from './due';
 import { expendable, type Expendable } from './retention';
 import { storeSize } from './size';
 
@@ -34,8 +36,10 @@ const DAY_MS = 24 * 3600_000;
 const REMOVED_FOLDER_MS = 7 * DAY_MS;
 /** No live process keeps a temporary file for this long. */
 const ABANDONED_MS = 2 * 3600_000;
+/** Repacking rewrites the whole store, so it waits until the rest is this large, and this share of the main pack. */
+const UNPACKED = { bytes: 16e6, share: 0.1 };
 
-/** Upkeep of every store. With `ifDue` it runs at most hourly, and repacks only the stores that need it. */
+/** Upkeep of every store. With `ifDue` it runs only when due, and repacks only the stores that need it. */
 export async function prune(data: DataDirectory, { ifDue = false } = {}): Promise<Pruned> {
   data.ensure();
   return withLock(path.join(data.path, 'pruning'), ifDue ? 0 : 3600_000, async () => {
@@ -48,6 +52,8 @@ export async function prune(data: DataDirectory, { ifDue = false } = {}): Promis
 class Pruning {
   private readonly pruned: Pick<Pruned, 'turns' | 'folders' | 'problems'> = { turns: 0, folders: [], problems: [] };
   private readonly startBytes: number;
+  /** The time that ages are measured from. */
+  private now = Date.now();
 
   constructor(private readonly data: DataDirectory) {
     this.startBytes = this.ownBytes();
@@ -56,6 +62,8 @@ class Pruning {
   async run(onlyIfUntidy: boolean): Promise<void> {
     const lastRun = lastUpkeep(this.data) ?? 0;
     markUpkeep(this.data);
+    // One run under a fast clock must not expire what is young. After a real pause, the next run catches up.
+    if (onlyIfUntidy) this.now = Math.min(this.now, lastRun + DAY_MS);
     sweep(this.data.path);
     const shared = readSettings(this.data);
     // A limit that cannot be read may be a higher one, so nothing is dropped on the strength of a default.
@@ -71,7 +79,7 @@ class Pruning {
         const { maxAgeDays } = readSettings(this.data, store).settings;
         const expired =
           mayDrop && maxAgeDays > 0
-            ? expendable(readHistory(store)).filter(({ at }) => at < Date.now() - maxAgeDays * DAY_MS)
+            ? expendable(readHistory(store)).filter(({ at }) => at < this.now - maxAgeDays * DAY_MS)
             : [];
         if (expired.length > 0) await this.drop(store, expired);
         else if (!onlyIfUntidy || isUntidy(store)) await compact(store);
@@ -85,15 +93,19 @@ class Pruning {
     return { ...this.pruned, freedBytes: Math.max(0, this.startBytes - ownBytes), ownBytes };
   }
 
-  /** What a turn frees shows only once it is gone, so each round drops half of the share that is over. */
+  /** A deleted folder's history goes first. What must stay of it is never paid for with another folder's turns. */
   private async fit(limit: number): Promise<void> {
-    for (let bytes; (bytes = this.ownBytes()) > limit;) {
-      const rows = this.stores()
-        .filter((store) => !store.isRemoved)
-        .flatMap((store) => expendable(readHistory(store)).map((row) => ({ ...row, store })));
-      const oldest = rows
-        .sort((a, b) => a.at - b.at)
-        .slice(0, Math.ceil(rows.length * Math.max(0.1, (1 - limit / bytes) / 2)));
+    await this.shrink(limit, this.stores(), this.stores().filter(isDeleted));
+    const living = this.stores().filter((store) => !isDeleted(store));
+    await this.shrink(limit, living, living);
+  }
+
+  /** What a turn frees shows only once it is gone, so each round drops half of the share that is over. */
+  private async shrink(limit: number, counted: Store[], paying: Store[]): Promise<void> {
+    for (let bytes; paying.length > 0 && (bytes = this.ownBytes(counted)) > limit;) {
+      const rows = paying.flatMap((store) => expendableIn(store).map((row) => ({ ...row, store })));
+      const share = (bytes - limit) / this.ownBytes(paying);
+      const oldest = rows.sort((a, b) => a.at - b.at).slice(0, Math.ceil(rows.length * Math.max(0.1, share / 2)));
       const problems = this.pruned.problems.length;
       for (const store of new Set(oldest.map((row) => row.store)))
         await this.trying(store, () =>
@@ -110,7 +122,7 @@ class Pruning {
     await withWriter(store, ({ journal }) => {
       // A chat may have been archived since the choice was made.
       const chosen = new Set(rows.map(({ at }) => at));
-      const still = expendable(readHistory(store)).filter(({ at }) => chosen.has(at));
+      const still = expendableIn(store).filter(({ at }) => chosen.has(at));
       const turns = new Set(still.flatMap((row) => ('turn' in row ? row.turn : [])));
       journal.drop(turns, new Set(still.flatMap((row) => ('operation' in row ? row.operation : []))));
       this.pruned.turns += turns.size;
@@ -128,12 +140,12 @@ class Pruning {
       return found;
     }
     if (!isMountPoint(record.mount)) store.update({ missingSince: undefined });
-    else if (record.missingSince === undefined) store.update({ missingSince: Date.now() });
-    else if (Date.now() - record.missingSince > REMOVED_FOLDER_MS) {
+    else if ((record.missingSince ?? Infinity) > Date.now()) store.update({ missingSince: Date.now() });
+    else if (this.now - (record.missingSince ?? this.now) > REMOVED_FOLDER_MS) {
       await deleteStore(store);
       this.pruned.folders.push(store.folder);
     }
-    // Until then it keeps every checkpoint.
+    // Until then nothing in it expires by age.
     return undefined;
   }
 
@@ -149,9 +161,19 @@ class Pruning {
     return listStores(this.data).filter((store) => store.format <= FORMAT);
   }
 
-  private ownBytes(): number {
-    return this.stores().reduce((sum, store) => sum + storeSize(store).ownBytes, 0);
+  private ownBytes(stores = this.stores()): number {
+    return stores.reduce((sum, store) => sum + storeSize(store).ownBytes, 0);
   }
+}
+
+/** Not one whose disk is only unplugged. */
+function isDeleted(store: Store): boolean {
+  return store.isRemoved && store.record?.missingSince !== undefined;
+}
+
+/** Of a deleted folder, the last two turns stay: one may have deleted it, and recovery needs the state before that. */
+function expendableIn(store: Store): Expendable[] {
+  return expendable(readHistory(store), isDeleted(store) ? 2 : undefined);
 }
 
 function wasUsedSince(store: Store, time: number): boolean {
@@ -159,13 +181,14 @@ function wasUsedSince(store: Store, time: number): boolean {
 }
 
 function isUntidy(store: Store): boolean {
-  const packs = packsIn(storedObjects(store));
-  const own = packs.filter((pack) => !isBorrowed(pack));
-  return (
-    own.length > 20 ||
-    own.some((pack) => isUncompressed(pack) || statOf(lenderFileOf(pack))) ||
-    looseObjects(storedObjects(store)).length > 2000
-  );
+  const objects = storedObjects(store);
+  const own = packsIn(objects).filter((pack) => !isBorrowed(pack));
+  const loose = looseObjects(objects).filter((oid) => !staysLoose(objects, oid));
+  if (own.length > 20 || loose.length > 2000 || own.some((pack) => isUncompressed(pack) || statOf(lenderFileOf(pack))))
+    return true;
+  const [main = 0, ...others] = own.map((pack) => sizeOf(`${pack}.pack`)).sort((a, b) => b - a);
+  const rest = [...others, ...loose.map((oid) => sizeOf(loosePath(objects, oid)))].reduce((sum, size) => sum + size, 0);
+  return isBulky(store) || rest > UNPACKED.bytes + main * UNPACKED.share;
 }
 
 function sweepStore(store: Store): void {

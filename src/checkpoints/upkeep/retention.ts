@@ -7,9 +7,12 @@ const NEWEST_TURNS_KEPT = 50;
 export type Expendable = { at: number } & ({ turn: number } | { operation: number });
 
 /** What retention may drop, oldest first. */
-export function expendable({ entries, operations, undoable, redoable, state }: History): Expendable[] {
+export function expendable(
+  { entries, operations, undoable, redoable, state }: History,
+  newestKept = NEWEST_TURNS_KEPT,
+): Expendable[] {
   const archived = new Set(state.archived);
-  const older = entries.slice(0, Math.max(0, entries.length - NEWEST_TURNS_KEPT));
+  const older = entries.slice(0, Math.max(0, entries.length - newestKept));
   const isKept = (entry: LogEntry): boolean =>
     archived.has(entry.chat) || (entry.kind === 'turn' ? entry.state === 'running' : entry.name !== '');
   const endOf = (entry: LogEntry): number => (entry.kind === 'turn' ? entry.endedAt : undefined) ?? timeOf(entry);
