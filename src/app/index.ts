@@ -36,6 +36,7 @@ export {
   gitVersion,
   History,
   includePath,
+  inheritedSettings,
   isSettingName,
   listStores,
   loadHistory,

@@ -56,6 +56,7 @@ export {
   storeById,
   storeWithHistoryOf,
 } from './store/find-store';
+export { inheritedSettings } from './store/inherited-settings';
 export { STORE_FILES } from './store/layout';
 export {
   configFile,

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { includePath, readSettings, writeSetting } from '../app';
+import { includePath, inheritedSettings, readSettings, writeSetting } from '../app';
 import type { Editor } from '../views/editor';
 import type { FolderContext } from '../views/folders/folder-context';
 import { command, notify } from '../views/messages';
@@ -54,8 +54,8 @@ export async function recordEnvFiles({ folders }: Editor): Promise<void> {
 export async function switchRecording(editor: Editor, source: Source, on: boolean): Promise<void> {
   const folder = await folderOf(editor, source);
   if (!folder) return;
-  const everywhere = readSettings(editor.data).settings.recording;
-  writeSetting(editor.data, 'recording', on && everywhere ? undefined : on, folder.store);
+  const isOnOtherwise = inheritedSettings(folder.store).recording ?? readSettings(editor.data).settings.recording;
+  writeSetting(editor.data, 'recording', on && isOnOtherwise === true ? undefined : on, folder.store);
   await folder.reload();
 }
 

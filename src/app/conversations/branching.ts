@@ -70,6 +70,7 @@ export async function forkChat(
     const branch = await branchOff(target, turn, { title, cwd: target.folder, briefing });
     if (controls.signal?.aborted) throw new Failure({ kind: 'cancelled' });
     await addBranch(target, { kind: 'fork', chat: branch.chat, source: { store: store.id, turnKey: turn.key } });
+    target.update({ forkOf: store.id });
     return { branch: withShortfall(branch, 'files-copied'), outcome };
   } catch (error) {
     await copy.takeBack();

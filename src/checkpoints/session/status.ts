@@ -5,6 +5,7 @@ import { readHistory } from '../journal/journal';
 import type { DatedFault } from '../model/faults';
 import type { FolderStatus, Note } from '../model/notes';
 import { listStores } from '../store/find-store';
+import { folderSettings } from '../store/inherited-settings';
 import { STORE_FILES } from '../store/layout';
 import { readSettings } from '../store/settings';
 import { FORMAT, type Store } from '../store/store';
@@ -22,7 +23,8 @@ export function folderStatus(store: Store): FolderStatus {
   if (!settings.recording) notes.push({ kind: 'recording-off', everywhere: isOffEverywhere(store), paths: [] });
   else if (failure) notes.push({ kind: 'recording-failed', fault: failure.fault, paths: [] });
   if (removed) notes.push({ kind: 'folder-removed', folder: store.folder, paths: [] });
-  else if (earlierHistory(store)) notes.push({ kind: 'earlier-history', paths: [] });
+  // Worktrees come and go at one path, and the main checkout lists the earlier ones.
+  else if (!store.worktree && earlierHistory(store)) notes.push({ kind: 'earlier-history', paths: [] });
   for (const problem of problems) notes.push({ kind: 'settings', problem, paths: [] });
   const recording = !settings.recording ? 'off' : currentPause(store) ? 'paused' : 'on';
   return { recording, removed, failure: failure && { at: failure.at, fault: failure.fault }, notes };
@@ -81,5 +83,5 @@ function readFailure(store: Store): StoredFailure | undefined {
 }
 
 function isOffEverywhere(store: Store): boolean {
-  return store.record?.settings?.recording !== false;
+  return folderSettings(store).recording !== false;
 }

@@ -4,6 +4,7 @@ import { Failure } from '../../system/faults';
 import { namesIn, readRecord, realPathOf, replaceFile } from '../../system/files';
 import { relativeTo } from '../../system/paths';
 import { readText } from '../../system/text';
+import { linkedCheckoutOf, type Checkout } from '../git/checkouts';
 import { DataDirectory, type DataAddress } from './data-directory';
 import { identityOf, mayBeSame, mountPointOf, statDirectory, type Identity } from './identity';
 import { STORE_FILES } from './layout';
@@ -30,6 +31,10 @@ export interface FolderRecord {
   adopted?: string[];
   /** When upkeep first found the folder gone. */
   missingSince?: number;
+  /** For a folder in a linked worktree. It is kept here because git forgets a worktree that is removed. */
+  worktree?: Checkout;
+  /** For a copy that a chat was forked into: the id of the original's store. */
+  forkOf?: string;
 }
 
 export interface Registered {
@@ -76,6 +81,12 @@ export class Store {
     return !statDirectory(this.folder) || !mayBeSame(this.record?.identity, identityOf(this.folder));
   }
 
+  /** Its place in a linked worktree: as it is now, or as it was last seen. */
+  get worktree(): Checkout | undefined {
+    const live = linkedCheckoutOf(this.folder);
+    return live && !this.isRemoved ? live : this.record?.worktree;
+  }
+
   /** An absolute path as a path in the folder. A link at its end is not followed. */
   relative(absolute: string): string | undefined {
     if (realPathOf(absolute) === this.folder && relativeTo(this.folder, absolute) === undefined) return '';
@@ -102,7 +113,11 @@ export class Store {
     this.data.ensure();
     const { record } = this;
     const found = record?.path === this.folder && record.missingSince === undefined;
-    if (!found || (!record.identity && identityOf(this.folder))) this.update({});
+    const isOutdated =
+      !found ||
+      (!record.identity && identityOf(this.folder)) ||
+      JSON.stringify(record.worktree) !== JSON.stringify(this.worktree);
+    if (isOutdated) this.update({});
   }
 
   update(changes: Partial<FolderRecord>): void {
@@ -112,7 +127,7 @@ export class Store {
     const { folder } = this;
     const found = { path: folder, identity: identityOf(folder), mount: mountPointOf(folder), missingSince: undefined };
     const known = this.record ?? { ...found, createdAt: Date.now() };
-    const record: FolderRecord = { ...known, ...(this.isRemoved ? {} : found), ...changes };
+    const record: FolderRecord = { ...known, ...(this.isRemoved ? {} : found), worktree: this.worktree, ...changes };
     // A journal whose format file is lost may be of any format, and the migration settles that.
     if (![STORE_FILES.format, STORE_FILES.journal].some((name) => fs.existsSync(this.file(name))))
       replaceFile(this.file(STORE_FILES.format), `${FORMAT}\n`);

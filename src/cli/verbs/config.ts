@@ -1,4 +1,12 @@
-import { configFile, DEFAULT_SETTINGS, isSettingName, readSettings, writeSetting, type Store } from '../../app';
+import {
+  configFile,
+  DEFAULT_SETTINGS,
+  inheritedSettings,
+  isSettingName,
+  readSettings,
+  writeSetting,
+  type Store,
+} from '../../app';
 import { SETTING_DESCRIPTIONS, settingsProblemText, TurnbackError } from '../../wording';
 import type { Call } from '../call';
 import { columns, printable } from '../terminal';
@@ -28,12 +36,15 @@ export const configVerb: Verb<{ folder?: boolean; unset?: boolean }> = {
     const { settings, problems: found } = readSettings(call.data, store);
     const problems = found.map(settingsProblemText);
     const own = store?.record?.settings ?? {};
+    const inherited = store ? inheritedSettings(store) : {};
+    const sourceOf = (shown: string): string =>
+      shown in own ? ' (this folder)' : shown in inherited ? ' (main checkout)' : '';
     const rows = Object.keys(DEFAULT_SETTINGS)
       .filter(isSettingName)
       .filter((shown) => name === undefined || shown === name)
       .map((shown) => [
         shown,
-        call.styles.bold(printable(JSON.stringify(settings[shown]))) + (shown in own ? ' (this folder)' : ''),
+        call.styles.bold(printable(JSON.stringify(settings[shown]))) + sourceOf(shown),
         call.styles.dim(SETTING_DESCRIPTIONS[shown]),
       ]);
     return {
