@@ -26,6 +26,7 @@ export {
   type TextPosition,
 } from '../agents';
 export {
+  attemptName,
   configFile,
   DataDirectory,
   DEFAULT_SETTINGS,
@@ -37,6 +38,7 @@ export {
   History,
   includePath,
   inheritedSettings,
+  isAbandoned,
   isSettingName,
   listStores,
   loadHistory,
@@ -48,12 +50,15 @@ export {
   readHistory,
   readRecent,
   readSettings,
+  relativesOf,
+  repositoryAt,
   Store,
   storeAt,
   storeById,
   timeOf,
   unconfirmedPaths,
   unmetExpectation,
+  watchForRemoval,
   watchStore,
   writeSetting,
   type BadSetting,
@@ -76,6 +81,7 @@ export {
   type PlannedFile,
   type PlanOptions,
   type Pruned,
+  type Relative,
   type Rule,
   type Scope,
   type ScopeName,
@@ -89,6 +95,7 @@ export {
   type Turn,
   type UnsafeFolder,
 } from '../checkpoints';
+export { agentsAtWorkIn, listAttempts, type Attempt } from './attempts';
 export { readBranches, type ChatBranch } from './conversations/branches';
 export { forkChat, type Branch } from './conversations/branching';
 export { describeExport, saveExport, type ExportSummary } from './export/export-chat';

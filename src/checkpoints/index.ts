@@ -3,7 +3,7 @@ export { recoverIfIdle } from './access/access';
 export { patchesOf, type Patch } from './compare/patches';
 export { checkpointNotes, listChanges, readHunks, readVersion, turnsTouching, writePatch } from './compare/review';
 export type { PatchOptions } from './compare/write-patch';
-export { isLinkedWorktree } from './git/repository-location';
+export { isLinkedWorktree, repositoryAt } from './git/repository-location';
 export { gitVersion } from './git/version';
 export { readFaultFile } from './journal/format-1';
 export { History } from './journal/history';
@@ -45,7 +45,7 @@ export {
 } from './restore/operate';
 export { restoreTo } from './restore/restore-to';
 export { earlierHistory, folderStatus, recordFailure } from './session/status';
-export { holdFolder, releaseFolder, touchTurn } from './store/activity';
+export { holdFolder, isAbandoned, releaseFolder, touchTurn } from './store/activity';
 export { DataDirectory, type DataAddress } from './store/data-directory';
 export {
   findStore,
@@ -58,6 +58,7 @@ export {
 } from './store/find-store';
 export { inheritedSettings } from './store/inherited-settings';
 export { STORE_FILES } from './store/layout';
+export { attemptName, relativesOf, type Relative } from './store/relatives';
 export {
   configFile,
   DEFAULT_SETTINGS,
@@ -68,7 +69,7 @@ export {
   type SettingName,
 } from './store/settings';
 export { FORMAT, Store, type StoreAddress } from './store/store';
-export { watchStore } from './store/watch';
+export { watchForRemoval, watchStore } from './store/watch';
 export {
   addBranch,
   addPreview,

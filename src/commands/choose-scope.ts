@@ -53,7 +53,7 @@ export function setExact(editor: Editor, exact: boolean): Promise<void> {
 }
 
 export async function chooseFolder(editor: Editor): Promise<void> {
-  const folder = await pickFolder(editor);
+  const folder = await pickFolder(editor, editor.folders.listed);
   if (folder) await show(editor, (await findNewestTurn([folder])) ?? { folder, scope: { kind: 'uncommitted' } });
 }
 

@@ -3,8 +3,10 @@ import * as vscode from 'vscode';
 import type { ChangesNode } from '../views/changes/changes-nodes';
 import type { Editor } from '../views/editor';
 import type { FolderContext } from '../views/folders/folder-context';
+import { folderIcon, folderState } from '../views/folders/folder-labels';
 import type { HistoryNode } from '../views/history/history-nodes';
 import type { FolderScope, ScopedFile } from '../views/review/folder-scope';
+import { joinParts } from '../views/text/labels';
 import { withoutIcons } from '../views/text/plain-text';
 import { TurnbackError } from '../wording';
 
@@ -73,12 +75,24 @@ export async function folderOf(editor: Editor, source?: Source): Promise<FolderC
   return findScope(editor, source)?.folder ?? pickFolder(editor);
 }
 
-export async function pickFolder({ folders }: Editor): Promise<FolderContext | undefined> {
-  if (folders.all.length === 0) throw new TurnbackError('not-found', folders.problems[0] ?? 'Open a folder first.');
-  if (folders.all.length === 1) return folders.all[0];
-  const items = folders.all.map((folder) => ({
+/** For settings, which a worktree takes from its main checkout. A row still stands for its own folder. */
+export async function settingsFolderOf(editor: Editor, source?: Source): Promise<FolderContext | undefined> {
+  const folder = await folderOf(editor, source);
+  return folder && !rowOf(source) ? originalOf(editor, folder) : folder;
+}
+
+/** The window's folder that a worktree or a fork belongs to. Any other folder is its own. */
+export function originalOf({ folders }: Editor, folder: FolderContext): FolderContext {
+  return (folder.attempt && folders.withStore(folder.attempt.of.id)) ?? folder;
+}
+
+export async function pickFolder({ folders }: Editor, among = folders.all): Promise<FolderContext | undefined> {
+  if (among.length === 0) throw new TurnbackError('not-found', folders.problems[0] ?? 'Open a folder first.');
+  if (among.length === 1) return among[0];
+  const items = among.map((folder) => ({
     label: withoutIcons(folder.name),
-    description: withoutIcons(folder.uri.fsPath),
+    description: withoutIcons(joinParts(folderState(folder), folder.uri.fsPath)),
+    iconPath: new vscode.ThemeIcon(folderIcon(folder)),
     folder,
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Choose a folder' }))?.folder;

@@ -6,7 +6,7 @@ import { command, notify } from '../views/messages';
 import { withoutIcons } from '../views/text/plain-text';
 import { count, ruleText } from '../wording';
 import { inWorker } from '../worker';
-import { folderOf, locationOf, type Source } from './command-target';
+import { locationOf, settingsFolderOf, type Source } from './command-target';
 
 /** Whether the next checkpoint would hold a file or a folder, and by which rule. */
 export async function explainFile(editor: Editor, source: Source): Promise<void> {
@@ -52,7 +52,7 @@ export async function recordEnvFiles({ folders }: Editor): Promise<void> {
 
 /** For one folder. The setting `turnback.recording` is for all. */
 export async function switchRecording(editor: Editor, source: Source, on: boolean): Promise<void> {
-  const folder = await folderOf(editor, source);
+  const folder = await settingsFolderOf(editor, source);
   if (!folder) return;
   const isOnOtherwise = inheritedSettings(folder.store).recording ?? readSettings(editor.data).settings.recording;
   writeSetting(editor.data, 'recording', on && isOnOtherwise === true ? undefined : on, folder.store);

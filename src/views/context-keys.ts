@@ -9,10 +9,10 @@ export function setContext(key: string, value: unknown): void {
 
 export function publishFolderKeys(folders: Folders): vscode.Disposable {
   const publish = (): void => {
-    const { all } = folders;
+    const { all, listed } = folders;
     const keys = {
-      folderCount: all.length,
-      hasTurns: all.some(({ history }) => history.entries.length > 0),
+      folderCount: listed.length,
+      hasTurns: listed.some(({ history }) => history.entries.length > 0),
       isTurnRunning: all.some((folder) => folder.isTurnRunning),
       canUndo: all.some(({ history }) => history.undoable),
       canRedo: all.some(({ history }) => history.redoable),

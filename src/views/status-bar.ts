@@ -5,6 +5,7 @@ import { DisposableOwner } from './disposable-owner';
 import type { Folders } from './folders/folders';
 import type { TurnEvents } from './folders/turn-events';
 import { isRunning, operationTitle, turnTitle } from './text/labels';
+import { withoutIcons } from './text/plain-text';
 import { shortTime } from './text/times';
 
 interface Chip {
@@ -44,21 +45,28 @@ export class StatusBar extends DisposableOwner {
   }
 
   private recordingChip(): Chip | undefined {
-    const { all } = this.folders;
+    const all = this.folders.followed.filter(({ attempt, status }) => !attempt || !status.removed);
     for (const folder of all) {
       const note = folder.status.notes.find(({ kind }) => NOT_RECORDING.includes(kind));
-      if (!note) continue;
+      // One worktree that was switched off says nothing about this window.
+      if (!note || (folder.attempt && note.kind === 'recording-off')) continue;
       const command = { command: 'turnback.showNote', title: 'Show why', arguments: [{ row: 'note', folder, note }] };
       const why = { tooltip: `${folder.name}: ${noteText(note, 'editor')}`, command, subject: folder.store.id };
       if (note.kind === 'recording-off') return { icon: 'circle-slash', text: 'Recording off', ...why };
+      if (note.kind === 'folder-removed' && folder.store.worktree)
+        return { icon: 'info', text: 'Worktree removed', ...why };
       if (note.kind === 'folder-removed')
         return { icon: 'warning', text: 'Folder removed', background: 'warningBackground', ...why };
       return folder.status.recording === 'paused'
         ? { icon: 'debug-pause', text: 'Recording paused', background: 'warningBackground', ...why }
         : { icon: 'error', text: 'Checkpoint failed', background: 'errorBackground', ...why };
     }
-    const running = all.flatMap(({ history }) => history.running).at(-1);
-    if (running) return { icon: 'record', text: `Recording turn ${running.id}`, tooltip: turnTitle(running) };
+    const running = all.flatMap((folder) => folder.history.running.map((turn) => ({ folder, turn }))).at(-1);
+    if (running) {
+      const { folder, turn } = running;
+      const where = folder.attempt ? ` in ${withoutIcons(folder.name)}` : '';
+      return { icon: 'record', text: `Recording turn ${turn.id}${where}`, tooltip: turnTitle(turn) };
+    }
     if (this.checkpointedTimer) return { icon: 'check', text: 'Checkpointed', tooltip: 'Turnback took a checkpoint' };
     // Connecting an agent proves nothing: only a recorded turn does.
     if (!all.some(({ history }) => history.turns.length > 0)) return undefined;

@@ -10,6 +10,7 @@ export {
   shortfallText,
   WIDEN_CODEX,
 } from './agents';
+export { atWorkText } from './attempts';
 export { conflictText } from './conflicts';
 export { TurnbackError, worded } from './errors';
 export { faultText, pruneProblemText } from './faults';

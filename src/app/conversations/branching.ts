@@ -69,8 +69,9 @@ export async function forkChat(
     const briefing = `This conversation now works in ${JSON.stringify(target.folder)}, a copy of the project. Change nothing in ${JSON.stringify(store.folder)}.`;
     const branch = await branchOff(target, turn, { title, cwd: target.folder, briefing });
     if (controls.signal?.aborted) throw new Failure({ kind: 'cancelled' });
-    await addBranch(target, { kind: 'fork', chat: branch.chat, source: { store: store.id, turnKey: turn.key } });
     target.update({ forkOf: store.id });
+    await addBranch(target, { kind: 'fork', chat: branch.chat, source: { store: store.id, turnKey: turn.key } });
+
     return { branch: withShortfall(branch, 'files-copied'), outcome };
   } catch (error) {
     await copy.takeBack();

@@ -44,3 +44,15 @@ export function watchStore(store: Store, listener: () => void): { dispose: () =>
     },
   };
 }
+
+/** Calls back when the folder itself may have gone. Nothing in its store changes then. */
+export function watchForRemoval({ folder, isRemoved }: Store, listener: () => void): { dispose: () => void } {
+  let watcher: fs.FSWatcher | undefined;
+  try {
+    const changed = (_: unknown, name: string | null): unknown => name === path.basename(folder) && listener();
+    if (!isRemoved) watcher = fs.watch(path.dirname(folder), changed).on('error', listener);
+  } catch {
+    // The next look at the store finds out.
+  }
+  return { dispose: () => watcher?.close() };
+}

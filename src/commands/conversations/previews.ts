@@ -4,10 +4,10 @@ import type { Editor } from '../../views/editor';
 import type { TurnNode } from '../../views/history/history-nodes';
 import { previewNote } from '../../views/history/turn-tooltip';
 import { TurnbackError } from '../../wording';
-import { folderOf } from '../command-target';
+import { settingsFolderOf } from '../command-target';
 
 export async function setPreviewAddress(editor: Editor): Promise<void> {
-  const folder = await folderOf(editor);
+  const folder = await settingsFolderOf(editor);
   if (!folder) return;
   const address = await vscode.window.showInputBox({
     title: 'Set Preview Address',

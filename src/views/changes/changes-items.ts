@@ -3,6 +3,7 @@ import type { Changes, Note } from '../../app';
 import { nameOf, parentOf } from '../../system/paths';
 import { count, noteParts, noteText, revertVerb } from '../../wording';
 import { rowUri, STATUSES } from '../decorations';
+import { folderIcon, folderState } from '../folders/folder-labels';
 import { scopeKey, type LoadedScope } from '../review/folder-scope';
 import {
   boundedList,
@@ -64,10 +65,19 @@ export function changesItem(node: ChangesNode): ItemFields {
       return {
         id: 'newer',
         label: 'Newer turn',
-        description: turnTitle(node.newer.turn),
+        description: joinParts(node.newer.folder.attempt && node.newer.folder.name, turnTitle(node.newer.turn)),
         tooltip: `Show turn ${node.newer.turn.id} of ${node.newer.folder.name}`,
         iconPath: new vscode.ThemeIcon('arrow-circle-up', new vscode.ThemeColor('textLink.foreground')),
         command: { command: 'turnback.showNewerTurn', title: 'Show the newer turn' },
+      };
+    case 'at-work':
+      return {
+        id: `at work ${node.folder.store.id}`,
+        label: node.folder.name,
+        description: folderState(node.folder),
+        tooltip: `Show the running turn in ${node.folder.store.folder}`,
+        iconPath: new vscode.ThemeIcon(folderIcon(node.folder), new vscode.ThemeColor('textLink.foreground')),
+        command: { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },
       };
     case 'error':
       return {
@@ -115,7 +125,8 @@ function emptySummaryItem({ notes }: Changes): ItemFields {
 
 function noteItem(node: NoteNode): ItemFields {
   const message = noteText(node.note, 'editor');
-  const [label, icon] = NOTES[node.note.kind];
+  const isRoutine = node.note.kind === 'folder-removed' && node.folder.store.worktree !== undefined;
+  const [label, icon] = isRoutine ? (['Worktree removed', 'info'] as const) : NOTES[node.note.kind];
   return {
     label,
     description: oneLine(noteParts(node.note, 'editor')[1], 200),

@@ -1,4 +1,4 @@
-import type { FileChange, Note, Operation } from '../../app';
+import type { FileChange, Note, Operation, Scope } from '../../app';
 import type { FolderContext } from '../folders/folder-context';
 import type { FolderScope, LoadedScope, ScopedFile } from '../review/folder-scope';
 import type { NewestTurn } from '../review/newest-turn';
@@ -7,6 +7,8 @@ import type { NewestTurn } from '../review/newest-turn';
 export type ChangesNode =
   | { row: 'operation'; folder: FolderContext; operation: Operation; offers: 'undo' | 'redo' }
   | { row: 'newer'; newer: NewestTurn }
+  /** A worktree in which an agent is at work. */
+  | { row: 'at-work'; folder: FolderContext; scope: Scope }
   | { row: 'error'; message: string }
   | { row: 'summary'; shown: LoadedScope }
   | NoteNode

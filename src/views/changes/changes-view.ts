@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { isAbandoned } from '../../app';
 import { count, noteText } from '../../wording';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
@@ -110,10 +111,16 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
 
   private rowsAboveFiles(): ChangesNode[] {
     const { shown, newer, error } = this.review;
+    // A worktree's notes come with its turns. Only a failure to record cannot wait for that.
+    const hasNotesShown = (folder: FolderContext): boolean =>
+      !folder.attempt || folder === shown?.folder || (!folder.status.removed && folder.status.failure !== undefined);
     const problems = [...this.folders.problems, ...(error ? [error] : [])];
     return [
       ...problems.map((message): ChangesNode => ({ row: 'error', message })),
-      ...this.folders.all.flatMap((folder) => noteNodes(folder, folder === shown?.folder ? shown : undefined)),
+      ...this.folders.listed
+        .filter(hasNotesShown)
+        .flatMap((folder) => noteNodes(folder, folder === shown?.folder ? shown : undefined)),
+      ...this.folders.followed.flatMap(atWorkNodes),
       ...(newer ? [{ row: 'newer' as const, newer }] : []),
       ...(shown ? operationNodes(shown.folder) : []),
       ...(shown && !error ? [{ row: 'summary' as const, shown }] : []),
@@ -125,7 +132,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     const { newer } = this.review;
 
     return joinParts(
-      this.folders.all.length > 1 && folder.name,
+      this.folders.needsName(folder) && folder.name,
       scopeName(scope),
       scope.kind === 'turn' && isRunning(firstEntry(shown)) && 'running',
       scope.exact && 'with commits',
@@ -151,6 +158,12 @@ function noteNodes(folder: FolderContext, shown?: LoadedScope): ChangesNode[] {
     [...folder.status.notes, ...(shown?.changes.notes ?? [])].map((note) => [noteText(note, 'editor'), note]),
   );
   return [...notes.values()].map((note) => ({ row: 'note', folder, note }));
+}
+
+function atWorkNodes(folder: FolderContext): ChangesNode[] {
+  const turn =
+    folder.attempt && !folder.status.removed && folder.history.running.findLast((each) => !isAbandoned(each));
+  return turn ? [{ row: 'at-work', folder, scope: { kind: 'turn', turn: turn.id } }] : [];
 }
 
 /** The latest operation, until a new turn makes it old news. */

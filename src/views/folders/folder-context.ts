@@ -1,12 +1,14 @@
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import {
+  attemptName,
   folderStatus,
   History,
   loadHistory,
   readSettings,
+  watchForRemoval,
   watchStore,
   type FolderStatus,
+  type Relative,
   type Store,
   type StoreAddress,
 } from '../../app';
@@ -16,8 +18,23 @@ import { DisposableOwner } from '../disposable-owner';
 import { Refresher } from '../refresher';
 import { ReviewMarks } from './review-marks';
 
+/** How a window comes to know a folder. */
+export interface FolderPlace {
+  store: Store;
+  /** Where the editor sees the folder, which may be through a link. */
+  uri: vscode.Uri;
+  name: string;
+  /** For a worktree or a fork: the workspace folder that it is one of. */
+  attempt?: { kind: Relative['kind']; of: Store };
+}
+
 /** One recorded folder as this window knows it, kept in step with its store. */
 export class FolderContext extends DisposableOwner {
+  readonly store: Store;
+  readonly uri: vscode.Uri;
+  readonly attempt: FolderPlace['attempt'];
+  /** A worktree goes by its branch, which can change. */
+  name: string;
   history = new History();
   status: FolderStatus = { recording: 'on', removed: false, notes: [] };
   /** Kept, since each file event asks and the answer takes a pass over the history. */
@@ -32,13 +49,13 @@ export class FolderContext extends DisposableOwner {
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
 
-  constructor(
-    readonly store: Store,
-    /** Where the editor sees the folder, which may be through a link. */
-    readonly uri: vscode.Uri,
-    readonly name = basename(store.folder),
-  ) {
+  constructor({ store, uri, name, attempt }: FolderPlace) {
     super();
+    this.store = store;
+    this.uri = uri;
+    this.name = name;
+    this.attempt = attempt;
+    if (store.worktree ?? attempt) this.own(watchForRemoval(store, () => void this.reloadIfChanged()));
     this.own(watchStore(store, () => void this.reloadIfChanged()));
     this.loaded = this.reload();
   }
@@ -75,6 +92,7 @@ export class FolderContext extends DisposableOwner {
       this.history = await loadHistory(this.store);
       this.isTurnRunning = this.history.running.length > 0;
       this.status = folderStatus(this.store);
+      if (this.attempt) this.name = attemptName(this.store);
     } catch (error) {
       const fault = faultOf(error);
       this.status = {
@@ -90,6 +108,12 @@ export class FolderContext extends DisposableOwner {
 
   private outline(): string {
     const { changedAt, nextTurn } = this.history.state;
-    return JSON.stringify([changedAt, nextTurn, this.status, readSettings(this.store.data, this.store).settings]);
+    return JSON.stringify([
+      changedAt,
+      nextTurn,
+      this.name,
+      this.status,
+      readSettings(this.store.data, this.store).settings,
+    ]);
   }
 }

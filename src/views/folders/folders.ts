@@ -1,21 +1,31 @@
 import * as vscode from 'vscode';
-import { listStores, markOpened, storeAt, type DataDirectory, type Store } from '../../app';
+import {
+  attemptName,
+  listStores,
+  markOpened,
+  relativesOf,
+  repositoryAt,
+  storeAt,
+  type DataDirectory,
+  type Relative,
+  type Store,
+} from '../../app';
 import { relativeTo } from '../../system/paths';
 import { DisposableOwner } from '../disposable-owner';
 import { errorText } from '../messages';
 import { Refresher } from '../refresher';
-import { FolderContext } from './folder-context';
+import { FolderContext, type FolderPlace } from './folder-context';
 
-interface Found {
-  store: Store;
-  uri: vscode.Uri;
-  name: string;
-  isWorkspaceFolder: boolean;
+interface Found extends FolderPlace {
+  place: 'workspace' | 'inside' | 'elsewhere';
 }
 
-/** One context for each workspace folder, and for each known folder inside one. */
+/** One context for each folder whose history this window shows. */
 export class Folders extends DisposableOwner {
+  /** The workspace folders, and the known folders inside them. */
   all: FolderContext[] = [];
+  /** Those, and their worktrees and forks that lie elsewhere or have been removed. */
+  listed: FolderContext[] = [];
   /** Why a workspace folder has no context, such as its being the home folder. */
   problems: string[] = [];
   private readonly changed = this.own(new vscode.EventEmitter<void>());
@@ -30,7 +40,7 @@ export class Folders extends DisposableOwner {
     super();
     const rescanner = this.own(new Refresher(() => this.rescan()));
     this.own(vscode.workspace.onDidChangeWorkspaceFolders(() => this.rescan()));
-    this.own({ dispose: () => this.all.forEach((folder) => folder.dispose()) });
+    this.own({ dispose: () => this.listed.forEach((folder) => folder.dispose()) });
     this.rescan();
     const stores = new vscode.RelativePattern(vscode.Uri.file(data.stores), '*');
     const watcher = this.own(vscode.workspace.createFileSystemWatcher(stores, false, true, true));
@@ -47,53 +57,69 @@ export class Folders extends DisposableOwner {
   }
 
   withStore(id: string): FolderContext | undefined {
-    return this.all.find((folder) => folder.store.id === id);
+    return this.listed.find((folder) => folder.store.id === id);
+  }
+
+  /** Those whose turns Turn Changes follows. A fork is another project's work by now, so History alone lists it. */
+  get followed(): FolderContext[] {
+    return this.listed.filter((folder) => folder.attempt?.kind !== 'fork' || this.all.includes(folder));
+  }
+
+  /** Whether a row or a title has to say which folder it is about. */
+  needsName(folder: FolderContext): boolean {
+    return this.all.length > 1 || folder.attempt !== undefined;
   }
 
   /** Resolves once each folder's history has been read. */
   get loaded(): Promise<unknown> {
-    return Promise.all(this.all.map((folder) => folder.loaded));
+    return Promise.all(this.listed.map((folder) => folder.loaded));
   }
 
   async reload(): Promise<void> {
     this.rescan();
-    await Promise.all(this.all.map((folder) => folder.reload()));
+    await Promise.all(this.listed.map((folder) => folder.reload()));
   }
 
   private rescan(): void {
-    const before = this.all;
+    const before = this.listed;
     this.problems = [];
-    const opened: FolderContext[] = [];
-    this.all = this.find().map(({ store, uri, name, isWorkspaceFolder }) => {
-      const existing = before.find((folder) => folder.store.id === store.id && folder.uri.path === uri.path);
-      if (existing) return existing;
-      if (isWorkspaceFolder) this.attempt(() => markOpened(store));
-      const folder = new FolderContext(store, uri, name);
-      folder.onDidChange(() => this.changed.fire());
-      folder.marks.onDidChange(() => this.marked.fire());
-      opened.push(folder);
+    const all: FolderContext[] = [];
+    this.listed = this.find().map((found) => {
+      const isIt = ({ store, uri, attempt }: FolderContext): boolean =>
+        store.id === found.store.id && uri.path === found.uri.path && attempt?.of.id === found.attempt?.of.id;
+      const folder = before.find(isIt) ?? this.open(found);
+      if (found.place !== 'elsewhere') all.push(folder);
       return folder;
     });
-    for (const folder of before) if (!this.all.includes(folder)) folder.dispose();
-    for (const folder of opened) this.opened.fire(folder);
+    this.all = all;
+    for (const folder of before) if (!this.listed.includes(folder)) folder.dispose();
+    for (const folder of all) if (!before.includes(folder)) this.opened.fire(folder);
     this.changed.fire();
+  }
+
+  private open(found: Found): FolderContext {
+    if (found.place === 'workspace') this.attempt(() => markOpened(found.store));
+    const folder = new FolderContext(found);
+    folder.onDidChange(() => this.changed.fire());
+    folder.marks.onDidChange(() => this.marked.fire());
+    return folder;
   }
 
   private find(): Found[] {
     const found = new Map<string, Found>();
     for (const { uri, name } of vscode.workspace.workspaceFolders ?? []) {
       const store = uri.scheme === 'file' ? this.attempt(() => storeAt(this.data, uri.fsPath)) : undefined;
-      if (store) found.set(store.id, { store, uri, name, isWorkspaceFolder: true });
+      if (store) found.set(store.id, { store, uri, name, place: 'workspace' });
     }
     const roots = [...found.values()];
-    for (const store of this.attempt(() => listStores(this.data)) ?? []) {
-      for (const root of roots) {
-        const path = relativeTo(root.store.folder, store.folder);
-        if (!path || found.has(store.id) || store.isRemoved) continue;
-        const uri = vscode.Uri.joinPath(root.uri, path);
-        found.set(store.id, { store, uri, name: `${root.name}/${path}`, isWorkspaceFolder: false });
-      }
-    }
+    const known = this.attempt(() => listStores(this.data)) ?? [];
+    const add = (each: Found): unknown => found.has(each.store.id) || found.set(each.store.id, each);
+    const inside = roots.flatMap((root) => known.flatMap((store) => placeIn(root, store) ?? []));
+    // A window may be open on a folder that holds several repositories, each with worktrees of its own.
+    const owners = [...roots, ...inside.filter(({ store }) => !store.worktree && repositoryAt(store.folder))];
+    const attempts = owners.flatMap((owner) => this.attempt(() => attemptsOf(owner.store, roots)) ?? []);
+    const isAttempt = ({ store }: Found): boolean => attempts.some((attempt) => attempt.store.id === store.id);
+    [...inside.filter((each) => !isAttempt(each)), ...attempts].forEach(add);
     return [...found.values()];
   }
 
@@ -106,4 +132,25 @@ export class Folders extends DisposableOwner {
       return undefined;
     }
   }
+}
+
+function placeIn(root: Found, store: Store): Found | undefined {
+  const path = relativeTo(root.store.folder, store.folder);
+  if (!path || store.isRemoved) return undefined;
+  return { store, uri: vscode.Uri.joinPath(root.uri, path), name: `${root.name}/${path}`, place: 'inside' };
+}
+
+/** A window on a worktree keeps to that one piece of work, so only a main checkout lists the worktrees. */
+function attemptsOf(owner: Store, roots: Found[]): Found[] {
+  const isWanted = ({ store, kind }: Relative): boolean =>
+    owner.worktree ? store.record?.forkOf === owner.id : kind !== 'main' && store.id !== owner.id;
+  return relativesOf(owner)
+    .filter(isWanted)
+    .map(({ store, kind }) => {
+      const around = roots.find((root) => relativeTo(root.store.folder, store.folder));
+      const path = around && relativeTo(around.store.folder, store.folder);
+      const uri = around && path ? vscode.Uri.joinPath(around.uri, path) : vscode.Uri.file(store.folder);
+      const place = around && !store.isRemoved ? 'inside' : 'elsewhere';
+      return { store, uri, name: attemptName(store), attempt: { kind, of: owner }, place };
+    });
 }

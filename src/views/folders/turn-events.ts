@@ -20,7 +20,7 @@ export class TurnEvents extends DisposableOwner {
 
   constructor(folders: Folders) {
     super();
-    const look = (): void => folders.all.forEach((folder) => folder.isLoaded && this.look(folder));
+    const look = (): void => folders.followed.forEach((folder) => folder.isLoaded && this.look(folder));
     this.own(folders.onDidChange(look));
     look();
   }

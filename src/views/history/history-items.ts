@@ -3,6 +3,8 @@ import { agentName, asListed, MANUAL, type LogEntry, type Operation } from '../.
 import { nameOf } from '../../system/paths';
 import { count, some } from '../../wording';
 import { LARGEST_BADGE, rowUri } from '../decorations';
+import type { FolderContext } from '../folders/folder-context';
+import { folderIcon, folderState } from '../folders/folder-labels';
 import { boundedList, isEmptyTurn, joinParts, operationTitle, turnOutcome, turnTitle } from '../text/labels';
 import { oneLine } from '../text/plain-text';
 import { fullTime, shortTime } from '../text/times';
@@ -40,12 +42,7 @@ export function historyItem(node: HistoryNode): ItemFields {
         iconPath: new vscode.ThemeIcon('repo-forked'),
       };
     case 'folder':
-      return {
-        id: listOf(node),
-        label: node.folder.name,
-        iconPath: new vscode.ThemeIcon('root-folder'),
-        collapsibleState: Expanded,
-      };
+      return { id: listOf(node), ...folderItem(node.folder) };
     case 'more':
       return {
         label: 'Show older',
@@ -64,6 +61,22 @@ export function listOf(node: HistoryNode | undefined): string {
 
 export function chatLabel({ chat }: Pick<ChatNode, 'chat'>): string {
   return chat.id === MANUAL ? 'Recorded by hand' : oneLine(chat.title) || 'Untitled chat';
+}
+
+function folderItem(folder: FolderContext): ItemFields {
+  const { name, store, attempt, status } = folder;
+  const description = folderState(folder);
+  return {
+    label: name,
+    description,
+    tooltip: [store.folder, description].filter(Boolean).join('\n'),
+    iconPath: new vscode.ThemeIcon(folderIcon(folder)),
+    collapsibleState: attempt && status.removed ? Collapsed : Expanded,
+    contextValue: attempt && 'attempt',
+    accessibilityInformation: {
+      label: `${attempt?.kind === 'worktree' ? 'Worktree' : 'Folder'}: ${joinParts(name, description)}`,
+    },
+  };
 }
 
 function chatItem(node: ChatNode): ItemFields {

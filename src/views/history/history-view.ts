@@ -4,6 +4,7 @@ import { inWorker } from '../../worker';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
+import { folderState } from '../folders/folder-labels';
 import type { Folders } from '../folders/folders';
 import { Refresher } from '../refresher';
 import { firstEntry } from '../review/folder-scope';
@@ -89,8 +90,13 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     const { filter, search, withArchived } = this.query;
     const lists: Extract<HistoryNode, { row: 'folder' }>[] = [];
     // Taken first: a line that arrives meanwhile must lead to another redraw.
-    const journals = this.folders.all.map(({ store, history }) => [store.id, history.state.changedAt]);
-    for (const folder of this.folders.all) {
+    const journals = this.folders.listed.map((folder) => [
+      folder.store.id,
+      folder.history.state.changedAt,
+      folder.name,
+      folderState(folder),
+    ]);
+    for (const folder of inHistoryOrder(this.folders.listed)) {
       const tests = [await this.filterTest(folder), await this.searchTest(folder)].filter((test) => !!test);
       const matches = tests.length > 0 ? (turn: LogEntry) => tests.every((test) => test(turn)) : undefined;
       const children = await historyNodes(folder, readBranches(folder.store, folder.history), {
@@ -99,7 +105,8 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
       });
       if (children.length > 0) lists.push({ row: 'folder', folder, children });
     }
-    this.replaceRows(this.folders.all.length > 1 ? lists : (lists[0]?.children ?? []), journals);
+    const isGrouped = lists.some(({ folder }) => this.folders.needsName(folder));
+    this.replaceRows(isGrouped ? lists : (lists[0]?.children ?? []), journals);
     this.tree.description = joinParts(FILTER_NAMES[filter], search && `“${search}”`);
     setContext('historyIsNarrowed', filter !== 'all' || search !== '');
     setContext('historyShowsArchived', withArchived);
@@ -137,6 +144,13 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     const byFile = new Set(found);
     return (turn) => byFile.has(turn.id) || promptOf(turn).toLowerCase().includes(search);
   }
+}
+
+/** The window's own folders, then worktrees and forks by their latest turn, with the removed ones last. */
+function inHistoryOrder(folders: FolderContext[]): FolderContext[] {
+  const rank = ({ attempt, status }: FolderContext): number => (attempt ? 1 + Number(status.removed) : 0);
+  const latest = ({ attempt, history }: FolderContext): number => (attempt && history.turns.at(-1)?.startedAt) ?? 0;
+  return [...folders].sort((a, b) => rank(a) - rank(b) || latest(b) - latest(a));
 }
 
 function withDescendants(rows: HistoryNode[]): HistoryNode[] {

@@ -72,10 +72,10 @@ export class Review extends DisposableOwner {
   private async load(): Promise<void> {
     await this.folders.loaded;
 
-    const newest = await findNewestTurn(this.folders.all);
+    const newest = await findNewestTurn(this.folders.followed);
     const hasArrived = !isSameScope(newest, this.newest);
     this.newest = newest;
-    const isGone = !this.wanted || !this.folders.all.includes(this.wanted.folder) || !stillExists(this.wanted);
+    const isGone = !this.wanted || !this.folders.listed.includes(this.wanted.folder) || !stillExists(this.wanted);
     if (isGone || (hasArrived && !this.isReviewing())) {
       this.wanted = newest && { folder: newest.folder, scope: newest.scope };
       this.wasChosen = false;
