@@ -47,6 +47,29 @@ export function sample(files, { repository }) {
   });
 }
 
+/** Repositories of 100 files each, side by side in a plain folder. */
+export function nestedRepositories(count) {
+  return once(`nested-${count}`, (target) => {
+    for (let n = 0; n < count; n++) {
+      const folder = path.join(target, `repository-${n}`);
+      fs.mkdirSync(folder);
+      for (let i = 0; i < 100; i++) fs.writeFileSync(path.join(folder, `${i}.txt`), `${n} ${i}\n`);
+      commitAll(folder);
+    }
+  });
+}
+
+/** Folders of one small file each. */
+export function oneFileFolders(count) {
+  return once(`one-file-folders-${count}`, (target) => {
+    for (let n = 0; n < count; n++) {
+      const file = path.join(target, `run-${n}`, 'result');
+      fs.mkdirSync(path.dirname(file));
+      fs.writeFileSync(file, String(n));
+    }
+  });
+}
+
 export function sourceFiles(repository) {
   return git(repository, 'ls-files', '*.c', '*.h').trim().split('\n');
 }

@@ -6,7 +6,17 @@ import path from 'node:path';
 import { DataDirectory, endTurn, findStore, readHistory, startTurn } from '../src/checkpoints';
 import { isolatedEnvironment } from '../test/support/environment';
 import { bareNode, gitStatus, jujutsu, newSpace, PlainShadow, Turnback } from './contenders';
-import { git, kernel, ROOT, sample, sourceFiles, spread, touchUp } from './projects';
+import {
+  git,
+  kernel,
+  nestedRepositories,
+  oneFileFolders,
+  ROOT,
+  sample,
+  sourceFiles,
+  spread,
+  touchUp,
+} from './projects';
 import { against, race, report, run } from './timing';
 
 const SLOW_ROUNDS = Number(process.env.BENCH_SLOW_ROUNDS ?? 3);
@@ -244,7 +254,30 @@ const CASES = {
       against('MB at the peak, kernel', many, 'at most', 300),
     );
   },
+
+  nested() {
+    const [few, many] = [20, 200].map((count) => new Turnback(nestedRepositories(count)));
+    tenTimes('nested repositories of 100 files', { 20: few.prompt(FIRST), 200: many.prompt(FIRST) });
+  },
+
+  smallFolders() {
+    const contenders = {};
+    for (const count of [2000, 20_000]) {
+      const turnback = new Turnback(oneFileFolders(count));
+      // Nineteen in twenty are over the limit, and each is left out by itself.
+      const before = () => turnback.reset().json('config', 'maxNewFiles', String(count / 20));
+      contenders[count] = { ...turnback.prompt(), before };
+    }
+    tenTimes('one-file folders over the limit', contenders);
+  },
 };
+
+/** The first checkpoint at two sizes, which are the contenders' names. */
+function tenTimes(what, contenders) {
+  const times = race(SLOW_ROUNDS, contenders);
+  const [small, large] = Object.keys(contenders);
+  report(`Ten times the ${what}`, times, against('times as long', ratio(times, large, small), 'at most', 10));
+}
 
 function storeOf({ data, folder }: Turnback) {
   return findStore(new DataDirectory({ ...process.env, TURNBACK_HOME: data }), folder);

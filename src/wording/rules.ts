@@ -1,4 +1,5 @@
 import type { Rule } from '../app';
+import { nameOf } from '../system/paths';
 
 /** A clause that says why a path is recorded, or is not. */
 export function ruleText(rule: Rule): string {
@@ -30,7 +31,9 @@ export function ruleText(rule: Rule): string {
     case 'below-file':
       return `${rule.path} is a file or a link, and links are not followed`;
     case 'dot-git':
-      return "git's own data is never recorded";
+      return nameOf(rule.path) === '.git'
+        ? "git's own data is never recorded"
+        : `${rule.path} is version control's own data, which is never recorded`;
     case 'data':
       return `${rule.path} is git's or Turnback's own data, which is never recorded`;
     case 'worktree':

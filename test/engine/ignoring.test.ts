@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { createCheckpoint, explainPath, includePath, restoreTo } from '../../src/checkpoints';
+import { createCheckpoint, explainPath, includePath, restoreTo, writeSetting } from '../../src/checkpoints';
 import { ruleText } from '../../src/wording';
 import { inScene, rejects, scenario } from '../support/scene';
 
@@ -88,13 +88,14 @@ describe('the recorded set', () => {
   });
 
   scenario("leaves out the design's own additions, unless git tracks something there", async (s) => {
-    s.sh(`mkdir -p node_modules/x src/build dist target .venv; echo 0 | tee node_modules/x/patched dist/kept; init
-      echo 0 | tee node_modules/x/other src/build/out dist/new target/out .venv/x .DS_Store build movie.mp4 a b c
+    s.sh(`mkdir -p node_modules/x app/build dist target .venv; echo 0 | tee node_modules/x/patched dist/kept; init
+      echo 0 | tee node_modules/x/other app/package.json app/build/out dist/new target/out .venv/x .DS_Store build movie.mp4 a b c
       echo a > .turnbackignore; echo b > .lookoutignore; printf 'c\\n!a\\n!b\\n' > .cursorignore`);
     assert.deepEqual(await recorded(s), [
       '.cursorignore',
       '.lookoutignore',
       '.turnbackignore',
+      'app/package.json',
       'build',
       'dist/kept',
       'dist/new',
@@ -122,6 +123,8 @@ describe('the recorded set', () => {
     'a BOM and CRLF': (text) => `\ufeff${text}\r\n`,
     'UTF-16': (text) => Buffer.from(`\ufeff${text}\r\n`, 'utf16le'),
     'no last line end': (text) => text,
+    'CR line ends': (text) => `# logs\r${text}\r`,
+    'mixed line ends': (text) => `# logs\r${text}\r*.tmp\n`,
   };
   for (const [name, save] of Object.entries(savings)) {
     scenario(`reads and extends an ignore file saved with ${name}`, async (s) => {
@@ -154,6 +157,51 @@ describe('the recorded set', () => {
       ],
     );
   });
+
+  scenario('is what doctor says of each file, whichever rule or limit decides', async (s) => {
+    writeSetting(s.data, 'maxNewFiles', 20);
+    writeSetting(s.data, 'maxFileMiB', 1);
+    s.sh(`mkdir -p out many node_modules/own half .hg src/build; echo 0 > half/tracked; init
+      printf 'out/\\nhalf/\\n*.db\\n' > .gitignore; printf '!.env\\n!node_modules/own/f\\n' > .turnbackignore
+      touch {out,half,node_modules,src}/.env half/new node_modules/own/{f,g} many/{1..21} .hg/.env src/build/a
+      touch dev.db-wal big.sqlite-wal .turnback-0123456789abcdef-1.tmp; truncate -s 2M big.sqlite`);
+    const files = Object.keys(s.files()).filter((file) => !/^(\.git\/|many\/..)/.test(file));
+    const said = [];
+    for (const file of files.sort()) if ((await explainPath(s.store, file)).recorded) said.push(file);
+    assert.deepEqual(said, await recorded(s));
+    assert.deepEqual(said, [
+      ...['.gitignore', '.turnbackignore', 'half/.env', 'half/tracked', 'node_modules/.env', 'node_modules/own/f'],
+      ...['src/.env', 'src/build/a'],
+    ]);
+  });
+
+  scenario("counts a build folder's name only at the top or beside a manifest", async (s) => {
+    s.sh('for d in . src crate web; do for n in build coverage; do mkdir -p $d/$n; touch $d/$n/f; done; done');
+    s.sh(
+      'touch crate/Cargo.toml web/package.json; echo "!build/" > web/.gitignore; echo "!coverage/f" > .cursorignore',
+    );
+    const built = async () => (await recorded(s)).filter((file) => file.endsWith('/f'));
+    assert.deepEqual(await built(), ['coverage/f', 'src/build/f', 'src/coverage/f', 'web/build/f']);
+    // A directory is only skipped by the next walk once its times have settled.
+    await sleep(60);
+    await built();
+    s.sh('mv crate/Cargo.toml src');
+    assert.deepEqual(await built(), ['coverage/f', 'crate/build/f', 'crate/coverage/f', 'web/build/f']);
+  });
+
+  const sparseCheckouts = {
+    patterns: 'git config core.sparseCheckout true; echo /app/main > .git/info/sparse-checkout; git read-tree -mu HEAD',
+    'a cone and a sparse index':
+      'git sparse-checkout init --cone; git config index.sparse true; git sparse-checkout set app',
+  };
+  for (const [name, narrow] of Object.entries(sparseCheckouts)) {
+    scenario(`obeys an ignore file that a sparse checkout by ${name} keeps off the disk`, async (s) => {
+      s.sh(`mkdir app lib; touch app/main lib/code; echo .env > .gitignore; echo '*.key' > lib/.gitignore; init
+        ${narrow}; test ! -e lib/.gitignore; mkdir -p lib; touch app/.env app/new lib/my.key lib/new`);
+      const untracked = (await recorded(s)).filter((file) => !['.gitignore', 'app/main'].includes(file));
+      assert.deepEqual(untracked, ['app/new', 'lib/new']);
+    });
+  }
 
   scenario('never holds the data directory', async (s) => {
     s.env.TURNBACK_HOME = s.path('.turnback');

@@ -1,10 +1,12 @@
 // A later scan looks at less than a first one, and must find the same.
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { IndexFile, serializeIndex } from '../../src/checkpoints/git/index-file';
 import { toByteKey } from '../../src/system/paths';
-import { scenario } from '../support/scene';
+import { scenario, TIME_LIMIT } from '../support/scene';
 
 describe('a later scan', () => {
   scenario('sees every change in a folder that kept its names', async (s) => {
@@ -26,6 +28,28 @@ describe('a later scan', () => {
     s.sh('echo 2 > hidden/7; rm .gitignore');
     await s.comesBack('echo 3 | tee edited/1 edited/99 hidden/7 hidden/8');
     assert.equal((await s.listed()).length, 4);
+  });
+
+  scenario('sees a second write through a memory mapping, which moves no timestamp', async (s) => {
+    s.write('mapped', 'aaaa');
+    const program = `import mmap, sys
+file = open('mapped', 'r+b')
+mapping = mmap.mmap(file.fileno(), 0)
+for line in sys.stdin:
+    mapping[:1] = line[:1].encode()
+    print(flush=True)`;
+    const writer = spawn('python3', ['-c', program], { cwd: s.project, env: s.env, ...TIME_LIMIT });
+    const write = (letter) => writer.stdin.write(`${letter}\n`) && once(writer.stdout, 'data');
+    try {
+      await write('b');
+      // From then on its stamp is trusted.
+      await sleep(60);
+      await s.turn(() => write('c'));
+    } finally {
+      writer.stdin.end();
+    }
+    await s.revert();
+    assert.equal(s.read('mapped'), 'baaa');
   });
 
   it('patches its index into the bytes that writing it anew would give', () => {

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { folderStatus, includePath, readSettings, writeSetting } from '../../src/checkpoints';
+import { heaviestDirectories } from '../../src/checkpoints/scan/budget';
+import { DEFAULT_SETTINGS } from '../../src/checkpoints/store/settings';
 import { rejects, scenario, throws } from '../support/scene';
 
 const leftOut = async (s) => (await s.notes('left-out')).flatMap((note) => note.paths);
@@ -43,6 +45,19 @@ describe('limits', () => {
     s.sh('mkdir src; echo 0 > src/a; init');
     await s.turn('mkdir src/g src/h; touch src/g/{1..5} src/h/{1..4}');
     assert.deepEqual(await leftOut(s), ['src/g']);
+  });
+
+  it('choosing among many small folders asks about each only once', () => {
+    const added = Array.from({ length: 2000 }, (_, i) => ({ path: `runs/${i}/result`, size: 1 + (i % 2) }));
+    let asked = 0;
+    const isEstablished = (directory) => ++asked > 0 && directory === 'runs';
+    const chosen = heaviestDirectories(
+      added,
+      { ...DEFAULT_SETTINGS, maxNewMB: 0.002, maxNewFiles: 100 },
+      isEstablished,
+    );
+    // The size limit takes 500 of the larger ones, and the count then takes all but 100.
+    assert.deepEqual([chosen.length, chosen.slice(0, 2), asked], [1900, ['runs/1', 'runs/3'], 1902]);
   });
 
   for (const [name, ignored] of Object.entries({ plain: '', ignored: 'vendor' })) {

@@ -1,7 +1,7 @@
 // A pull, merge, switch, reset or commit between a scope's two sides is nobody's edit.
 import { splitNul } from '../../system/paths';
 import { sameEntry, type Entry } from '../git/entry';
-import { isTrue, ownerOf, type Head, type Repository } from '../git/repository';
+import { groupByRepository, isTrue, type Head, type Repository } from '../git/repository';
 import type { TreeItem } from '../git/trees';
 import type { Note } from '../model/notes';
 import type { ScopeName } from '../model/points';
@@ -44,12 +44,16 @@ export async function correctForMoves(
   changes: Change[],
   { exact, scope }: { exact?: boolean; scope: ScopeName },
 ): Promise<{ changes: Change[]; notes: Note[] }> {
-  const roots = sides.after.info.heads.map(([root]) => ({ root }));
+  const byRoot = groupByRepository(
+    sides.after.info.heads.map(([root]) => root),
+    changes,
+    ({ path }) => path,
+  );
   const bases = new Map<Change, Entry | undefined>();
   const notes: Note[] = [];
   for (const move of movesBetween(sides.before, sides.after)) {
     const repository = exact ? undefined : await session.repository(move.root);
-    const own = changes.filter((change) => ownerOf(roots, change.path)?.root === move.root);
+    const own = byRoot.get(move.root) ?? [];
     const moved = repository && (await movedAmong(repository, move, own));
     const overlapping: string[] = [];
     const rebased: Change[] = [];

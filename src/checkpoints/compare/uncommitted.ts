@@ -1,7 +1,7 @@
 import { Failure } from '../../system/faults';
 import { byPath, splitNul } from '../../system/paths';
 import { sameEntry, type Entry } from '../git/entry';
-import { ownerOf, type Repository } from '../git/repository';
+import { groupByRepository, type Repository } from '../git/repository';
 import { takeSnapshot } from '../record/snapshot';
 import type { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
@@ -21,10 +21,10 @@ export async function compareUncommitted(session: Session, range: Range): Promis
   if (repositories.length === 0) throw new Failure({ kind: 'no-repository', folder: session.store.folder });
   const bases = new Map<string, Entry | undefined>();
   const unavailable: string[] = [];
+  const roots = repositories.map(({ root }) => root);
   for (const repository of repositories) {
-    const reported = (await reportedPaths(session, repository)).filter(
-      (path) => ownerOf(repositories, path) === repository,
-    );
+    const all = await reportedPaths(session, repository);
+    const reported = all.length === 0 ? [] : (groupByRepository(roots, all, (path) => path).get(repository.root) ?? []);
     const committed = await committedFiles(
       repository,
       first,

@@ -6,6 +6,7 @@ import type { Entry } from '../git/entry';
 import type { Objects } from '../git/objects';
 import { gitModeOf, permissionsIn, stampOf, type Stamp } from '../git/stamp';
 import { LINK } from '../git/trees';
+import { isVersionControlName } from '../model/special-files';
 import { readFileId, reading, Unreadable } from './read-file';
 
 export interface DirectoryItem {
@@ -86,9 +87,9 @@ export class Disk {
     return [];
   }
 
-  /** Files and such, without the directories that hold them. A `.git` counts as one thing. */
+  /** Files and such, without the directories that hold them. A `.git` or the like counts as one thing. */
   everythingAt(path: string): string[] {
-    if (this.kindOf(path) !== 'directory' || foldName(nameOf(path)) === '.git') return [path];
+    if (this.kindOf(path) !== 'directory' || isVersionControlName(nameOf(path), parentOf(path))) return [path];
     try {
       return [...this.itemsIn(path).keys()].flatMap((name) => this.everythingAt(childOf(path, name)));
     } catch {

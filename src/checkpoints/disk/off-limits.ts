@@ -1,8 +1,9 @@
 // The places that Turnback never records or writes in. This judges single paths; a scan applies the same rules.
 import { statOf } from '../../system/files';
-import { foldName, nameOf, onDisk, parentOf, relativeTo } from '../../system/paths';
+import { nameOf, onDisk, parentOf, relativeTo } from '../../system/paths';
 import { isLinkedWorktree, repositoryAround, repositoryAt, type RepositoryLocation } from '../git/repository-location';
 import type { OffLimitsPlace } from '../model/notes';
+import { isVersionControlName } from '../model/special-files';
 import type { Store } from '../store/store';
 
 interface Visited {
@@ -36,7 +37,7 @@ export class OffLimits {
   private enter(parent: Visited, path: string): Visited {
     const barred = (kind: OffLimitsPlace['kind']): Visited => ({ ...parent, reason: { kind, path } });
     if (parent.reason !== undefined) return parent;
-    if (foldName(nameOf(path)) === '.git') return barred('dot-git');
+    if (isVersionControlName(nameOf(path), parentOf(path))) return barred('dot-git');
     if (parent.data.includes(path)) return barred('data');
     if (!parent.isDirectory || !this.isDirectory(path)) return { ...parent, isDirectory: false };
     const absolute = `${this.store.folder}/${path}`;

@@ -73,3 +73,23 @@ export function reading<T>(read: () => T): T {
     throw new Unreadable(error);
   }
 }
+
+/** Up to this many of a file's first bytes. Undefined if it is no file, or cannot be read. */
+export function readStart(file: fs.PathLike, length: number): Buffer | undefined {
+  let descriptor;
+  try {
+    // Opening a pipe would wake its writer.
+    if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
+    descriptor = fs.openSync(file, READ_FLAGS);
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, length, 0));
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+export function isSqliteFile(file: fs.PathLike): boolean {
+  return readStart(file, 16)?.toString('latin1') === 'SQLite format 3\0';
+}

@@ -5,7 +5,14 @@ import { EXECUTABLE, LINK, type TreeItem } from './trees';
 export interface Entry extends TreeItem {
   /** All its permission bits, where they are known. */
   permissions?: number;
+  /** It had an ACL, which is not recorded. Its group bits are then that ACL's mask. Comparisons disregard this. */
+  hasAcl?: boolean;
 }
+
+/** A directory's mode is recorded with this bit if it has an ACL. */
+export const HAS_ACL = 0o10000;
+/** Stands for any mode that lets everyone in. */
+export const OPEN_DIRECTORY = 0o755;
 
 export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
   if (!a || !b) return a === b;
@@ -31,4 +38,9 @@ export function hasImpliedPermissions(stamp: Stamp, isTracked: boolean): boolean
 export function withMode(permissions: number, mode: number): number {
   if ((mode === EXECUTABLE) === Boolean(permissions & 0o100)) return permissions;
   return mode === EXECUTABLE ? permissions | 0o100 | ((permissions & 0o044) >> 2) : permissions & ~0o111;
+}
+
+/** A directory's permission bits, if they keep anyone out. */
+export function privateModeOf(mode: number): number | undefined {
+  return process.platform === 'win32' || (mode & 0o055) === 0o055 ? undefined : mode & 0o7777;
 }

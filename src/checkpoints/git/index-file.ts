@@ -75,6 +75,11 @@ export class IndexFile {
     return names;
   }
 
+  holds(path: string): boolean {
+    const key = toByteKey(path);
+    return this.keyAt(this.firstFrom(key)) === key;
+  }
+
   /** Undefined also for an entry that git does not compare with the disk in the ordinary way. */
   plainEntry(path: string): IndexEntry | undefined {
     const key = toByteKey(path);

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import { readBytes, statOf } from '../../system/files';
-import { childOf, isAtOrUnder, relativeTo, splitNul } from '../../system/paths';
+import { childOf, parentOf, relativeTo, splitNul } from '../../system/paths';
 import { readText } from '../../system/text';
 import type { Git } from './git';
 import { IndexFile } from './index-file';
@@ -122,14 +122,20 @@ function packedRef(commonDir: string, ref: string): string | undefined {
   return end === -1 ? undefined : refs?.toString('latin1', refs.lastIndexOf(10, end) + 1, end);
 }
 
-/** The innermost of these that holds the path. */
-export function ownerOf<T extends { root: string }>(repositories: T[], inFolder: string): T | undefined {
-  let owner: T | undefined;
-  for (const repository of repositories) {
-    const holds = inFolder !== repository.root && isAtOrUnder(inFolder, repository.root);
-    if (holds && repository.root.length >= (owner?.root.length ?? 0)) owner = repository;
-  }
-  return owner;
+/** Groups items by the root of the innermost repository that holds their path. Those in none are dropped. */
+export function groupByRepository<Item>(
+  roots: string[],
+  items: Iterable<Item>,
+  pathOf: (item: Item) => string,
+): Map<string, Item[]> {
+  const groups = new Map(roots.map((root): [string, Item[]] => [root, []]));
+  const byDirectory = new Map<string, Item[] | undefined>(groups);
+  const groupOf = (directory: string): Item[] | undefined => {
+    if (directory !== '' && !byDirectory.has(directory)) byDirectory.set(directory, groupOf(parentOf(directory)));
+    return byDirectory.get(directory);
+  };
+  for (const item of items) groupOf(parentOf(pathOf(item)))?.push(item);
+  return groups;
 }
 
 /** A config that git cannot parse counts as empty. */

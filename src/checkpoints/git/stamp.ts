@@ -20,6 +20,7 @@ const BILLION = 1_000_000_000n;
 const CHANGED = [0, 1];
 const MODIFIED = [2, 3];
 const DEVICE = 4;
+const INODE = 5;
 const MODE = 6;
 const SIZE = 9;
 /** Git for Windows keeps a file's birth in place of its change time. */
@@ -80,6 +81,15 @@ export function sizeIn(stamp: Stamp): number {
   return stamp[SIZE];
 }
 
+/** Its low 32 bits. */
+export function inodeIn(stamp: Stamp): number {
+  return stamp[INODE];
+}
+
+export function changedAtIn(stamp: Stamp): number {
+  return stamp[0] * 1000 + stamp[1] / 1e6;
+}
+
 export function permissionsIn(stamp: Stamp): number {
   return stamp[MODE] & 0o7777;
 }
@@ -94,7 +104,7 @@ export function gitModeOf(stamp: Stamp): number {
  * it keeps no fractions, and a second write within one tick leaves no trace.
  */
 export function isSettled(stamp: Stamp, lookedAt: number): boolean {
-  return hasTickPassed(stamp[0] * 1000 + stamp[1] / 1e6, lookedAt);
+  return hasTickPassed(changedAtIn(stamp), lookedAt);
 }
 
 export function hasTickPassed(changedAt: number, lookedAt: number): boolean {

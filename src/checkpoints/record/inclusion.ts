@@ -2,18 +2,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readBytes } from '../../system/files';
-import { ancestorsOf, nameOf, onDisk, parentOf } from '../../system/paths';
+import { ancestorsOf, isAtOrUnder, nameOf, onDisk, parentOf } from '../../system/paths';
 import { decodeText, encodeText, encodingOf } from '../../system/text';
 import { withReader } from '../access/access';
 import { Disk } from '../disk/disk';
 import { OffLimits } from '../disk/off-limits';
 import type { Rule } from '../model/notes';
+import { databaseOf } from '../model/special-files';
+import { isKind } from '../scan/listing';
+import { isWanted, placeOf } from '../scan/placement';
 import { IGNORE_FILES, Rules } from '../scan/rules';
-import { loadScanState } from '../scan/scan-state';
 import type { Session } from '../session/session';
 import { clearFailure } from '../session/status';
 import type { Store } from '../store/store';
-import { heavyDirectories } from './snapshot';
+import { heavyDirectories, takeSnapshot } from './snapshot';
 
 export interface Explanation {
   path: string;
@@ -22,46 +24,56 @@ export interface Explanation {
   rule: Rule;
 }
 
+type Decision = Omit<Explanation, 'path'>;
+
 /** Whether the next checkpoint would hold a path, which need not exist yet. */
 export function explainPath(store: Store, file: string): Promise<Explanation> {
   return withReader(store, async (session) => ({ path: file, ...(await decide(session, file)) }));
 }
 
-async function decide(session: Session, file: string): Promise<Omit<Explanation, 'path'>> {
+async function decide(session: Session, file: string): Promise<Decision> {
   const { store, settings } = session;
-  const no = (rule: Rule): Omit<Explanation, 'path'> => ({ recorded: false, rule });
+
   if (!settings.recording) return no({ kind: 'recording-off' });
   const barred = new OffLimits(store).reasonFor(file);
   if (barred !== undefined) return no(barred);
-  const disk = new Disk(store.folder);
-  let rules = await Rules.around(session, heavyDirectories(session));
-  let rule: Rule = { kind: 'none' };
-  let standing = 'plain';
-  for (const step of file === '' ? [] : [...ancestorsOf(file), file]) {
-    const name = nameOf(step);
-    if (!isReadable(store.folder, parentOf(step))) return no({ kind: 'unreadable-parent', path: parentOf(step) });
-    const kind = disk.kindOf(step) ?? (step === file ? 'file' : 'directory');
-    if (kind === 'other') return no({ kind: 'special', path: step });
-    if (kind === 'file' && step !== file) return no({ kind: 'below-file', path: step });
-    if (step === file && !isReadable(store.folder, step)) return no({ kind: 'unreadable-file' });
-    rules = await rules.withMarkers(['.git', ...IGNORE_FILES]);
-    await rules.loadTracked();
-    if (kind === 'file' && rules.tracks(name)) return { recorded: true, rule: { kind: 'tracked' } };
-    const verdict = rules.judge(name, kind === 'directory');
-    standing = verdict.standing;
-    rule = verdict.rule?.() ?? rule;
-    rules = rules.into(name);
-  }
-  if (standing === 'plain' && isNewAndLarge(session, disk, file))
-    return no({ kind: 'too-large', maxFileMiB: settings.maxFileMiB });
-  return { recorded: standing === 'plain' || standing === 'included', rule };
+  const placed = await byRules(session, file);
+  if (!placed.recorded || new Disk(store.folder).kindOf(file) !== 'file') return placed;
+  // The limits depend on what else is new, which only a scan knows.
+  const { checkpoint } = await takeSnapshot(session);
+  const weighed = databaseOf(file) ?? file;
+  const problem = checkpoint.info.problems.find(([path]) => isAtOrUnder(weighed, path) || path === file);
+  if (!problem || ((await checkpoint.entry(file)) && (await checkpoint.knows(weighed)))) return placed;
+  if (problem[1] === 'too-large') return no({ kind: 'too-large', maxFileMiB: settings.maxFileMiB });
+  return no(problem[1] === 'over-budget' ? { kind: 'over-budget', path: problem[0] } : { kind: 'unreadable-file' });
 }
 
-function isNewAndLarge({ store, settings }: Session, disk: Disk, file: string): boolean {
-  if (disk.kindOf(file) !== 'file' || fs.lstatSync(onDisk(store.folder, file)).size <= settings.maxFileMiB * 2 ** 20)
-    return false;
-  const { listing, skipped } = loadScanState(store);
-  return !listing.kindOf(file) || skipped.has(file);
+/** Goes down to the path as a scan would. Below a directory that is left out, nothing is looked at. */
+async function byRules(session: Session, file: string): Promise<Decision> {
+  const { folder } = session.store;
+  const disk = new Disk(folder);
+  let rules = await Rules.around(session, heavyDirectories(session));
+  let rule: Rule = { kind: 'none' };
+  for (const step of file === '' ? [] : [...ancestorsOf(file), file]) {
+    const [directory, name] = [parentOf(step), nameOf(step)];
+    if (!isReadable(folder, directory)) return no({ kind: 'unreadable-parent', path: directory });
+    const kind = disk.kindOf(step) ?? (step === file ? 'file' : 'directory');
+    if (kind === 'file' && step !== file) return no({ kind: 'below-file', path: step });
+    if (step === file && kind !== 'other' && !isReadable(folder, step)) return no({ kind: 'unreadable-file' });
+    rules = await rules.withMarkers(['.git', ...IGNORE_FILES]);
+    await rules.loadTracked();
+    const placement = placeOf(rules, directory, { name, kind });
+    // A directory that is entered only for some of its files still passes its verdict on to the others.
+    const verdict = placement.place === 'entered' ? rules.judge(name, true) : undefined;
+    rule = (verdict ?? placement).rule?.() ?? rule;
+    if (verdict ? step === file && !isWanted(verdict.standing) : !isKind(placement.place)) return no(rule);
+    rules = rules.into(name);
+  }
+  return { recorded: true, rule };
+}
+
+function no(rule: Rule): Decision {
+  return { recorded: false, rule };
 }
 
 /** A symbolic link counts as readable, since its target is never opened. So does a path that does not exist yet. */
@@ -85,8 +97,14 @@ export function includePath(store: Store, file: string): void {
   const line = `!/${literal}${new Disk(store.folder).kindOf(file) === 'directory' ? '/' : ''}`;
   const bytes = readBytes(ignoreFile) ?? Buffer.alloc(0);
   const text = decodeText(bytes);
-  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
-  const added = encodeText(`${/[^\n]$/.test(text) ? lineEnd : ''}${line}${lineEnd}`, encodingOf(bytes));
-  if (text.trimEnd().split(/\r?\n/).at(-1) !== line) fs.appendFileSync(ignoreFile, added);
+  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+  const added = encodeText(`${/[^\r\n]$/.test(text) ? lineEnd : ''}${line}${lineEnd}`, encodingOf(bytes));
+  if (
+    text
+      .trimEnd()
+      .split(/[\r\n]/)
+      .at(-1) !== line
+  )
+    fs.appendFileSync(ignoreFile, added);
   clearFailure(store);
 }

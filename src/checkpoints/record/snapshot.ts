@@ -6,6 +6,7 @@ import { requireWorkingGit } from '../git/version';
 import { readHistory } from '../journal/journal';
 import { lastRecordedIn, spanOf } from '../model/points';
 import { staleInIndex, startIndexCheck, type IndexCheck } from '../scan/index-check';
+import type { Omission } from '../scan/listing';
 import { scan, type Scanned } from '../scan/scan';
 import { emptyScanState, loadScanState, saveScanState, type ScanState } from '../scan/scan-state';
 import { Checkpoint } from '../session/checkpoint';
@@ -25,6 +26,8 @@ export interface Snapshot {
   checkpoint: Checkpoint;
   /** The files that it holds only because it was asked to. */
   followed: string[];
+  /** What it left out, and why. Missing unless it comes straight from a scan. */
+  omissions?: ReadonlyMap<string, Omission>;
 }
 
 /** The folder as it is now. A writer's snapshot is in the store when this returns; a reader's lasts for its session. */
@@ -32,7 +35,7 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions = 
   const writer = session instanceof Writer ? session : undefined;
   const started = startIndexCheck(session);
   if (writer) await repairIfNeeded(writer);
-  const { state, checkpoint, heavy, dead } = await scanFrom(
+  const { state, checkpoint, heavy, dead, omissions } = await scanFrom(
     session,
     loadScanState(session.store),
     options,
@@ -46,16 +49,16 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions = 
   });
   if (writer) {
     await checkpoint.keep(writer);
-    if (heavy.length > heavyDirectories(session).length)
-      replaceFile(session.store.file(STORE_FILES.heavy), JSON.stringify({ folders: heavy }));
+    if (heavy.size > heavyDirectories(session).size)
+      replaceFile(session.store.file(STORE_FILES.heavy), JSON.stringify({ folders: [...heavy] }));
     saveScanState(writer, state, dead);
   }
-  return { checkpoint, followed: state.listing.followed() };
+  return { checkpoint, followed: state.listing.followed(), omissions };
 }
 
 /** Directories that were once over the limits, and stay out until a `.turnbackignore` line includes them. */
-export function heavyDirectories(session: Session): string[] {
-  return readRecord<{ folders: string[] }>(session.store.file(STORE_FILES.heavy), 'folders')?.folders ?? [];
+export function heavyDirectories(session: Session): Set<string> {
+  return new Set(readRecord<{ folders: string[] }>(session.store.file(STORE_FILES.heavy), 'folders')?.folders);
 }
 
 async function scanFrom(

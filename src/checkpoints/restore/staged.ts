@@ -1,5 +1,5 @@
 import { ancestorsOf, splitNul } from '../../system/paths';
-import { ownerOf } from '../git/repository';
+import { groupByRepository } from '../git/repository';
 import { repositoryAt } from '../git/repository-location';
 import type { Note } from '../model/notes';
 import type { Session } from '../session/session';
@@ -12,9 +12,14 @@ export async function stagedNotes(session: Session, edits: PlannedEdit[]): Promi
   const repositories = (await Promise.all(roots.map((root) => session.repository(root)))).flatMap(
     (found) => found ?? [],
   );
+  const byRoot = groupByRepository(
+    repositories.map(({ root }) => root),
+    edits,
+    ({ path }) => path,
+  );
   const paths: string[] = [];
   for (const repository of repositories) {
-    const own = edits.filter(({ path }) => ownerOf(repositories, path) === repository);
+    const own = byRoot.get(repository.root) ?? [];
     if (own.length === 0) continue;
     const args = ['diff', '--cached', '--raw', '-z', '--no-abbrev', '--no-renames', '--ignore-submodules'];
     const fields = splitNul((await repository.git.run(args, { mayFail: true })).stdout);

@@ -18,6 +18,8 @@ export type Loan = (path: string, stamp: Stamp) => string | undefined;
 
 /** With less to read than this, asking git would take longer. */
 const WORTHWHILE = { files: 64, bytes: 8 << 20 };
+/** A folder may have hundreds of these, and each pack that one lends slows every later look-up. */
+const WORTHWHILE_NESTED = { ...WORTHWHILE, files: 1000 };
 const CONVERTING_ATTRIBUTES = ['filter', 'ident', 'working-tree-encoding'];
 const NO_LOAN: Loan = () => undefined;
 
@@ -26,6 +28,9 @@ export async function borrow(
   repository: Repository,
   files: { path: string; stamp: Stamp }[],
 ): Promise<Loan> {
+  const least = repository.root === '' ? WORTHWHILE : WORTHWHILE_NESTED;
+  const isWorthwhile = (some: { stamp: Stamp }[]): boolean =>
+    some.length >= least.files || bytesOf(some) >= least.bytes;
   if (!repository.usesSha1 || !isWorthwhile(files)) return NO_LOAN;
   const { index, stamp: written } = await repository.index();
   const entries = files.flatMap(({ path }) => index.plainEntry(repository.toRepositoryPath(path)) ?? []);
@@ -66,10 +71,6 @@ export async function takeBlobs(
 /** Whether the file is as git read it, to the nanosecond. One from the index's own tick may have been written since. */
 export function isUntouched(indexed: Stamp, stamp: Stamp, index: Stamp): boolean {
   return matchesIndexed(indexed, stamp) && gitModeOf(stamp) !== LINK && changedBefore(stamp, index);
-}
-
-function isWorthwhile(files: { stamp: Stamp }[]): boolean {
-  return files.length >= WORTHWHILE.files || bytesOf(files) >= WORTHWHILE.bytes;
 }
 
 function bytesOf(files: { stamp: Stamp }[]): number {

@@ -14,11 +14,9 @@ export class DirectoryStamps {
   constructor(private readonly root: string) {}
 
   /** To be taken before the path is read. Undefined where an equal stamp would prove nothing. */
-  take(path: string): number[] | undefined {
-    const file = onDisk(this.root, path);
-    const stats = fs.lstatSync(file, QUIETLY);
+  take(path: string, stats = fs.lstatSync(onDisk(this.root, path), QUIETLY)): number[] | undefined {
     if (!stats || stats.isSymbolicLink() || !hasTickPassed(stats.ctimeMs, this.startedAt)) return undefined;
-    const trusted = this.trustedDevices.get(stats.dev) ?? keepsDirectoryTimes(file, stats);
+    const trusted = this.trustedDevices.get(stats.dev) ?? keepsDirectoryTimes(onDisk(this.root, path), stats);
     this.trustedDevices.set(stats.dev, trusted);
     return trusted ? [stats.ctimeMs, stats.ino] : undefined;
   }

@@ -1,4 +1,5 @@
 import ignore, { type Ignore } from 'ignore';
+import { expectLongWork } from '../../system/deadline';
 import { ancestorsOf, toByteKey } from '../../system/paths';
 import type { Rule } from '../model/notes';
 
@@ -6,6 +7,9 @@ export interface Match {
   ignores: boolean;
   rule: () => Rule;
 }
+
+/** Patterns become regular expressions, and one with this many wildcards can backtrack for minutes on a long name. */
+const MANY_WILDCARDS = /^(?!#)(?:[^*\n]*\*+(?!\*)){4}/m;
 
 /** One file in git's ignore syntax. It judges a path by its own name alone: its parents have been judged before it. */
 export class IgnoreFile {
@@ -59,6 +63,7 @@ export class IgnoreFile {
   }
 
   private get matcher(): Ignore {
+    if (!this.compiled && MANY_WILDCARDS.test(this.text)) expectLongWork();
     return (this.compiled ??= this.compile(this.lines));
   }
 

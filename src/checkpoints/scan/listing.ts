@@ -1,10 +1,16 @@
 // Which paths a checkpoint should hold, kept by directory so that the next walk can skip those that did not change.
 import { childOf, decodePath, encodePath, nameOf, parentOf } from '../../system/paths';
+import { OPEN_DIRECTORY } from '../git/entry';
 import type { Problem } from '../model/notes';
+import type { CheckpointInfo } from '../session/checkpoint';
 
 /** Why a file is recorded. `followed` ones would be left out, had the caller not asked for them. */
 const KINDS = ['tracked', 'plain', 'included', 'followed'] as const;
 export type Kind = (typeof KINDS)[number];
+
+export function isKind(text: string): text is Kind {
+  return (KINDS as readonly string[]).includes(text);
+}
 
 export type Omission = Problem | 'ignored';
 
@@ -17,6 +23,8 @@ export interface DirectoryRecord {
   markers?: string[];
   /** The names that were asked for whatever the rules say. */
   forced?: string;
+  /** Its permission bits, if they keep anyone out. */
+  mode?: number;
   /** See `packNames`. They stay bytes until a change calls for them, since few ever do. */
   files: Buffer;
   subdirectories?: string[];
@@ -79,6 +87,18 @@ export class Listing {
       record.leftOut?.forEach(([name, why]) => leftOut.set(name === '' ? directory : childOf(directory, name), why));
     });
     return leftOut;
+  }
+
+  /** See `CheckpointInfo.directoryModes`. */
+  directoryModes(): CheckpointInfo['directoryModes'] {
+    const modes: [string, number][] = [];
+    this.directories.forEach(({ mode, subdirectories = [] }, directory) => {
+      if (mode === undefined) return;
+      if (this.directories.get(parentOf(directory))?.mode !== mode) modes.push([directory, mode]);
+      for (const child of subdirectories.map((name) => childOf(directory, name)))
+        if (this.directories.get(child)?.mode === undefined) modes.push([child, OPEN_DIRECTORY]);
+    });
+    return modes.length > 0 ? modes.sort(([a], [b]) => (a < b ? -1 : 1)) : undefined;
   }
 
   private filesIn(directory: string): Map<string, Kind> {

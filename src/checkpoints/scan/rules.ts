@@ -1,42 +1,23 @@
 import path from 'node:path';
 import { digest, statOf } from '../../system/files';
-import { ancestorsOf, childOf, isAtOrUnder, nameOf, onDisk } from '../../system/paths';
+import { ancestorsOf, childOf, nameOf, onDisk } from '../../system/paths';
 import { readText } from '../../system/text';
+import { readDirectory } from '../disk/disk';
 import { gitDataIn, ownDataIn } from '../disk/off-limits';
+import { isSqliteFile } from '../disk/read-file';
 import type { IndexFile } from '../git/index-file';
 import { isTrue, readConfig, type GitConfig, type Repository } from '../git/repository';
 import { repositoryAt } from '../git/repository-location';
 import type { Rule } from '../model/notes';
+import { hasDatabaseName, withoutSideEnding } from '../model/special-files';
 import type { Session } from '../session/session';
+import { heavyAround } from './budget';
 import { IgnoreFile, type Match } from './ignore-file';
+import { isSparse, sparseIgnoreFiles } from './sparse';
+import { BUILD_OUTPUT, CLUTTER, DEPENDENCIES, isManifest } from './usual-names';
 
-const DEPENDENCIES = new Set([
-  ...['node_modules', 'bower_components', 'jspm_packages', '.pnpm-store', '.npm'],
-  ...[
-    '.venv',
-    'venv',
-    '__pycache__',
-    '.mypy_cache',
-    '.pytest_cache',
-    '.ruff_cache',
-    '.tox',
-    '.nox',
-    '.ipynb_checkpoints',
-  ],
-  ...['.cache', '.parcel-cache', '.turbo', '.sass-cache', '.gradle', '.terraform', '.dart_tool', '.vscode-test'],
-]);
-const CLUTTER = new Set(['.DS_Store', 'Thumbs.db', '.eslintcache']);
-const BUILD_OUTPUT = new Set([
-  'dist',
-  'build',
-  'coverage',
-  'target',
-  '.next',
-  '.nuxt',
-  '.svelte-kit',
-  '.output',
-  '.nyc_output',
-]);
+/** Raise it when a rule changes, so that no cached listing outlives the rules that made it. */
+const RULES_VERSION = 2;
 
 export const IGNORE_FILES = ['.turnbackignore', '.gitignore', '.lookoutignore', '.cursorignore'] as const;
 type Family = (typeof IGNORE_FILES)[number];
@@ -71,17 +52,18 @@ interface RuleContext {
 export class Rules {
   private resolved?: Layers;
   private trackedNames?: Set<string>;
+  private namesOnDisk?: string[];
 
   private constructor(
     private readonly session: Session,
-    private readonly heavy: string[],
+    private readonly heavy: ReadonlySet<string>,
     private readonly context: RuleContext,
     /** Lazy: a directory with only tracked files never needs its patterns compiled. */
     private readonly resolve: () => Layers,
   ) {}
 
   /** The rules that reach the folder from outside it. `heavy` are directories that were over budget. */
-  static async around(session: Session, heavy: string[]): Promise<Rules> {
+  static async around(session: Session, heavy: ReadonlySet<string>): Promise<Rules> {
     const repository = await session.repository('');
     const none = (): Layers => ({ '.turnbackignore': [], '.gitignore': [], '.lookoutignore': [], '.cursorignore': [] });
     const start: RuleContext = {
@@ -92,9 +74,9 @@ export class Rules {
       repositories: [],
       offLimits: ownDataIn(session.store),
       ignoreCase: false,
-      key: JSON.stringify(heavy),
+      key: JSON.stringify([RULES_VERSION, ...heavy]),
     };
-    const outermost = new Rules(session, heavy, start, none).inRepository(
+    const outermost = await new Rules(session, heavy, start, none).inRepository(
       repository,
       repository?.config ?? (await readConfig(session.plainGit)),
     );
@@ -103,7 +85,9 @@ export class Rules {
     let rules = outermost;
     let isIgnored = false;
     for (const step of [...ancestorsOf(repository.folderPath), repository.folderPath]) {
-      rules = rules.withIgnoreFiles(path.join(repository.location.workTree, rules.context.fromTop), IGNORE_FILES);
+      const { fromTop } = rules.context;
+      const absolute = path.join(repository.location.workTree, fromTop);
+      rules = rules.withIgnoreFiles(absolute, IGNORE_FILES, await sparseIgnoreFiles(repository, fromTop, IGNORE_FILES));
       isIgnored ||= IGNORE_FILES.some((family) => rules.match(family, nameOf(step), true)?.ignores);
       rules = rules.moved({ fromTop: step });
     }
@@ -126,6 +110,11 @@ export class Rules {
     return this.context.repositories;
   }
 
+  /** Whether a directory can have ignore files that are not on disk. */
+  get isSparse(): boolean {
+    return isSparse(this.repositories.at(-1));
+  }
+
   into(name: string): Rules {
     let judged: Standing | undefined;
     const standing = (): Standing => (judged ??= this.judge(name, true).standing);
@@ -133,6 +122,7 @@ export class Rules {
       directory: childOf(this.context.directory, name),
       fromTop: childOf(this.context.fromTop, name),
       standing,
+      key: this.isBuildOutputName(name) ? `${this.key}/built` : this.key,
     });
   }
 
@@ -140,8 +130,11 @@ export class Rules {
   async withMarkers(markers: readonly string[]): Promise<Rules> {
     const { directory } = this.context;
     const nested = directory !== '' && markers.includes('.git') ? await this.session.repository(directory) : undefined;
-    const rules = nested ? this.inRepository(nested, nested.config) : this;
-    return rules.withIgnoreFiles(this.session.store.folder + (directory && `/${directory}`), markers);
+    const rules = nested ? await this.inRepository(nested, nested.config) : this;
+    const innermost = rules.repositories.at(-1);
+    const offDisk =
+      innermost && (await sparseIgnoreFiles(innermost, innermost.toRepositoryPath(directory), IGNORE_FILES));
+    return rules.withIgnoreFiles(this.session.store.folder + (directory && `/${directory}`), markers, offDisk);
   }
 
   /** Must come before `tracks` and `judge`. */
@@ -169,18 +162,26 @@ export class Rules {
     const own = this.match('.turnbackignore', name, isDirectory);
     if (isDirectory && this.tracks(name) && this.isRepository(name)) return this.judgeSubmodule(child, own);
     if (own) return { standing: own.ignores ? 'ignored' : 'included', rule: own.rule };
+    const database = isDirectory ? undefined : this.databaseOf(name);
+    if (database !== undefined) return this.tracks(database) ? { standing: 'plain' } : this.judge(database, false);
     const standing = this.context.standing();
     if (standing === 'included' || standing === 'ignored') return { standing };
+    let unignored: Match | undefined;
     for (const family of IGNORE_FILES.slice(1)) {
       const match = this.match(family, name, isDirectory);
       if (match?.ignores) return { standing: 'ignored', rule: match.rule };
+      unignored ??= match;
     }
     if ((isDirectory ? DEPENDENCIES : CLUTTER).has(name))
       return { standing: 'ignored', rule: () => ({ kind: 'dependency', path: name }) };
-    if (isDirectory && BUILD_OUTPUT.has(name) && !this.tracks(`${name}/`) && !this.isRepository(name)) {
+    if (isDirectory && !unignored && this.isBuildOutput(name))
       return { standing: 'ignored', rule: () => ({ kind: 'build-output', path: name }) };
-    }
-    return isDirectory && this.heavy.includes(child) ? overBudget(child) : { standing };
+    return isDirectory && this.heavy.has(child) ? overBudget(child) : { standing };
+  }
+
+  /** Whether an ignore file other than git's leaves this name out. Those say that no tool should hold its content. */
+  isWithheld(name: string, isDirectory: boolean): boolean {
+    return IGNORE_FILES.some((family) => family !== '.gitignore' && this.match(family, name, isDirectory)?.ignores);
   }
 
   isRepository(name: string): boolean {
@@ -192,14 +193,43 @@ export class Rules {
     return this.context.offLimits.includes(childOf(this.context.directory, name));
   }
 
-  includesInside(name: string): boolean {
-    return this.layers['.turnbackignore'].some((file) => file.includesInside(childOf(this.context.fromTop, name)));
+  includesInside(name: string, family: Family = '.turnbackignore'): boolean {
+    return this.layers[family].some((file) => file.includesInside(childOf(this.context.fromTop, name)));
+  }
+
+  private isBuildOutputName(name: string): boolean {
+    return BUILD_OUTPUT.has(name) && (this.context.directory === '' || this.neighbours.some(isManifest));
+  }
+
+  private isBuildOutput(name: string): boolean {
+    if (!this.isBuildOutputName(name) || this.tracks(`${name}/`) || this.isRepository(name)) return false;
+    return !IGNORE_FILES.slice(1).some((family) => this.includesInside(name, family));
+  }
+
+  /** The database whose side file this is. Half a database is worse than none, so they share one verdict. */
+  private databaseOf(name: string): string | undefined {
+    const database = withoutSideEnding(name);
+    if (database === undefined || hasDatabaseName(database)) return database;
+    return isSqliteFile(onDisk(this.session.store.folder, childOf(this.context.directory, database)))
+      ? database
+      : undefined;
+  }
+
+  /** Lazy: only a directory that holds a build folder's name needs them. */
+  private get neighbours(): string[] {
+    try {
+      return (this.namesOnDisk ??= readDirectory(this.session.store.folder, this.context.directory).map(
+        ({ name }) => name,
+      ));
+    } catch {
+      return [];
+    }
   }
 
   /** No rule from outside leaves out a submodule's files, but the limits do. */
   private judgeSubmodule(root: string, own: Match | undefined): Verdict {
     if (own ? !own.ignores : this.context.standing() === 'included') return { standing: 'included', rule: own?.rule };
-    const heavy = this.heavy.find((directory) => isAtOrUnder(root, directory));
+    const heavy = heavyAround(this.heavy, root);
     return heavy === undefined ? { standing: 'plain', rule: () => ({ kind: 'submodule' }) } : overBudget(heavy);
   }
 
@@ -224,7 +254,7 @@ export class Rules {
   }
 
   /** Git's own rules start afresh in each repository; those of the other ignore files carry on. */
-  private inRepository(repository: Repository | undefined, config: GitConfig): Rules {
+  private async inRepository(repository: Repository | undefined, config: GitConfig): Promise<Rules> {
     const { env, userHome } = this.session.store.data;
     const global =
       config.get('core.excludesfile')?.replace(/^~(?=\/|$)/, () => userHome) ??
@@ -234,23 +264,23 @@ export class Rules {
     const texts = sources.map((source) => readText(source) ?? '');
     const ignoreCase = isTrue(config.get('core.ignorecase'));
     const offLimits = [...this.context.offLimits, ...gitDataIn(this.session.store, repository?.location)];
-    const key = digest(JSON.stringify([this.context.key, texts, ignoreCase, offLimits]));
+    // An ignore file that is not on disk changes with the commit, and leaves no other trace.
+    const commit = isSparse(repository) ? (await repository?.head())?.commit : undefined;
+    const key = digest(JSON.stringify([this.context.key, texts, ignoreCase, offLimits, commit]));
     const repositories = repository ? [...this.repositories, repository] : this.repositories;
     const files = sources.map((source, i) => this.ignoreFile(source, texts[i] ?? '', ignoreCase));
     return this.derive({ key, ignoreCase, repositories, offLimits }, () => ({ ...this.layers, '.gitignore': files }));
   }
 
-  private withIgnoreFiles(absolute: string, names: readonly string[]): Rules {
-    const found = IGNORE_FILES.filter((family) => names.includes(family)).flatMap(
-      (family): { family: Family; text: string }[] => {
-        const file = onDisk(absolute, family);
-        const text = readText(file);
-        if (!text) return [];
-        // Git follows no link here, and takes no lone CR for a line end.
-        if (family === '.gitignore') return statOf(file)?.isSymbolicLink() ? [] : [{ family, text }];
-        return [{ family, text: text.includes('\n') ? text : text.replaceAll('\r', '\n') }];
-      },
-    );
+  private withIgnoreFiles(absolute: string, names: readonly string[], offDisk?: ReadonlyMap<string, string>): Rules {
+    const found = IGNORE_FILES.flatMap((family): { family: Family; text: string }[] => {
+      const file = onDisk(absolute, family);
+      const text = offDisk?.get(family) ?? (names.includes(family) ? readText(file) : undefined);
+      if (!text) return [];
+      // Git follows no link here, and takes no lone CR for a line end.
+      if (family === '.gitignore') return statOf(file)?.isSymbolicLink() ? [] : [{ family, text }];
+      return [{ family, text: text.replace(/\r\n?/g, '\n') }];
+    });
     if (found.length === 0) return this;
     return this.derive({ key: digest(JSON.stringify([this.context.key, this.context.fromTop, found])) }, () => {
       const layers = { ...this.layers };

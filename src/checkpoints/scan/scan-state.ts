@@ -41,6 +41,7 @@ type SavedDirectory = [
   forced: Optional<'forced'>,
   subdirectories: Optional<'subdirectories'>,
   leftOut: Optional<'leftOut'>,
+  mode?: number,
 ];
 
 interface Saved {
@@ -79,6 +80,7 @@ export function loadScanState(store: Store): ScanState {
       files,
       subdirectories: row[6] || undefined,
       leftOut: row[7] || undefined,
+      mode: row[8] || undefined,
     });
   }
   return {
@@ -120,7 +122,7 @@ export function saveScanState(writer: Writer, state: ScanState, dead: string[]):
     skipped: [...skipped],
   };
   const names: Buffer[] = [];
-  listing.directories.forEach(({ stamp, key, files, markers, forced, subdirectories, leftOut }, path) => {
+  listing.directories.forEach(({ stamp, key, files, markers, forced, subdirectories, leftOut, mode }, path) => {
     saved.directories.push([
       path,
       stamp,
@@ -130,6 +132,7 @@ export function saveScanState(writer: Writer, state: ScanState, dead: string[]):
       forced ?? 0,
       subdirectories ?? 0,
       leftOut ?? 0,
+      mode ?? 0,
     ]);
     names.push(files);
   });

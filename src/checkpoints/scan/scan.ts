@@ -1,9 +1,8 @@
-import { isAtOrUnder } from '../../system/paths';
 import { sizeIn } from '../git/stamp';
 import type { Problem } from '../model/notes';
 import { Checkpoint, type CheckpointInfo } from '../session/checkpoint';
 import type { Session } from '../session/session';
-import { heaviestDirectories, overLimit } from './budget';
+import { heaviestDirectories, heavyAround, overLimit } from './budget';
 import { FilePass } from './file-pass';
 import type { Omission } from './listing';
 import type { ScanState } from './scan-state';
@@ -22,7 +21,9 @@ export interface ScanOptions extends WalkOptions {
 export interface Scanned {
   state: ScanState;
   checkpoint: Checkpoint;
-  heavy: string[];
+  heavy: ReadonlySet<string>;
+  /** All that the checkpoint left out. */
+  omissions: Map<string, Omission>;
   /** Files that the earlier scan recorded, and this one does not. */
   dropped: string[];
 }
@@ -67,7 +68,7 @@ async function scanWith(
   );
   for (const { path, stamp } of added) {
     // Whatever the rules let through, no directory is blamed twice, so the rounds come to an end.
-    if (options.heavy.some((directory) => isAtOrUnder(path, directory))) pass.skip(path, 'over-budget');
+    if (heavyAround(options.heavy, path) !== undefined) pass.skip(path, 'over-budget');
     else if (sizeIn(stamp) > session.settings.maxFileMiB * 2 ** 20) pass.skip(path, 'too-large');
   }
   const counted = added.filter(({ path }) => !pass.skipped.has(path));
@@ -76,7 +77,8 @@ async function scanWith(
     session.settings,
     (directory) => earlier.listing.directories.has(directory) || listing.tracksIn(directory),
   );
-  if (heavier?.length) return scanWith(session, earlier, { ...options, heavy: [...options.heavy, ...heavier] }, start);
+  if (heavier?.length)
+    return scanWith(session, earlier, { ...options, heavy: new Set([...options.heavy, ...heavier]) }, start);
   if (!heavier && !options.lenient) throw overLimit('new-files', session.settings);
   if (!heavier) for (const { path } of counted) pass.skip(path, 'over-budget');
 
@@ -91,7 +93,11 @@ async function scanWith(
   const checkpoint = await base.edit({
     files: pass.edits,
     leftOut: leftOut.map((path) => [path, after.has(path)]),
-    info: { heads: await heads, problems: problemsAmong(after, options.heavy) },
+    info: {
+      heads: await heads,
+      problems: problemsAmong(after, options.heavy),
+      directoryModes: listing.directoryModes(),
+    },
   });
   const dropped = pass.edits.flatMap(([path, entry]) => (entry ? [] : path));
   const state = {
@@ -103,7 +109,7 @@ async function scanWith(
     recent: pass.recent,
     skipped: pass.skipped,
   };
-  return { state, checkpoint, heavy: options.heavy, dropped };
+  return { state, checkpoint, heavy: options.heavy, omissions: after, dropped };
 }
 
 function omissionsOf({ listing, skipped }: Pick<ScanState, 'listing' | 'skipped'>): Map<string, Omission> {
@@ -113,10 +119,10 @@ function omissionsOf({ listing, skipped }: Pick<ScanState, 'listing' | 'skipped'
 }
 
 /** A heavy directory that had to be entered for a tracked file is still named once. */
-function problemsAmong(omissions: Map<string, Omission>, heavy: string[]): CheckpointInfo['problems'] {
+function problemsAmong(omissions: Map<string, Omission>, heavy: ReadonlySet<string>): CheckpointInfo['problems'] {
   const problems = new Map<string, Problem>();
   for (const [path, why] of omissions) {
-    if (why === 'over-budget') problems.set(heavy.find((directory) => isAtOrUnder(path, directory)) ?? path, why);
+    if (why === 'over-budget') problems.set(heavyAround(heavy, path) ?? path, why);
     else if (why !== 'ignored') problems.set(path, why);
   }
   return [...problems].sort(([a], [b]) => (a < b ? -1 : 1));

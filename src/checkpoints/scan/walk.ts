@@ -1,18 +1,23 @@
+import fs from 'node:fs';
 import path from 'node:path';
+import { inodesWithAcl, mayHideAcl } from '../../system/acls';
+import { expectLongWork } from '../../system/deadline';
 import { hasCode } from '../../system/faults';
 import { digest } from '../../system/files';
 import { paced } from '../../system/pacer';
-import { ancestorsOf, childOf, nameOf, parentOf } from '../../system/paths';
+import { ancestorsOf, childOf, nameOf, onDisk, parentOf } from '../../system/paths';
 import { readDirectory, type DirectoryItem } from '../disk/disk';
-import { TEMPORARY_NAME } from '../disk/temporary-file';
+import { HAS_ACL, privateModeOf } from '../git/entry';
 import type { Repository } from '../git/repository';
 import { isLinkedWorktree } from '../git/repository-location';
 import { isSettled, sameStamp, type Stamp } from '../git/stamp';
 import type { Session } from '../session/session';
 import { overLimit } from './budget';
 import { DirectoryStamps } from './directory-stamps';
-import { Listing, packNames, type DirectoryRecord, type Kind, type Omission } from './listing';
+import { isKind, Listing, packNames, type DirectoryRecord, type Kind, type Omission } from './listing';
+import { placeOf } from './placement';
 import { IGNORE_FILES, Rules } from './rules';
+import { BUILD_OUTPUT } from './usual-names';
 
 /** By repository root: its index file's stamp, and the digest of the paths in it. */
 export type TrackedDigests = [root: string, stamp: Stamp | null, digest: string][];
@@ -25,11 +30,12 @@ export interface Walked {
 export interface WalkOptions {
   /** Files to list whatever the rules say. */
   forced: ReadonlySet<string>;
-  heavy: string[];
+  heavy: ReadonlySet<string>;
 }
 
 type Sorted = Pick<DirectoryRecord, 'files' | 'subdirectories' | 'leftOut'>;
 type Visit = [directory: string, inherited: Rules];
+type ReadDirectory = Pick<DirectoryRecord, 'stamp' | 'markers' | 'mode'> & { items: DirectoryItem[]; inode: number };
 
 /** Lists the folder. Every known directory is looked at, but one whose stamp and rules are as before is not read. */
 export async function walk(
@@ -40,12 +46,15 @@ export async function walk(
   const { listingSeconds } = session.settings;
   const deadline = Date.now() + listingSeconds * 1000;
   const walker = new Walker(session, earlier, options.forced);
+  // With no stamp for the folder, this is a first scan, or the disk is one that may hang, such as a network's.
+  if (!earlier.listing.directories.get('')?.stamp.length) expectLongWork();
   const [rules] = await Promise.all([Rules.around(session, options.heavy), walker.findStale()]);
   const queue: Visit[] = [['', rules]];
   await paced(queue, async ([directory, inherited]) => {
     if (Date.now() > deadline) throw overLimit('listing', session.settings);
     for (const next of await walker.visit(directory, inherited)) queue.push(next);
   });
+  await walker.findAcls();
   return {
     listing: new Listing(walker.directories),
     tracked: [...walker.tracked.values()],
@@ -65,6 +74,7 @@ class Walker {
   /** Directories that need a visit even under the same rules, and those above them. */
   private readonly due = new Set<string>();
   private readonly shortKeys = new Map<string, string>();
+  private readonly aclSuspects: { directory: string; record: DirectoryRecord; inode: number }[] = [];
 
   constructor(
     session: Session,
@@ -102,7 +112,7 @@ class Walker {
     if (directory !== '' && markers?.includes('.git') && isLinkedWorktree(path.join(this.root, directory)))
       return this.leaveOut(directory, 'ignored');
 
-    const rules = markers ? await inherited.withMarkers(markers) : inherited;
+    const rules = (markers ?? inherited.isSparse) ? await inherited.withMarkers(markers ?? []) : inherited;
     for (const repository of rules.repositories)
       if (!this.tracked.has(repository)) await this.digestTracked(repository);
     const key = this.keyOf(rules);
@@ -113,25 +123,41 @@ class Walker {
       const isSame = old?.key === key && old.forced === forced && holdsJustThese(old, found.items);
       if (!isSame) await rules.loadTracked();
       const sorted = isSame ? old : this.sort(directory, found.items, rules);
-      record = { ...sorted, stamp: found.stamp, key, markers, forced };
+      record = { ...sorted, stamp: found.stamp, key, markers, forced, mode: found.mode };
+      if (found.mode !== undefined && mayHideAcl(found.mode))
+        this.aclSuspects.push({ directory, record, inode: found.inode });
       this.replace(directory, record);
     }
-    const isDue = (child: string): boolean => old?.key !== key || this.due.has(child) || !this.directories.has(child);
+    const isDue = (child: string): boolean =>
+      old?.key !== key ||
+      this.due.has(child) ||
+      !this.directories.has(child) ||
+      // A manifest beside it may have come or gone.
+      (record !== old && BUILD_OUTPUT.has(nameOf(child)));
     return (record.subdirectories ?? []).flatMap((name): Visit[] =>
       isDue(childOf(directory, name)) ? [[childOf(directory, name), rules.into(name)]] : [],
     );
   }
 
+  /** Marks the directories that were read and have an ACL. */
+  async findAcls(): Promise<void> {
+    const inodes = await inodesWithAcl(this.aclSuspects.map(({ directory }) => onDisk(this.root, directory)));
+    for (const { record, inode } of this.aclSuspects) if (inodes.has(inode)) record.mode = (record.mode ?? 0) | HAS_ACL;
+  }
+
   /** Undefined for a directory that has vanished or cannot be read. The latter is left out. */
-  private read(directory: string): { stamp: number[]; markers?: string[]; items: DirectoryItem[] } | undefined {
+  private read(directory: string): ReadDirectory | undefined {
     try {
-      const own = this.stamps.take(directory);
+      const stats = fs.lstatSync(onDisk(this.root, directory));
+      const own = this.stamps.take(directory, stats);
       const items = readDirectory(this.root, directory);
       const markers = items.filter(({ name }) => isMarker(name)).map(({ name }) => name);
       return {
         stamp: this.stamps.withMarkers(directory, own, markers),
         markers: markers.length > 0 ? markers : undefined,
         items,
+        mode: directory === '' ? undefined : privateModeOf(stats.mode),
+        inode: stats.ino % 2 ** 32,
       };
     } catch (error) {
       if (directory === '') throw error;
@@ -145,25 +171,11 @@ class Walker {
     const names: Record<Kind, string[]> = { tracked: [], plain: [], included: [], followed: [] };
     const sorted: Omit<Sorted, 'files'> = {};
     const forced = this.forced.get(directory);
-    const leaveOut = (name: string, why: Omission): number => (sorted.leftOut ??= []).push([name, why]);
-    for (const { name, kind } of items) {
-      if (name.startsWith('.') && (name.toLowerCase() === '.git' || TEMPORARY_NAME.test(name))) {
-        if (name.length === 4 && name !== '.git') leaveOut(name, 'name');
-      } else if (kind === 'other' || (kind === 'directory' && rules.isOffLimits(name))) leaveOut(name, 'ignored');
-      else if (kind === 'file' && rules.tracks(name)) names.tracked.push(name);
-      else if (kind === 'directory' && (rules.tracks(`${name}/`) || forced?.has(`${name}/`)))
-        (sorted.subdirectories ??= []).push(name);
-      else {
-        const { standing } = rules.judge(name, kind === 'directory');
-        const wanted = standing === 'plain' || standing === 'included';
-        // What a repository tracks counts towards no limit.
-        const isEntered = (): boolean =>
-          wanted || rules.includesInside(name) || (standing === 'over-budget' && rules.isRepository(name));
-        if (kind === 'file' && wanted) names[standing].push(name);
-        else if (kind === 'file' && forced?.has(name)) names.followed.push(name);
-        else if (kind === 'directory' && isEntered()) (sorted.subdirectories ??= []).push(name);
-        else leaveOut(name, standing === 'over-budget' ? standing : 'ignored');
-      }
+    for (const item of items) {
+      const { place } = placeOf(rules, directory, item, forced);
+      if (place === 'entered') (sorted.subdirectories ??= []).push(item.name);
+      else if (isKind(place)) names[place].push(item.name);
+      else if (place !== 'hidden') (sorted.leftOut ??= []).push([item.name, place]);
     }
     return { files: packNames(names), ...sorted };
   }

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import { replaceFile } from '../../system/files';
 import { paced } from '../../system/pacer';
-import { byPath } from '../../system/paths';
-import { isLink, isUsual, sameEntry, type Entry } from '../git/entry';
+import { ancestorsOf, byPath, parentOf } from '../../system/paths';
+import { isLink, isUsual, OPEN_DIRECTORY, sameEntry, type Entry } from '../git/entry';
 import { DamagedObject, EMPTY_TREE } from '../git/object-format';
 import type { Head } from '../git/repository';
 import { FILE, TREE, type TreeEdit, type TreeItem } from '../git/trees';
 import type { CheckpointId } from '../model/history';
 import type { Problem } from '../model/notes';
+import { databaseOf, isInVersionControlData } from '../model/special-files';
 import { STORE_FILES } from '../store/layout';
 import type { Session, Writer } from './session';
 
@@ -17,6 +18,10 @@ export interface CheckpointInfo {
   problems: [path: string, problem: Problem][];
   /** Paths known not to exist, although they lie in something left out. */
   absent: string[];
+  /** Each directory whose mode differs from its parent's, where one of the two keeps anyone out. */
+  directoryModes?: [path: string, mode: number][];
+  /** In a late checkpoint: the directories that may have lost a file before they were listed. */
+  unsure?: string[];
 }
 
 /** Three trees with the folder's paths, so that checkpoints share all that did not change. */
@@ -45,6 +50,8 @@ const INFO_NAME = 'info.json';
 export class Checkpoint {
   readonly id: CheckpointId;
   private readonly absent: Set<string>;
+  private directoryModes?: Map<string, number>;
+  private unsure?: Set<string>;
 
   private constructor(
     private readonly session: Session,
@@ -90,6 +97,35 @@ export class Checkpoint {
     return (await trees.file(this.trees.files, path)) !== undefined;
   }
 
+  /** Whether a file that this checkpoint lacks may have been there a moment earlier, when its turn began. */
+  async mayHaveMissed(path: string): Promise<boolean> {
+    const unsure = (this.unsure ??= new Set(this.info.unsure));
+    if (unsure.size === 0) return false;
+    // A directory that still held files was listed itself, so those above it do not matter.
+    for (let directory = parentOf(path); !unsure.has(directory); directory = parentOf(directory))
+      if (directory === '' || (await this.holdsFilesIn(directory))) return false;
+    return true;
+  }
+
+  async holdsFilesIn(directory: string): Promise<boolean> {
+    let tree = this.trees.files;
+    for (const name of directory.split('/')) {
+      const item = (await this.session.trees.items(tree)).get(name);
+      if (item?.mode !== TREE) return false;
+      tree = item.oid;
+    }
+    return true;
+  }
+
+  /** The recorded mode of a directory that kept anyone out. */
+  privateModeOf(directory: string): number | undefined {
+    const modes = (this.directoryModes ??= new Map(this.info.directoryModes));
+    const nearest =
+      modes.size > 0 ? [...ancestorsOf(directory), directory].findLast((step) => modes.has(step)) : undefined;
+    const mode = nearest === undefined ? undefined : modes.get(nearest);
+    return mode === OPEN_DIRECTORY ? undefined : mode;
+  }
+
   async all(): Promise<{ path: string; entry: Entry }[]> {
     const { changed } = await Checkpoint.empty(this.session).compare(this);
     return changed.flatMap(({ path, after }) => (after ? [{ path, entry: after }] : []));
@@ -106,6 +142,10 @@ export class Checkpoint {
     const changed: Difference[] = [];
     const lost: string[] = [];
     await paced(paths, async (path) => {
+      // Older checkpoints hold such files, and git may track them.
+      if (isInVersionControlData(path)) return;
+      const database = databaseOf(path);
+      if (database !== undefined && !((await this.knows(database)) && (await later.knows(database)))) return;
       const before = await this.entry(path);
       const after = withImpliedPermissions(await later.entry(path), before);
       if (!after && !(await later.knows(path))) lost.push(path);
@@ -131,7 +171,8 @@ export class Checkpoint {
     const permissionEdits: TreeEdit[] = [];
     const blob = textBlobs(this.session);
     for (const [path, entry] of fileEdits) {
-      if (entry?.permissions !== undefined) permissionEdits.push([path, blob(entry.permissions.toString(8))]);
+      if (entry?.permissions !== undefined)
+        permissionEdits.push([path, blob(entry.permissions.toString(8) + (entry.hasAcl ? '+' : ''))]);
       else if (hadPermissions) permissionEdits.push([path, undefined]);
     }
     const leftOutEdits = Array.from(leftOut, ([path, isLeftOut]): TreeEdit => [path, isLeftOut ? blob('') : undefined]);
@@ -157,7 +198,7 @@ export class Checkpoint {
 
   private async withPermissions(path: string, item: TreeItem | undefined): Promise<Entry | undefined> {
     const bits = item && (await this.session.trees.file(this.trees.permissions, path));
-    return item && bits ? { ...item, permissions: await readPermissions(this.session, bits.oid) } : item;
+    return item && bits ? { ...item, ...(await readPermissions(this.session, bits.oid)) } : item;
   }
 
   private writeRoot(): CheckpointId {
@@ -190,10 +231,16 @@ function textBlobs(session: Session): (text: string) => TreeItem {
 }
 
 /** An id stands for its content in every store, and there are only a few of these. */
-const permissionsById = new Map<string, number>();
+const permissionsById = new Map<string, Permissions>();
 
-async function readPermissions(session: Session, oid: string): Promise<number> {
-  const permissions = permissionsById.get(oid) ?? parseInt((await session.objects.read(oid)).toString(), 8);
+type Permissions = Pick<Entry, 'permissions' | 'hasAcl'>;
+
+/** The text is the bits in octal and, as in `ls -l`, a plus for an ACL. */
+async function readPermissions(session: Session, oid: string): Promise<Permissions> {
+  const known = permissionsById.get(oid);
+  if (known) return known;
+  const text = (await session.objects.read(oid)).toString();
+  const permissions = { permissions: parseInt(text, 8), ...(text.endsWith('+') && { hasAcl: true }) };
   permissionsById.set(oid, permissions);
   return permissions;
 }
