@@ -37,13 +37,4 @@ export type Happening =
   | { kind: 'compaction-end' }
   | { kind: 'session-end' };
 
-/** A call of a tool that is not known to be read-only. */
-export interface ToolCall {
-  /** Missing where the agent gives none. Its after event is then matched by the tool's name. */
-  id?: string;
-  tool: string;
-  /** A `file` tool writes only the paths that it names. Any other may write anywhere. */
-  kind: 'file' | 'shell' | 'other';
-  /** A shell's command line. */
-  command?: string;
-}
+

@@ -38,3 +38,8 @@ export function headline(text: string, width = 60): string {
   );
   return line.length > width ? `${line.slice(0, width - 1).join('')}…` : line.join('');
 }
+
+/** The start of a text, with an ellipsis if there was more. It never ends in half a character. */
+export function cutTo(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
+}

@@ -13,6 +13,7 @@ const CONFLICTS: Record<ConflictReason, string> = {
   'in-the-way': 'has another file in its way',
   'other-chat': 'changed while another chat was also at work',
   'maybe-yours': "changed well after the agent's last event, perhaps by your hand",
+  'saved-by-you': "holds lines that you saved during the turn, among the agent's",
   'changed-since': 'has changed again since',
 };
 

@@ -116,7 +116,23 @@ const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Wo
       ? 'No turn has been recorded in this folder.'
       : `There is no turn ${ref} here. The latest is ${latest}.`,
   ],
-  'not-a-turn': ({ ref }) => ['not-found', `${ref} has no prompt to go back to. Use restore for it.`],
+  'no-step': ({ turn, step, steps }) => [
+    'not-found',
+    `There is no step ${turn}.${step}. Turn ${turn} has ${steps === 0 ? 'no steps' : count(steps, 'step')}.`,
+  ],
+  'no-checkpoint': ({ name }) => [
+    'usage',
+    `"${name}" is no turn. Give a number from turnback log, N.S for a step, last, op:N or a checkpoint's name.`,
+  ],
+  'not-a-turn': ({ span }, voice) => [
+    'not-found',
+    `${span.kind === 'operation' ? spanText(span, voice) : [span.id, span.step ?? []].flat().join('.')} has no prompt to go back to. Use restore for it.`,
+  ],
+  'no-file': ({ path, span, isLeftOut }, voice) => [
+    'not-found',
+    `${path} ${isLeftOut ? 'was left out of the checkpoint' : 'was no file'} ${span.kind === 'checkpoint' ? 'at ' : ''}${pointText(span, voice)}.`,
+    [path],
+  ],
   'no-operation': ({ id }, voice) => ['not-found', `There is no ${spanText({ kind: 'operation', id }, voice)} here.`],
   'no-chat': ({ chat }) => ['not-found', `There is no chat "${chat}" in this folder.`],
   'no-repository': ({ folder }) => ['no-repository', `${folder} is in no git repository, so nothing is uncommitted.`],

@@ -44,6 +44,20 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
     }
     case 'outside-folder':
       return ['', `The agent also wrote ${paths}, which this folder's checkpoints do not cover and never restore.`];
+    case 'wiped': {
+      const step = `${note.turn}.${note.step}`;
+      const wayBack = voice === 'terminal' ? ` Bring it back with: turnback revert --turn ${step}` : '';
+      return ['', `Step ${step} ("${headline(note.summary, 40)}") wiped earlier work in ${paths}.${wayBack}`];
+    }
+    case 'merged-steps':
+      return [
+        '',
+        note.why === 'late'
+          ? 'This step was recorded after the agent had gone on, so it may hold later calls too.'
+          : 'This turn has as many steps as one can have, so its last step holds all later calls.',
+      ];
+    case 'your-saves':
+      return ['', `What you saved in ${paths} during the turn is yours. It is not listed, and a revert leaves it.`];
     case 'still-staged':
       return [
         '',

@@ -15,8 +15,8 @@ export function subjectText(subject: Subject, voice: Voice): string {
       return subject.title;
     case 'restore': {
       const { span, keepMine, into } = subject;
-      const point = span.kind === 'checkpoint' ? `checkpoint ${span.id}` : `before ${spanText(span, voice)}`;
-      return `Restore to ${point}${keepMine ? ', keeping your edits' : ''}${into === undefined ? '' : `, into ${into}`}`;
+      
+      return `Restore to ${pointText(span, voice)}${keepMine ? ', keeping your edits' : ''}${into === undefined ? '' : `, into ${into}`}`;
     }
     case 'revert': {
       const { scope, paths, morePaths, hunk } = subject;
@@ -41,7 +41,14 @@ export function scopeText(scope: ScopeName, voice: Voice): string {
   return `${scope.kind === 'since' ? 'everything since ' : ''}${spanText(scope.span, voice)}`;
 }
 
-export function spanText({ kind, id }: SpanName, voice: Voice): string {
+/** The start of a span, or its end if that is what was named. */
+export function pointText(span: SpanName, voice: Voice): string {
+  if (span.kind === 'checkpoint') return `checkpoint ${span.id}`;
+  return `${span.after ? 'after' : 'before'} ${spanText(span, voice)}`;
+}
+
+export function spanText({ kind, id, step }: SpanName, voice: Voice): string {
+  if (step !== undefined) return `step ${id}.${step}`;
   if (kind !== 'operation') return `turn ${id}`;
   return voice === 'terminal' ? `op:${id}` : `operation ${id}`;
 }

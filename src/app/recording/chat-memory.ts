@@ -91,6 +91,10 @@ export function inMainChat(data: DataDirectory, agent: AgentId, given: AgentEven
   switch (given.kind) {
     case 'before-tool':
       return [{ ...source, kind: given.kind, call: given.call, paths: given.paths }, memory];
+    case 'after-tool':
+    case 'tool-failed':
+      // A reply to it would reach the subagent, and count as heard by the chat.
+      return [{ ...source, kind: 'tool-failed', call: given.call }, memory];
     case 'prompt':
     case 'subagent-start':
       return [{ ...source, kind: 'subagent-start' }, memory];

@@ -85,18 +85,32 @@ export class ChatRecorder {
     return (await this.attempt(first, () => resumeTurn(first, this.chat))) !== undefined;
   }
 
-  async announceWrites(): Promise<void> {
+  /** Before a tool runs, in every folder that the chat works in. */
+  async beginCall(given: ToolCall): Promise<void> {
     const [first] = this.stores;
     const turn = this.running();
     if (!first || !turn) return;
+    const { late, delivery } = this;
     // Saving a file that the tool has written by now would pass its new content off as the old.
-    const targets = this.delivery.targets.filter(({ path, stamp }) => !this.late || stampOfTarget(path) === stamp);
-    const files = targets.map((target) => target.path);
-    if (files.length > 0) await this.attempt(first, () => announceWrites(first, this.chat, files));
+    const files = delivery.targets.filter(({ path, stamp }) => !late || stampOfTarget(path) === stamp).map(({ path }) => path);
+    const namesAll = files.length > 0 && files.length === delivery.targets.length;
+    const call = namesAll ? given : { ...given, kind: asUnnamed(given.kind) };
+    const filesIn = new Map([[first.id, files]]);
     for (const file of files.map(realPathOf)) {
       const other = this.otherFolderOf(first, file);
-      if (other) await this.attempt(other, () => this.announceElsewhere(other, turn, file));
+      if (!other) continue;
+      filesIn.set(other.id, [...(filesIn.get(other.id) ?? []), file]);
+      await this.attempt(other, () => this.join(other, turn));
     }
+    await this.inEachFolder((store) => beginCall(store, this.chat, call, filesIn.get(store.id) ?? [], { late }));
+  }
+
+  endCall(call: ToolCall): Promise<void> {
+    return this.inEachFolder((store) => endCall(store, this.chat, call, { late: this.late }));
+  }
+
+  keepReply(reply: string): Promise<void> {
+    return this.inEachFolder((store) => keepReply(store, this.chat, reply));
   }
 
   async end(state: 'finished' | 'interrupted', unseen: boolean): Promise<void> {
@@ -168,14 +182,18 @@ export class ChatRecorder {
     return knownStoreFor(this.data, file);
   }
 
-  private async announceElsewhere(store: Store, turn: Turn, file: string): Promise<void> {
+  /** Starts the chat's turn in one more folder. */
+  private async join(store: Store, turn: Turn): Promise<void> {
     if (!this.stores.some(({ id }) => id === store.id)) this.useStores([...this.stores, store]);
     if (!this.running(store)) {
       const { chat, agent, prompt, promptId, owner, terminal, details } = turn;
       const origin = { chat, agent, prompt, promptId, owner, terminal, details };
       await startTurn(store, origin, this.late ? { beganAt: this.delivery.at } : {});
     }
-    await announceWrites(store, this.chat, [file]);
+    }
+
+  private async inEachFolder(work: (store: Store) => Promise<void>): Promise<void> {
+    for (const store of this.stores) await this.attempt(store, () => work(store));
   }
 
   private async attempt<T>(store: Store, work: () => Promise<T>): Promise<T | undefined> {

@@ -37,7 +37,7 @@ export type HookWarning = { kind: 'failed'; fault: Fault } | { kind: 'slow'; sec
 
 /** The share of an agent's timeout that a hook may use. The rest is for starting and stopping. */
 const USABLE_TIME = 0.6;
-/** Stands in for a prompt while recording is off, so that none reaches the disk. */
+
 const UNRECORDED_PROMPT = '(not recorded)';
 /** The events at which a turn can start. */
 const OPENING: AgentEvent['kind'][] = ['prompt', 'machine-prompt', 'before-tool', 'subagent-start', 'compaction-start'];
@@ -55,7 +55,7 @@ export async function handleEvent(agent: Agent, given: AgentEvent): Promise<Even
     const briefing = event.kind === 'prompt' ? memory.briefing : undefined;
     answer.forModel = [briefing, notice?.text].filter(Boolean).join('\n\n') || undefined;
     const inTurn = event.kind === 'before-tool' && isTurnRunning(event, memory, stores);
-    if (!notice && isHeartbeat(event, inTurn)) {
+    if (!notice && isHeartbeat(event)) {
       for (const store of stores) touchTurn(store, event.chat);
     } else {
       answer.warning = await record(data, agent, event, {
@@ -72,9 +72,15 @@ export async function handleEvent(agent: Agent, given: AgentEvent): Promise<Even
 }
 
 /** Such an event only updates the turn's heartbeat, so it needs no place in the queue. */
-function isHeartbeat(event: AgentEvent, inTurn: boolean): boolean {
-  if (event.kind === 'before-tool') return inTurn && event.paths.length === 0 && event.subagent === undefined;
-  return event.kind === 'activity' || event.kind === 'after-tool' || event.kind === 'tool-failed';
+function isHeartbeat(event: AgentEvent): boolean {
+  return event.kind === 'after-tool' || event.kind === 'tool-failed' ? !event.call : event.kind === 'activity';
+}
+
+/** While recording is off, nothing that the person or the agent wrote reaches the disk. */
+function withoutTexts(event: AgentEvent): AgentEvent {
+  if ('prompt' in event) return { ...event, prompt: UNRECORDED_PROMPT };
+  if ('reply' in event) return { ...event, reply: undefined };
+  return 'call' in event && event.call ? { ...event, call: { ...event.call, command: undefined } } : event;
 }
 
 function isTurnRunning(event: AgentEvent, memory: ChatMemory, [firstStore]: Store[]): boolean {
@@ -118,7 +124,7 @@ async function record(
   const deadline = at + seconds * 1000;
   const ticket = enqueue(data, {
     agent: agent.id,
-    event: 'prompt' in event && !settings.recording ? { ...event, prompt: UNRECORDED_PROMPT } : event,
+    event: settings.recording ? event : withoutTexts(event),
     cwd,
     caller: mayOpenTurn ? identifyCaller(agent.id, data.env) : {},
     at,

@@ -23,7 +23,7 @@ export async function advance(chat: ChatRecorder, event: AgentEvent): Promise<vo
     case 'before-tool':
       if (!chat.running() && isLeftOver(memory, event)) return;
       await goOn(chat, event);
-      return chat.announceWrites();
+      return chat.beginCall(event.call);
     case 'subagent-start':
       if (event.subagent !== memory.subagentEndedEarly && !isLeftOver(memory, event)) return goOn(chat, event);
       delete memory.subagentEndedEarly;
@@ -53,6 +53,7 @@ export async function advance(chat: ChatRecorder, event: AgentEvent): Promise<vo
       return chat.release();
     case 'after-tool':
     case 'tool-failed':
+      return event.call ? chat.endCall(event.call) : chat.touch();
     case 'activity':
       return chat.touch();
   }
@@ -99,6 +100,7 @@ async function onStop(chat: ChatRecorder, event: AgentEvent & { kind: 'stop' }):
     memory.heardUntil = Math.max(memory.heardUntil, turn.toldUntil ?? 0);
     delete memory.briefing;
   }
+  if (event.reply) await chat.keepReply(event.reply);
   memory.background = event.subagents?.filter((id) => !memory.endedSubagents.includes(id));
   memory.subagents = memory.background ?? memory.subagents;
   turn.phase = 'stopped';

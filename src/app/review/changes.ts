@@ -65,8 +65,8 @@ export function updateMarks({
   return changeMarks(Store.at(store), change);
 }
 
-export function recordSave({ store, path }: { store: StoreAddress; path: string }): Promise<void> {
-  return noteSave(Store.at(store), path);
+export function recordSave({ store, save }: { store: StoreAddress; save: EditorSave }): Promise<void> {
+  return noteSave(Store.at(store), save);
 }
 
 function inExplorerOrder(files: FileChange[]): FileChange[] {

@@ -10,7 +10,7 @@ export interface Change extends Difference {
   /** For a rename: how much of the content stayed, in percent. */
   similarity?: number;
   /** Why it may not be this turn's alone. */
-  doubt?: 'other-chat' | 'maybe-yours';
+  doubt?: 'other-chat' | 'maybe-yours' | 'saved-by-you';
 }
 
 /** The differences between the two points of a range. */

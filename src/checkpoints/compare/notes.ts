@@ -24,6 +24,13 @@ export function turnNotes({ id: turn, state, after, startedLate, closedLate, dou
   return notes;
 }
 
+/** Where a scope starts at, ends at or is a step that holds more than its own call. */
+export function mergedNotes(turn: Turn | undefined, scope: ScopeName): Note[] {
+  const number = 'span' in scope ? scope.span.step : undefined;
+  const why = turn?.steps.find((step) => step.number === number)?.merged;
+  return why ? [{ kind: 'merged-steps', why, paths: [] }] : [];
+}
+
 export function elsewhereNotes(turns: Turn[]): Note[] {
   const paths = [...new Set(turns.flatMap((turn) => turn.elsewhere))];
   return paths.length > 0 ? [{ kind: 'outside-folder', paths }] : [];

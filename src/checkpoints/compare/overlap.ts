@@ -50,3 +50,9 @@ export async function separateFromOtherChats(
     notes: paths.length > 0 ? [{ kind: 'overlap', rivals: named, paths }] : [],
   };
 }
+
+/** A stretch of a turn, as a turn of its own. */
+export function partOf(turn: Turn, startedAt: number, endedAt: number | undefined): Turn {
+  const writes = turn.writes.filter(({ at }) => at > startedAt && at < (endedAt ?? Infinity));
+  return { ...turn, startedAt, endedAt, writes };
+}

@@ -12,6 +12,8 @@ export interface Range {
   to: Point;
   /** The turn or manual checkpoint that it starts with. */
   first?: LogEntry;
+  /** Set where the range is just this step. */
+  step?: Step;
   /** The turns whose work lies between the points. */
   turns: Turn[];
   /** Where its own work ended, if `to` lies beyond that. */
@@ -38,10 +40,10 @@ export function resolveScope(history: History, scope: Scope): Range {
   }
 }
 
-export function rangeOf({ name, start, end, entry }: Span): Range {
+export function rangeOf({ name, start, end, entry, step }: Span): Range {
   const turns = entry?.kind === 'turn' ? [entry] : [];
-  const since = turns[0] ? turns[0].endedAt : start.at;
-  return { name: { kind: 'span', span: name }, from: start, to: end, first: entry, turns, since };
+  const since = turns[0] ? (step ?? turns[0]).endedAt : start.at;
+  return { name: { kind: 'span', span: name }, from: start, to: end, first: entry, step, turns, since };
 }
 
 function rangeSince(history: History, { start, entry }: Span, name: ScopeName, last: LogEntry | undefined): Range {

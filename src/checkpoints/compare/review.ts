@@ -51,7 +51,7 @@ export function listChanges(store: Store, scope: Scope): Promise<Changes> {
     });
     return {
       files,
-      notes: [...folderStatus(store).notes, ...comparison.notes],
+      notes: [...folderStatus(store).notes, ...(await wipedNotes(session, comparison.range)), ...comparison.notes],
       live: comparison.present !== undefined,
     };
   });

@@ -23,11 +23,11 @@ export async function compareRange(
   range: Range,
   exact?: boolean,
 ): Promise<Comparison> {
-  const { name, from, to, first, turns } = range;
+  const { name, from, to, first, step, turns } = range;
   if (from.kind !== 'recorded') return compareUncommitted(session, range);
   const isOneSpan = name.kind === 'span';
   const start = await Checkpoint.load(session, from.checkpoint);
-  const before = isOneSpan ? start : await withSavedFiles(session, start, turns);
+  const before = isOneSpan ? start : await withSavedFiles(session, start, turns, from.at);
   const { checkpoint: after, followed } = await stateAt(session, history, to, before, turns);
   const { changed } = await before.compare(after);
   // An operation is shown just as it was done.
@@ -36,14 +36,16 @@ export async function compareRange(
   const turn = first?.kind === 'turn' ? first : undefined;
   const only = isOneSpan ? turn : undefined;
   const own = only
-    ? await separateFromOtherChats(session, history, only, after, changed)
+    ? await ownWork(session, history, { turn: only, step, since: from.at }, { before, after }, changed)
     : { changes: changed, notes: [] };
+  const reachesEnd = !step || step === turn?.steps.at(-1);
   const moved = await correctForMoves(session, { before, after }, own.changes, { exact, scope: name });
   return {
     range,
-    changes: only ? withDoubts(only, moved.changes) : moved.changes,
+    changes: only && reachesEnd ? withDoubts(only, moved.changes) : moved.changes,
     notes: [
-      ...(turn ? turnNotes(turn) : []).filter((note) => isOneSpan || note.kind === 'late'),
+      ...(turn ? turnNotes(turn) : []).filter((note) => (isOneSpan && reachesEnd) || note.kind === 'late'),
+      ...mergedNotes(turn, name),
       ...moved.notes,
       ...(isOneSpan ? own.notes : branchNotes(before, after)),
       ...leftOutNotes(session, [before, after]),
@@ -52,6 +54,27 @@ export async function compareRange(
     outside: new Set(turns.flatMap((each) => outsideOf(each, followed))),
     present: to.kind === 'disk' && !session.store.isRemoved ? after : undefined,
   };
+}
+
+/** The changes of a turn from some time on, or of one step, less those of other chats and of the person. */
+async function ownWork(
+  session: Session,
+  history: History,
+  { turn, step, since }: { turn: Turn; step?: Step; since: number },
+  sides: { before: Checkpoint; after: Checkpoint },
+  changes: Change[],
+): Promise<{ changes: Change[]; notes: Note[] }> {
+  if (step?.by === 'person') return { changes, notes: [] };
+  const part = partOf(turn, step?.since ?? since, (step ?? turn).endedAt);
+  const own = await separateFromOtherChats(session, history, part, sides.after, changes);
+  const touched = new Set(changes.map(({ path }) => path));
+  const saves = step
+    ? turn.saves.filter(({ at, isStep, path }) => !isStep && at > step.since && at < step.endedAt && touched.has(path))
+    : turn.saves.filter(({ at }) => since === turn.startedAt || at > since);
+  const read = new Set(turn.saves.map(({ path }) => path));
+  const unread = turn.savedByPerson.filter((path) => !read.has(path));
+  const agents = await withoutSaves(session, sides, own.changes, saves, unread);
+  return { changes: agents.changes, notes: [...own.notes, ...agents.notes] };
 }
 
 /** For the disk of a folder that is gone, its last checkpoint stands in. */
@@ -88,15 +111,18 @@ function withDoubts(turn: Turn, changes: Change[]): Change[] {
 }
 
 /** A left-out file that a later turn's file tool wrote goes back to what that tool first found. */
-async function withSavedFiles(session: Session, base: Checkpoint, turns: Turn[]): Promise<Checkpoint> {
+async function withSavedFiles(session: Session, base: Checkpoint, turns: Turn[], at: number): Promise<Checkpoint> {
   const saved = new Map<string, Entry | undefined>();
   const seen = new Set<string>();
   for (const turn of turns) {
     const firsts = turn.outside.filter((path) => !seen.has(path));
     for (const { path } of turn.writes) seen.add(path);
     const before = firsts.length > 0 ? await Checkpoint.load(session, turn.before) : base;
-    for (const path of firsts)
-      if (!(await base.entry(path)) && (await before.knows(path))) saved.set(path, await before.entry(path));
+    for (const path of firsts) {
+      // Inside a turn, a file that is known to be absent has been deleted by then.
+      const isSettled = turn.startedAt < at ? await base.knows(path) : await base.entry(path);
+      if (!isSettled && (await before.knows(path))) saved.set(path, await before.entry(path));
+    }
   }
   return base.amend(saved);
 }

@@ -56,6 +56,9 @@ export class History {
 
   span(ref: SpanRef): Span {
     if (typeof ref === 'number' || ref === 'last') return spanOf(this.entry(ref));
+    if (typeof ref === 'object') return 'after' in ref ? spanAfter(this.span(ref.after)) : this.named(ref.checkpoint);
+    if (ref === 'last-turn') return spanOf(this.turns.at(-1) ?? this.entry('last'));
+    if (!ref.startsWith('op:')) return this.stepSpan(ref);
     const id = Number(ref.slice('op:'.length));
     const operation = this.findOperation(id);
     if (!operation) throw new Failure({ kind: 'no-operation', id });
@@ -68,10 +71,10 @@ export class History {
     return entry;
   }
 
-  /** Refuses a manual checkpoint and an operation, which have no prompt. */
+  /** Refuses a step, a manual checkpoint and an operation, which have no prompt. */
   turn(ref: SpanRef): Turn {
-    const { entry } = this.span(ref);
-    if (entry?.kind !== 'turn') throw new Failure({ kind: 'not-a-turn', ref });
+    const { name, entry } = this.span(ref);
+    if (entry?.kind !== 'turn' || name.step !== undefined) throw new Failure({ kind: 'not-a-turn', span: name });
     return entry;
   }
 
@@ -100,6 +103,21 @@ export class History {
       if (line.type !== 'mark' && line.type !== 'unmark') state.changedAt = state.lastAt;
     }
     return new History(state);
+  }
+
+  private stepSpan(ref: string): Span {
+    const [id = 0, number = 0] = ref.split('.').map(Number);
+    const entry = this.entry(id);
+    const steps = entry.kind === 'turn' ? entry.steps : [];
+    const step = steps.find((candidate) => candidate.number === number);
+    if (entry.kind === 'turn' && step) return spanOfStep(entry, step);
+    throw new Failure({ kind: 'no-step', turn: id, step: number, steps: steps.length });
+  }
+
+  private named(name: string): Span {
+    const entry = this.entries.findLast((candidate) => candidate.kind === 'checkpoint' && candidate.name === name);
+    if (!entry) throw new Failure({ kind: 'no-checkpoint', name });
+    return spanOf(entry);
   }
 
   private findOperation(id: number | undefined): Operation | undefined {

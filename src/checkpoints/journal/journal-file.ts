@@ -23,6 +23,16 @@ export function readLines(file: string, from: number, mostBytes = Infinity): Lin
   }
 }
 
+/** The lines that are later than a time, at a cost that does not grow with those before them. */
+export function linesAfter(file: string, time: number): JournalLine[] {
+  const size = sizeOf(file);
+  for (let bytes = 2 ** 16; ; bytes *= 8) {
+    // The line that this cuts in two does not parse.
+    const { lines } = readLines(file, Math.max(0, size - bytes));
+    if (bytes >= size || (lines[0] && lines[0].at <= time)) return lines.filter(({ at }) => at > time);
+  }
+}
+
 function parseLine(text: string): JournalLine[] {
   try {
     const line: unknown = JSON.parse(text || 'null');

@@ -39,9 +39,9 @@ export async function loadHistory(store: Store): Promise<History> {
 }
 
 /** What a hook needs, at a cost that does not grow with the history. */
-export function readRecent(store: Store): { running: Turn[]; operations: Operation[] } {
-  const { running, operations } = replayRecent(store).history;
-  return { running, operations };
+export function readRecent(store: Store): { running: Turn[]; operations: Operation[]; lastAt: number } {
+  const { running, operations, state } = replayRecent(store).history;
+  return { running, operations, lastAt: state.lastAt };
 }
 
 /** Every checkpoint that a record keeps alive. A record of an unknown type may add ids of other things. */
@@ -52,7 +52,10 @@ export function checkpointsKept(store: Store): CheckpointId[] {
 
 /** The journal, for the holder of the store's lock. */
 export class Journal {
-  /** The running turns, and the last few entries and operations. It has no marks or branches. */
+  /**
+   * The running turns, and the last few entries and operations. Its size does not grow with the history or with a
+   * turn, so it lacks marks, branches, replies, writes, saves, and all but each turn's last step.
+   */
   recent: History;
   private offset: number;
   private readonly file: string;
@@ -78,6 +81,17 @@ export class Journal {
     this.offset = size + Buffer.byteLength(text);
     this.recent = this.recent.followedBy([line]);
     this.saveRecent();
+  }
+
+  /** `recent`, with the writes and saves that came after a time. */
+  recentInDetail(time: number): History {
+    const entries = this.recent.turns.map(withoutDetail);
+    const lines = linesAfter(this.file, time).filter(({ type }) => type === 'write' || type === 'save');
+    const { turns } = new History({ ...this.recent.state, entries }).followedBy(lines);
+    return new History({
+      ...this.recent.state,
+      entries: entries.map((turn, i) => ({ ...turn, writes: turns[i]?.writes ?? [], saves: turns[i]?.saves ?? [] })),
+    });
   }
 
   /** Deletes these entries and operations, with all that belongs to them. Their numbers are never used again. */
@@ -142,9 +156,13 @@ function trimmed({ state, turns }: History): Recent['state'] {
   return {
     ...{ nextTurn, nextOperation, isMigrated, lastAt, changedAt },
     ...{ branches: [], archived: [], done: [], undone: [] },
-    entries: kept.map((turn) => (turn.state === 'running' ? turn : { ...turn, prompt: turn.prompt.slice(0, 200) })),
+    entries: kept.map(withoutDetail).map((turn) => (turn.state === 'running' ? turn : { ...turn, prompt: turn.prompt.slice(0, 200) })),
     operations: state.operations.slice(-RECENT_ROWS),
   };
+}
+
+function withoutDetail(turn: Turn): Turn {
+  return { ...turn, writes: [], saves: [], steps: turn.steps.slice(-1), reply: undefined };
 }
 
 function replayRecent(store: Store): { history: History; offset: number } {

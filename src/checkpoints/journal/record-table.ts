@@ -115,7 +115,37 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
   },
   save: {
     ...OF_A_TURN,
-    apply: (history, { turn: id, path }) => history.changeTurn(id, (turn) => turn.savedByPerson.push(path)),
+    apply: (history, { turn: id, path, change }) =>
+      history.changeTurn(id, (turn) => {
+        if (!turn.savedByPerson.includes(path)) turn.savedByPerson.push(path);
+        if (change) turn.saves.push({ path, ...change });
+      }),
+    keeps: ({ change }) => [change?.before, change?.after],
+  },
+  step: {
+    ...OF_A_TURN,
+    apply(history, { turn: id, at, step, whole }) {
+      requireText(step.summary, step.before, step.after);
+      history.changeTurn(id, (turn) => {
+        if (turn.steps.at(-1)?.number === step.number) turn.steps.pop();
+        turn.steps.push({ ...step, endedAt: at });
+        reach(turn, step.after, whole && at);
+      });
+    },
+    keeps: ({ step }) => [step.before, step.after],
+  },
+  reach: {
+    ...OF_A_TURN,
+    apply: (history, { turn: id, at, checkpoint, whole }) =>
+      history.changeTurn(id, (turn) => reach(turn, checkpoint, whole && at)),
+    keeps: ({ checkpoint }) => [checkpoint],
+  },
+  reply: {
+    ...OF_A_TURN,
+    apply(history, { turn: id, text }) {
+      requireText(text);
+      history.changeTurn(id, (turn) => (turn.reply = text));
+    },
   },
   branch: {
     ...OF_A_TURN,
@@ -185,11 +215,18 @@ function newTurn({ turn: id, origin, before, late, at, key = at }: JournalLine<'
     outside: [],
     elsewhere: [],
     savedByPerson: [],
+ saves: [],
+ steps: [],
     pictures: {},
     startedLate: late === true,
     closedLate: false,
     doubtful: [],
   };
+}
+
+function reach(turn: Turn, checkpoint: CheckpointId, checkedAt: number | false | undefined): void {
+  turn.reached = checkpoint;
+  if (checkedAt) turn.checkedAt = checkedAt;
 }
 
 function requireText(...fields: unknown[]): void {

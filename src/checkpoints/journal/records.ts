@@ -13,7 +13,13 @@ export type JournalRecord =
   | { type: 'archive'; chat: string; archived: boolean }
   | { type: 'mark'; turn: number; marks: Omit<Mark, 'turn'>[] }
   | { type: 'unmark'; turn: number; keys: string[] }
-  | { type: 'save'; turn: number; path: string }
+  /** `change` is missing where the file's earlier content was not at hand. */
+  | { type: 'save'; turn: number; path: string; change?: Omit<Save, 'path'> }
+  /** It replaces the turn's last step if it has that one's number. `whole`: all of the folder was checked. */
+  | { type: 'step'; turn: number; step: Omit<Step, 'endedAt'>; whole?: boolean }
+  /** The folder differs from the last step's end, though in no file of this chat's: by a commit, for one. */
+  | { type: 'reach'; turn: number; checkpoint: CheckpointId; whole?: boolean }
+  | { type: 'reply'; turn: number; text: string }
   /** `madeAt` is given for one that a migration brought in, whose line is later than that. */
   | ({ type: 'branch'; madeAt?: number } & Omit<BranchEvent, 'at'>)
   | { type: 'preview'; turn: number; side: Side; file: string }

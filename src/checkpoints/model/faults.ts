@@ -29,8 +29,11 @@ declare module '../../system/faults' {
     'over-limit': { limit: 'new-files' | 'listing'; listingSeconds: number; pauseMinutes: number };
     paused: { cause: Fault };
 
-    'no-turn': { ref: SpanRef; latest?: number };
-    'not-a-turn': { ref: SpanRef };
+    'no-turn': { ref: number | 'last'; latest?: number };
+    'no-step': { turn: number; step: number; steps: number };
+    'no-checkpoint': { name: string };
+    'not-a-turn': { span: SpanName };
+    'no-file': { path: string; span: SpanName; isLeftOut: boolean };
     'no-operation': { id: number };
     'no-chat': { chat: string };
     'no-repository': { folder: string };

@@ -44,6 +44,16 @@ export interface Turn extends TurnOrigin {
   elsewhere: string[];
   /** Files that the person saved in the editor while it ran. */
   savedByPerson: string[];
+  /** What those saves changed, in order. */
+  saves: Save[];
+  /** Empty, or a chain from `before` to `after`. */
+  steps: Step[];
+  /** The latest state that was recorded while it ran. The next step starts from it. */
+  reached?: CheckpointId;
+  /** When the whole folder was last recorded in it. */
+  checkedAt?: number;
+  /** The agent's last message. */
+  reply?: string;
   /** The names of its preview pictures in the store. */
   pictures: Partial<Record<Side, string>>;
   /** The before checkpoint was finished after the agent had begun. */
@@ -54,6 +64,47 @@ export interface Turn extends TurnOrigin {
   doubtful: string[];
   /** Why it has no `after`; or, where it has one, why its files could not be counted. */
   failure?: Fault;
+}
+
+/** A call of a tool that is not known to be read-only. */
+export interface ToolCall {
+  /** Missing where the agent gives none. Its after event is then matched by the tool's name. */
+  id?: string;
+  tool: string;
+  /** A `file` tool writes only the paths that it names. Any other may write anywhere. */
+  kind: 'file' | 'shell' | 'other';
+  /** A shell's command line. */
+  command?: string;
+}
+
+/** What one tool call changed, or a save in the editor, or something that no call owns. */
+export interface Step {
+  /** From 1 in each turn. */
+  number: number;
+  by: ToolCall['kind'] | 'person' | 'nobody';
+  tool?: string;
+  /** The command, or else the paths. */
+  summary: string;
+  files: number;
+  before: CheckpointId;
+  after: CheckpointId;
+  /** Its changes were made between these times. */
+  since: number;
+  endedAt: number;
+  /** It may hold later calls too: its hook ran out of time, or the turn has as many steps as one can have. */
+  merged?: 'late' | 'limit';
+  /** It put some file back as it was before the turn. */
+  putsBack?: boolean;
+}
+
+/** One file's change by a save in the editor. The checkpoints differ in that file alone. */
+export interface Save {
+  path: string;
+  at: number;
+  before: CheckpointId;
+  after: CheckpointId;
+  /** False if a call's step had taken the change in before the save was reported. */
+  isStep: boolean;
 }
 
 /** The chat and the agent of what a person records by hand. */

@@ -19,6 +19,7 @@ export type ConflictReason =
   | 'in-the-way'
   | 'other-chat'
   | 'maybe-yours'
+  | 'saved-by-you'
   | 'changed-since';
 
 export interface PlannedFile {

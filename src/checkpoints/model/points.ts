@@ -9,21 +9,36 @@ export interface RecordedPoint {
   at: number;
 }
 
-/** How a person names a span. A number is a turn or a manual checkpoint. */
-export type SpanRef = number | 'last' | `op:${number}`;
+/**
+ * How a person names a span. A number is a turn or a manual checkpoint, and `N.S` is a step. `last-turn` passes over
+ * manual checkpoints. `after` is the moment at which another span ended.
+ */
+export type SpanRef =
+  | number
+  | 'last'
+  | 'last-turn'
+  | `op:${number}`
+  | `${number}.${number}`
+  | { checkpoint: string }
+  | { after: SpanRef };
 
 export interface SpanName {
   kind: 'turn' | 'checkpoint' | 'operation';
   id: number;
+  /** One step of the turn. */
+  step?: number;
+  /** Only the moment of its end. */
+  after?: boolean;
 }
 
-/** A turn, a manual checkpoint or an operation. A turn with no checkpoint of its end reaches to the disk. */
+/** A turn, a step, a manual checkpoint or an operation. A turn with no checkpoint of its end reaches to the disk. */
 export interface Span {
   name: SpanName;
   start: RecordedPoint;
   end: Point;
   /** Missing for an operation. */
   entry?: LogEntry;
+  step?: Step;
 }
 
 /** `exact` switches off the correction for checkout moves. */
@@ -53,13 +68,35 @@ export function spanOf(entry: LogEntry): Span {
   };
 }
 
+export function spanOfStep(turn: Turn, step: Step): Span {
+  return {
+    name: { kind: 'turn', id: turn.id, step: step.number },
+    start: recordedAt(step.before, turn.steps[step.number - 2]?.endedAt ?? turn.startedAt),
+    end: recordedAt(step.after, step.endedAt),
+    entry: turn,
+    step,
+  };
+}
+
+export function stepRef(turn: number, step: number): `${number}.${number}` {
+  return `${turn}.${step}`;
+}
+
+/** The moment at which a span ended, or as near to that as was recorded. */
+export function spanAfter(span: Span): Span {
+  const point = lastRecordedIn(span);
+  return { name: { ...span.name, after: true }, start: point, end: point, entry: span.entry };
+}
+
 export function spanOfOperation({ id, before, after, at }: Operation): Span {
   return { name: { kind: 'operation', id }, start: recordedAt(before, at), end: recordedAt(after, at) };
 }
 
-/** Its end, or its start if the end has no checkpoint. */
-export function lastRecordedIn({ start, end }: Span): RecordedPoint {
-  return end.kind === 'recorded' ? end : start;
+/** Its end. If that has no checkpoint, its last step's end, or its start. */
+export function lastRecordedIn({ start, end, entry }: Span): RecordedPoint {
+  if (end.kind === 'recorded') return end;
+  const step = entry?.kind === 'turn' ? entry.steps.at(-1) : undefined;
+  return step ? recordedAt(step.after, step.endedAt) : start;
 }
 
 export function timeOf(entry: LogEntry): number {

@@ -28,7 +28,7 @@ export async function markOtherAuthors(
   chat?: string,
 ): Promise<void> {
   const turns = history.turns.filter((turn) => (turn.endedAt ?? Infinity) >= since);
-  const moments = momentsOf(history, turns).filter((moment) => moment.at >= since);
+  const moments = momentsOf(history, turns, since).filter((moment) => moment.at >= since);
   const byPath = new Map(edits.map((edit) => [edit.path, edit]));
   const runningAt = sweepOver(turns);
   const mark = (edit: PlannedEdit | undefined, running: Author[]): void => {
@@ -38,6 +38,7 @@ export async function markOtherAuthors(
     if (writers.length === 0) edit.changedBy = 'person';
     else if (chat !== undefined && writers.some(({ turn }) => turn.chat !== chat)) edit.changedBy ??= 'other-chat';
   };
+  for (const { path } of turns.flatMap((turn) => savesSince(turn, since))) mark(byPath.get(path), []);
   try {
     let last: Checkpoint | undefined;
     let running = runningAt(since);
@@ -57,6 +58,10 @@ export async function markOtherAuthors(
   }
 }
 
+function savesSince({ startedAt, saves, savedByPerson }: Turn, since: number): { path: string }[] {
+  return startedAt >= since ? savedByPerson.map((path) => ({ path })) : saves.filter(({ at }) => at > since);
+}
+
 /** Says which turns ran at a time, in one pass over them. The times must not go back from call to call. */
 function sweepOver(turns: Turn[]): (at: number) => Author[] {
   const waiting = [...turns].sort((a, b) => b.startedAt - a.startedAt);
@@ -69,10 +74,12 @@ function sweepOver(turns: Turn[]): (at: number) => Author[] {
   };
 }
 
-function momentsOf(history: History, turns: Turn[]): Moment[] {
+function momentsOf(history: History, turns: Turn[], since: number): Moment[] {
   const moments: Moment[] = [];
-  for (const { startedAt, before, endedAt, after } of turns) {
+  for (const { startedAt, before, endedAt, after, steps } of turns) {
     moments.push({ at: startedAt, checkpoint: before });
+    const step = steps.find((candidate) => candidate.endedAt === since);
+    if (step) moments.push({ at: since, checkpoint: step.after });
     if (endedAt !== undefined && after) moments.push({ at: endedAt, checkpoint: after });
   }
   for (const entry of history.entries)

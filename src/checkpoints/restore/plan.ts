@@ -107,7 +107,8 @@ async function restoreKeepingMine(
   if (!first) throw new Failure({ kind: 'keep-mine-without-chat', span: name });
   const notes = new Map<string, Note>();
   for (const turn of history.turns.filter(({ chat, id }) => chat === first.chat && id >= first.id).reverse()) {
-    const comparison = await compareRange(draft.session, history, rangeOf(spanOf(turn)), exact);
+    const span = turn === first ? { ...spanOf(turn), start } : spanOf(turn);
+    const comparison = await compareRange(draft.session, history, rangeOf(span), exact);
     await paced(await pairRenames(draft.session, comparison.changes), (change) => mergeBack(draft, change));
     for (const note of comparison.notes) notes.set(JSON.stringify(note), note);
   }

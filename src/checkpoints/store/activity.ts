@@ -1,4 +1,4 @@
-// Heartbeats of running turns, and holds. They come too often for the journal, and nothing needs them afterwards.
+// Heartbeats and open calls of running turns, and holds. They come too often for the journal, and nothing needs them afterwards.
 import { digest, namesIn, readRecord, remove, replaceFile } from '../../system/files';
 import { isAlive, type ProcessIdentity } from '../../system/processes';
 import { readText } from '../../system/text';
@@ -15,6 +15,17 @@ export interface Hold {
   seconds?: number;
 }
 
+/** A call whose after event has not come. It may be running still, or have ended without one. */
+export interface OpenCall extends ToolCall {
+  /** What a file tool names in this folder. */
+  paths: string[];
+  at: number;
+  /** How many calls have begun since. */
+  overtaken: number;
+  /** A file tool's change has become a step. */
+  isRecorded?: boolean;
+}
+
 const HOLD_SECONDS = 600;
 /** How long an agent's turn may stay silent when there is no process to look for. */
 const UNWATCHED_TURN_MS = 12 * 3600_000;
@@ -27,8 +38,23 @@ export function lastTouched(store: Store, chat: string): number {
   return Number(readText(store.file(STORE_FILES.activity, digest(chat)))) || 0;
 }
 
-export function clearTouches(store: Store, chat: string): void {
+/** Oldest first. Undefined if the turn has had no tool event. */
+export function openCallsOf(store: Store, { chat, key }: Turn): OpenCall[] | undefined {
+  const found = readRecord<{ turnKey: number; calls: OpenCall[] }>(callsFile(store, chat), 'turnKey', 'calls');
+  return found?.turnKey === key ? found.calls : undefined;
+}
+
+export function writeOpenCalls(store: Store, { chat, key }: Turn, calls: OpenCall[]): void {
+  replaceFile(callsFile(store, chat), JSON.stringify({ turnKey: key, calls }));
+}
+
+export function clearActivity(store: Store, chat: string): void {
   remove(store.file(STORE_FILES.activity, digest(chat)));
+  remove(callsFile(store, chat));
+}
+
+function callsFile(store: Store, chat: string): string {
+  return store.file(STORE_FILES.activity, `${digest(chat)}.calls`);
 }
 
 /** Whether the agent of a running turn is gone. */

@@ -9,6 +9,7 @@ import type { Store } from './store';
 
 export const DEFAULT_SETTINGS = {
   recording: true,
+  steps: true,
   maxFileMiB: 50,
   maxNewFiles: 50_000,
   maxNewMB: 500,
@@ -93,7 +94,7 @@ function problemWith(name: string, value: unknown): BadSetting | undefined {
 
 /** What the setting must be, if this value is not that. */
 export function unmetExpectation(name: SettingName, value: unknown): Expectation | undefined {
-  if (name === 'recording') return typeof value === 'boolean' ? undefined : 'boolean';
+  if (typeof DEFAULT_SETTINGS[name] === 'boolean') return typeof value === 'boolean' ? undefined : 'boolean';
   if (name === 'previewUrl')
     return typeof value === 'string' && /^(https?:\/\/\S+)?$/.test(value) ? undefined : 'address';
   const number = typeof value === 'number' && Number.isFinite(value) ? value : NaN;

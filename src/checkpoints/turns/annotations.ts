@@ -21,13 +21,6 @@ export async function changeMarks(store: Store, { add, remove }: { add: Mark[]; 
   });
 }
 
-/** Notes that the person saved a file in the editor, with each turn that is running. */
-export async function noteSave(store: Store, path: string): Promise<void> {
-  await annotate(store, ({ running }) =>
-    running.filter((turn) => !turn.savedByPerson.includes(path)).map(({ id }) => ({ type: 'save', turn: id, path })),
-  );
-}
-
 export async function addBranch(store: Store, branch: Omit<BranchEvent, 'at'>): Promise<void> {
   await withWriter(store, ({ journal }) => journal.append({ type: 'branch', ...branch }));
 }

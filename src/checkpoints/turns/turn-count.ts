@@ -24,7 +24,8 @@ export async function countTurn(
   try {
     const before = await Checkpoint.load(session, turn.before);
     const { changed } = await before.compare(after);
-    const { changes } = await separateFromOtherChats(session, history, turn, after, changed);
+    const own = await separateFromOtherChats(session, history, turn, after, changed);
+    const { changes } = await withoutSaves(session, { before, after }, own.changes, turn.saves);
     return {
       ...ending,
       files: (await pairRenames(session, changes)).length,

@@ -8,7 +8,7 @@ import { takeSnapshot, type Snapshot } from '../record/snapshot';
 import { Checkpoint } from '../session/checkpoint';
 import type { Writer } from '../session/session';
 import { clearFailure, recordFailure, requireFolder, requireRecording, requireUnpaused } from '../session/status';
-import { clearTouches, isAbandoned } from '../store/activity';
+import { clearActivity, isAbandoned } from '../store/activity';
 import { followMove } from '../store/find-store';
 import type { Store } from '../store/store';
 import { countTurn } from './turn-count';
@@ -98,12 +98,14 @@ export async function warmStore(store: Store): Promise<void> {
 }
 
 /** Takes one snapshot, as the after checkpoint of all these turns. If that fails, they are closed without one. */
-async function closeTurns(writer: Writer, turns: Turn[], options: EndOptions): Promise<Snapshot> {
+async function closeTurns(writer: Writer, running: Turn[], options: EndOptions): Promise<Snapshot> {
   const { store, journal } = writer;
+  const history = running[0] ? journal.recentInDetail(running[0].startedAt) : journal.recent;
+  const turns = running.map(({ id }) => history.turn(id));
   const { state = 'finished', late = false } = options;
   const close = (turn: Turn, ending: TurnEnding): void => {
     journal.append({ type: 'end', turn: turn.id, ending });
-    clearTouches(store, turn.chat);
+    clearActivity(store, turn.chat);
   };
   let snapshot;
   try {
@@ -122,9 +124,25 @@ async function closeTurns(writer: Writer, turns: Turn[], options: EndOptions): P
       });
     throw error;
   }
-  for (const turn of turns) close(turn, { state, ...(await countTurn(writer, journal.recent, turn, snapshot, late)) });
+  for (const turn of turns) {
+    await addLastSteps(writer, turn, snapshot.checkpoint);
+    close(turn, { state, ...(await countTurn(writer, history, turn, snapshot, late)) });
+  }
   clearFailure(store);
   return snapshot;
+}
+
+/** Leads the turn's steps to its after checkpoint. A failure costs those steps, and never the turn's end. */
+async function addLastSteps(writer: Writer, turn: Turn, after: Checkpoint): Promise<void> {
+  const open = writer.settings.steps ? openCallsOf(writer.store, turn) : undefined;
+  if (!open && turn.steps.length === 0) return;
+  const chain = new StepChain(writer, turn.id);
+  try {
+    await recordCalls(chain, open ?? [], () => Promise.resolve(after));
+    await chain.checkFolder(after);
+  } catch (error) {
+    if (error instanceof DamagedObject) markDamaged(writer.store, error.how);
+  }
 }
 
 async function snapshotAfter(writer: Writer, turns: Turn[]): Promise<Snapshot> {
@@ -137,7 +155,7 @@ async function snapshotAfter(writer: Writer, turns: Turn[]): Promise<Snapshot> {
   requireUnpaused(writer.store);
   const loaded = await Promise.allSettled(turns.map((turn) => Checkpoint.load(writer, turn.before)));
   const follow = loaded.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
-  const paths = turns.flatMap((turn) => turn.writes.map((write) => write.path));
+  const paths = [...new Set(turns.flatMap((turn) => turn.writes.map((write) => write.path)))];
   try {
     return await takeSnapshot(writer, { follow, paths, strict: true });
   } catch (error) {

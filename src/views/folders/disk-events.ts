@@ -15,17 +15,14 @@ export class DiskEvents extends DisposableOwner {
   private readonly changed = this.own(new vscode.EventEmitter<DiskEvent>());
   readonly onDidChange = this.changed.event;
 
-  constructor(
-    private readonly folders: Folders,
-    private readonly log: vscode.LogOutputChannel,
-  ) {
+  constructor(private readonly folders: Folders) {
     super();
     const watcher = this.own(vscode.workspace.createFileSystemWatcher('**'));
     for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) {
       this.own(event((uri) => this.fileChanged(uri)));
     }
-    this.own(vscode.workspace.onDidSaveTextDocument(({ uri }) => this.saved(uri)));
-    this.own(vscode.workspace.onDidSaveNotebookDocument(({ uri }) => this.saved(uri)));
+    this.own(vscode.workspace.onDidSaveTextDocument(({ uri }) => this.fileChanged(uri)));
+    this.own(vscode.workspace.onDidSaveNotebookDocument(({ uri }) => this.fileChanged(uri)));
     // Watchers miss excluded folders, and whatever happened before they were ready.
     let wasFocused = vscode.window.state.focused;
     this.own(
@@ -50,14 +47,4 @@ export class DiskEvents extends DisposableOwner {
     }
   }
 
-  private saved(uri: vscode.Uri): void {
-    const found = this.folders.locate(uri);
-    if (!found) return;
-    this.fileChanged(uri);
-    const { folder, path } = found;
-    if (folder.history.running.some((turn) => !turn.savedByPerson.includes(path)))
-      inWorker('recordSave', { store: folder.address, path }).catch((error: unknown) =>
-        this.log.warn('A save was not noted.', error),
-      );
   }
-}
