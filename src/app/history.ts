@@ -21,7 +21,28 @@ import { isAtOrUnder } from '../system/paths';
 
 /** The fields that `log` and an export give every entry. A manual checkpoint is listed as a turn that changed nothing. */
 export type ListedEntry = Pick<LogEntry, 'kind'> &
-  Pick<Turn, 'id' | 'chat' | 'agent' | 'prompt' | 'state' | 'files' | 'checkoutMoved' | 'startedAt' | 'endedAt'>;
+  Pick<Turn, 'id' | 'chat' | 'agent' | 'prompt' | 'state' | 'files' | 'checkoutMoved' | 'startedAt' | 'endedAt'> & { steps: number };
+
+/** The fields that `show` and an export give every step. */
+export type ListedStep = Pick<Step, 'by' | 'summary' | 'files' | 'endedAt'> & {
+  id: string;
+  /** Null where no tool call owns it. */
+  tool: string | null;
+  merged: boolean;
+};
+
+export function listedSteps(entry: LogEntry | undefined): ListedStep[] {
+  if (entry?.kind !== 'turn') return [];
+  return entry.steps.map(({ number, by, tool = null, summary, files, endedAt, merged }) => ({
+    id: stepRef(entry.id, number),
+    by,
+    tool,
+    summary,
+    files,
+    endedAt,
+    merged: merged !== undefined,
+  }));
+}
 
 export function asListed(entry: LogEntry): ListedEntry {
   const { id, kind, chat } = entry;
@@ -35,13 +56,14 @@ export function asListed(entry: LogEntry): ListedEntry {
       prompt,
       state: 'finished',
       files: 0,
+ steps: 0,
       checkoutMoved: false,
       startedAt: at,
       endedAt: at,
     };
   }
   const { agent, prompt, state, files, checkoutMoved, startedAt, endedAt } = entry;
-  return { id, kind, chat, agent, prompt, state, files, checkoutMoved, startedAt, endedAt };
+  return { id, kind, chat, agent, prompt, state, files, steps: entry.steps.length, checkoutMoved, startedAt, endedAt };
 }
 
 /** Completes an operation whose process has died, so that the history does not show half of it. */

@@ -17,7 +17,7 @@ export function printable(text: string): string {
   });
 }
 
-/** Pads each column but the last to its widest cell. */
+/** Pads each column but the last to its widest cell. One that is empty in every row takes no room. */
 export function columns(rows: string[][]): string[] {
   const widthOf = (cell: string): number => stripVTControlCharacters(cell).length;
   const widths = rows.reduce<number[]>(
@@ -26,7 +26,7 @@ export function columns(rows: string[][]): string[] {
   );
   const pad = (cell: string, i: number): string =>
     cell + ' '.repeat(Math.max(0, Math.min(widths[i] ?? 0, 60) - widthOf(cell)));
-  return rows.map((row) => row.map(pad).join('  ').trimEnd());
+  return rows.map((row) => row.map(pad).filter((_, i) => widths[i] !== 0).join('  ').trimEnd());
 }
 
 export function bytesText(bytes: number): string {
@@ -48,4 +48,9 @@ export function progressLine(label: string): { report: (done: number, total: num
       if (shown) process.stderr.write('\r\x1b[K');
     },
   };
+}
+
+/** In local time, to the minute. */
+export function timeText(at: number): string {
+  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
 }

@@ -24,8 +24,10 @@ import { redoVerb, undoVerb } from './verbs/undo';
 /** In the order of the help. */
 export const VERBS: Verb[] = [
   logVerb,
-  changesVerb,
-  diffVerb,
+ showVerb,
+ changesVerb,
+ diffVerb,
+ catVerb,
   revertVerb,
   restoreVerb,
   undoVerb,

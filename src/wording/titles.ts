@@ -41,6 +41,11 @@ export function scopeText(scope: ScopeName, voice: Voice): string {
   return `${scope.kind === 'since' ? 'everything since ' : ''}${spanText(scope.span, voice)}`;
 }
 
+/** Who made a step, in a word or two. */
+export function stepOwnerText({ by, tool }: { by: Step['by']; tool?: string | null }): string {
+  return by === 'person' ? 'You' : (tool ?? 'No tool');
+}
+
 /** The start of a span, or its end if that is what was named. */
 export function pointText(span: SpanName, voice: Voice): string {
   if (span.kind === 'checkpoint') return `checkpoint ${span.id}`;

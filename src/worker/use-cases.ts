@@ -44,11 +44,9 @@ export const USE_CASES = {
   savePatchFile,
   updateMarks,
   recordSave,
+ stepsOfFile,
 
-  nextQuestion,
-  performAction,
-  planAction,
-  endTurnsInTheWay,
+ nextQuestion, performAction, planAction, endTurnsInTheWay,
   forkChat,
   describeExport,
   saveExport,

@@ -4,13 +4,15 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import {
-  announceWrites,
   applyOperation,
+ beginCall,
+ endCall,
   DataDirectory,
   endTurn,
   findStore,
   listChanges,
-  startTurn,
+ noteSave,
+ startTurn,
 } from '../../src/checkpoints';
 import { noteText, titleOf, worded } from '../../src/wording';
 import { isolatedEnvironment } from './environment';
@@ -108,8 +110,26 @@ export class Scene {
 
   /** As an agent's file tool would. */
   async toolWrites(file, text, chat = 'one') {
-    await announceWrites(this.store, chat, [this.path(file)]);
+    const call = { tool: 'Write', kind: 'file' } as const;
+    await beginCall(this.store, chat, call, [this.path(file)]);
     this.write(file, text);
+    await endCall(this.store, chat, call);
+  }
+
+  /** As an agent's shell tool would. */
+  async toolRuns(command, chat = 'one') {
+    const call = { tool: 'Bash', kind: 'shell', command } as const;
+    await beginCall(this.store, chat, call, []);
+    this.sh(command);
+    await endCall(this.store, chat, call);
+  }
+
+  /** As the editor would. It returns the report, for a test that sends it late. */
+  save(file, text) {
+    const before = fs.existsSync(this.path(file)) ? fs.readFileSync(this.path(file)) : undefined;
+    const save = { path: file, at: Date.now(), contents: { before, after: Buffer.from(text) } };
+    this.write(file, text);
+    return () => noteSave(this.store, save);
   }
 
   changes(scope = {}) {

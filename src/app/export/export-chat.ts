@@ -120,7 +120,8 @@ function otherFiles(store: Store, plan: ExportPlan): AgentFile[] {
   const { chat, title } = plan;
   const date = (time: number | undefined): string | undefined =>
     time === undefined ? undefined : new Date(time).toISOString();
-  const turns = chat.entries.map(asListed).map(({ id, prompt, state, startedAt, endedAt }) => {
+  const turns = chat.entries.map((entry) => {
+    const { id, prompt, state, startedAt, endedAt } = asListed(entry);
     const patch = plan.patches.find(({ turn }) => turn === id);
     return {
       id,
@@ -130,6 +131,8 @@ function otherFiles(store: Store, plan: ExportPlan): AgentFile[] {
       endedAt: date(endedAt),
       files: patch?.paths ?? [],
       patch: patch?.name,
+      reply: entry.kind === 'turn' ? entry.reply : undefined,
+      steps: listedSteps(entry).map((step) => ({ ...step, endedAt: date(step.endedAt) })),
     };
   });
   const previews = chat.entries.flatMap((entry) =>

@@ -4,9 +4,13 @@ import { asListed } from '../history';
 import type { ExportPlan } from './export-chat';
 
 export function readmeOf({ chat, title, secrets, agentFiles, omission }: ExportPlan): string {
-  const turns = chat.entries
-    .map(asListed)
-    .map(({ id, prompt, state }) => `- Turn ${id}, ${state}: ${code(headline(prompt) || 'no prompt')}`);
+  const turns = chat.entries.flatMap((entry) => {
+    const { id, prompt, state } = asListed(entry);
+    return [
+      `- Turn ${id}, ${state}: ${code(headline(prompt) || 'no prompt')}`,
+      ...listedSteps(entry).map((step) => `  - Step ${step.id}: ${code(headline(step.summary))}`),
+    ];
+  });
   return `# Chat export
 
 ${code(headline(title) || chat.id)}: a chat with ${code(agentName(chat.agent))}, exported by Turnback.
@@ -15,7 +19,7 @@ ${code(headline(title) || chat.id)}: a chat with ${code(agentName(chat.agent))},
 ${secrets.length > 0 ? `These look like secrets by name: ${secrets.map(code).join(', ')}.\n` : ''}
 | Path | Holds |
 | --- | --- |
-| \`turns.json\` | Each turn's prompt, times and changed files. |
+| \`turns.json\` | Each turn's prompt, reply, times, changed files and steps. |
 | \`patches/*-turn-N.patch\` | What turn N changed. A turn that changed nothing has none. |
 | \`patches/*-before-turn-N.patch\` | What changed between two turns, by hand, by a restore or in another chat. |
 | \`previews/\` | Pictures of the preview address before and after each turn, where they were taken. |

@@ -82,3 +82,12 @@ function compareNames(a: string[], b: string[]): number {
   const foldersFirst = Number(level === a.length - 1) - Number(level === b.length - 1);
   return foldersFirst || NAMES.compare(a[level] ?? '', b[level] ?? '');
 }
+
+/** It does not end `output`. */
+export function streamFile(input: { store: StoreAddress; at: SpanRef; path: string }, output: Writable): Promise<void> {
+  return writeFileAt(Store.at(input.store), input.at, input.path, output);
+}
+
+export function stepsOfFile(input: { store: StoreAddress; turn: number; path: string }): Promise<number[]> {
+  return stepsChanging(Store.at(input.store), input.turn, input.path);
+}

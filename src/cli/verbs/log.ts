@@ -75,7 +75,8 @@ function turnCells(styles: Styles, entry: LogEntry): string[] {
     styles.dim(timeText(turn.startedAt)),
     printable(turn.agent),
     result,
-    printable(headline(turn.prompt)) + marks.join(''),
+    turn.steps > 0 ? styles.dim(count(turn.steps, 'step')) : '',
+ printable(headline(turn.prompt)) + marks.join(''),
   ];
 }
 
@@ -85,10 +86,9 @@ function operationCells(styles: Styles, { id, at, kind, files, subject }: Operat
     styles.dim(timeText(at)),
     styles.magenta(kind),
     count(files, 'file'),
-    printable(titleOf({ kind, subject }, 'terminal')),
+ '',
+ printable(titleOf({ kind, subject }, 'terminal')),
   ];
 }
 
-function timeText(at: number): string {
-  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
-}
+

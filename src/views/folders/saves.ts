@@ -6,6 +6,7 @@ const MOST_BYTES = 5 * 2 ** 20;
 /** Reports each save with the file's bytes before and after, so that a running turn can tell the person's lines from the agent's. */
 export class SaveReporter extends DisposableOwner {
   private readonly underway = new Map<string, { at: number; before: Contents }>();
+  private reported = Promise.resolve();
 
   constructor(
     private readonly folders: Folders,
@@ -31,9 +32,10 @@ export class SaveReporter extends DisposableOwner {
     for (const folder of this.folders.all) {
       const path = folder.pathOf(uri);
       if (!path || !mayBeInTurn(folder.store, at)) continue;
-      inWorker('recordSave', { store: folder.address, save: { path, at, contents } }).catch((error: unknown) =>
-        this.log.warn('A save was not noted.', error),
-      );
+      // One at a time, since each save starts from the one before it.
+      this.reported = this.reported
+        .then(() => inWorker('recordSave', { store: folder.address, save: { path, at, contents } }))
+        .catch((error: unknown) => this.log.warn('A save was not noted.', error));
     }
   }
 }

@@ -1,0 +1,52 @@
+export const showVerb: Verb = {
+  usage: 'show [turn]',
+  summary: "Show a turn's prompt, reply, steps and files",
+  examples: ['show', 'show 3', 'show 3.12'],
+  async run({ store, address, styles }, _, [argument]) {
+    const ref = argument === undefined ? 'last-turn' : turnRefOf(argument);
+    const history = readHistory(store);
+    const { name, entry, step: only } = history.span(ref);
+    const { files, notes } = await changesOf({ store: address, scope: { kind: 'turn', turn: ref } });
+    const steps = listedSteps(entry).filter((_, i) => !only || entry?.kind !== 'turn' || entry.steps[i] === only);
+    const reply = entry?.kind === 'turn' ? entry.reply : undefined;
+    const operation = entry ? undefined : history.operations.find(({ id }) => id === name.id);
+    const sections = [
+      entry ? heading(styles, entry) : [],
+      operation ? [`${styles.bold(spanText(name, 'terminal'))}  ${printable(titleOf(operation, 'terminal'))}`] : [],
+      only ? [styles.bold(`Step ${steps[0]?.id ?? ''}: ${printable(stepOwnerText(only))}`), ...indented(only.summary)] : [],
+      reply && !only ? [styles.bold('Reply'), ...indented(reply)] : [],
+      steps.length > 0 && !only ? [styles.bold('Steps'), ...columns(steps.map((step) => stepCells(styles, step)))] : [],
+      [...changeLines(styles, files), ...noteLines(styles, notes)],
+    ];
+    return {
+      json: {
+        turn: entry ? { ...entryJson(entry), reply: reply ?? null } : null,
+        steps: steps.map((step) => ({ ...step, endedAt: new Date(step.endedAt) })),
+        commits: [],
+        files,
+        notes: notes.map(noteJson),
+      },
+      lines: sections.filter((lines) => lines.length > 0).flatMap((lines, i) => (i > 0 ? ['', ...lines] : lines)),
+    };
+  },
+};
+
+function heading(styles: Styles, entry: LogEntry): string[] {
+  const { id, kind, agent, state, startedAt, prompt } = asListed(entry);
+  const facts = [printable(agent), timeText(startedAt), ...(state === 'finished' ? [] : [state])];
+  return [`${styles.bold(`${kind === 'turn' ? 'Turn' : 'Checkpoint'} ${id}`)}  ${styles.dim(facts.join('  '))}`, ...indented(prompt)];
+}
+
+function indented(text: string): string[] {
+  const lines = text.trim() === '' ? [] : text.trimEnd().split(/\r?\n/);
+  return lines.map((line) => `  ${line.split('\t').map(printable).join('\t')}`.trimEnd());
+}
+
+function stepCells(styles: Styles, step: ListedStep): string[] {
+  return [
+    `  ${styles.bold(step.id)}`,
+    printable(stepOwnerText(step)),
+    count(step.files, 'file'),
+    printable(headline(step.summary)) + (step.merged ? styles.yellow(' (merged)') : ''),
+  ];
+}
