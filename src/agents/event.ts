@@ -1,3 +1,5 @@
+import type { ToolCall } from '../checkpoints';
+
 /** What one hook call means for a turn, in words that all agents share. */
 export type AgentEvent = EventSource & Happening;
 
@@ -36,5 +38,3 @@ export type Happening =
   | { kind: 'compaction-start'; silentEnd: boolean }
   | { kind: 'compaction-end' }
   | { kind: 'session-end' };
-
-

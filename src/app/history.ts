@@ -7,12 +7,14 @@ import {
   MANUAL,
   readHistory,
   recoverIfIdle,
+  stepRef,
   Store,
   storeAt,
   turnsTouching,
   type Forgettable,
   type Forgotten,
   type LogEntry,
+  type Step,
   type StoreAddress,
   type Turn,
 } from '../checkpoints';
@@ -21,7 +23,9 @@ import { isAtOrUnder } from '../system/paths';
 
 /** The fields that `log` and an export give every entry. A manual checkpoint is listed as a turn that changed nothing. */
 export type ListedEntry = Pick<LogEntry, 'kind'> &
-  Pick<Turn, 'id' | 'chat' | 'agent' | 'prompt' | 'state' | 'files' | 'checkoutMoved' | 'startedAt' | 'endedAt'> & { steps: number };
+  Pick<Turn, 'id' | 'chat' | 'agent' | 'prompt' | 'state' | 'files' | 'checkoutMoved' | 'startedAt' | 'endedAt'> & {
+    steps: number;
+  };
 
 /** The fields that `show` and an export give every step. */
 export type ListedStep = Pick<Step, 'by' | 'summary' | 'files' | 'endedAt'> & {
@@ -56,7 +60,7 @@ export function asListed(entry: LogEntry): ListedEntry {
       prompt,
       state: 'finished',
       files: 0,
- steps: 0,
+      steps: 0,
       checkoutMoved: false,
       startedAt: at,
       endedAt: at,

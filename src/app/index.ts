@@ -44,6 +44,7 @@ export {
   loadHistory,
   MANUAL,
   markOpened,
+  mayBeInTurn,
   planForget,
   previewFailure,
   previewOf,
@@ -90,6 +91,7 @@ export {
   type Side,
   type SpanName,
   type SpanRef,
+  type Step,
   type StoreAddress,
   type Subject,
   type Turn,
@@ -104,10 +106,12 @@ export {
   asListed,
   forgetHistory,
   historyToAdopt,
+  listedSteps,
   setArchived,
   settleHistory,
   turnsChanging,
   turnsWithFileNamed,
+  type ListedStep,
 } from './history';
 export {
   endTurnsInTheWay,
@@ -139,7 +143,9 @@ export {
   changesOf,
   recordSave,
   savePatchFile,
+  stepsOfFile,
   streamChanges,
+  streamFile,
   updateMarks,
   versionOfFile,
 } from './review/changes';

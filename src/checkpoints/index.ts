@@ -1,5 +1,6 @@
 // The engine's public face.
 export { recoverIfIdle } from './access/access';
+export { stepsChanging, writeFileAt } from './compare/file-at';
 export { patchesOf, type Patch } from './compare/patches';
 export { checkpointNotes, listChanges, readHunks, readVersion, turnsTouching, writePatch } from './compare/review';
 export type { PatchOptions } from './compare/write-patch';
@@ -19,7 +20,9 @@ export {
   type Mark,
   type Operation,
   type Side,
+  type Step,
   type Subject,
+  type ToolCall,
   type Turn,
   type TurnOrigin,
 } from './model/history';
@@ -33,7 +36,7 @@ export type {
   PlannedFile,
   PlanOptions,
 } from './model/plans';
-export { timeOf, type Scope, type ScopeName, type SpanName, type SpanRef } from './model/points';
+export { stepRef, timeOf, type Scope, type ScopeName, type SpanName, type SpanRef } from './model/points';
 export { explainPath, includePath, type Explanation } from './record/inclusion';
 export {
   applyOperation,
@@ -74,12 +77,12 @@ export {
   addBranch,
   addPreview,
   changeMarks,
-  noteSave,
   previewFailure,
   previewOf,
   recordPreviewFailure,
 } from './turns/annotations';
-export { announceWrites } from './turns/tool-writes';
+export { asUnnamed, beginCall, endCall, keepReply } from './turns/calls';
+export { mayBeInTurn, noteSave, type EditorSave } from './turns/saves';
 export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns/turns';
 export { adopt } from './upkeep/adopt';
 export { isUpkeepDue } from './upkeep/due';

@@ -12,7 +12,7 @@ export interface ScopeOptions {
 
 export function addScopeOptions(command: Command): void {
   const scopes = [
-    new Option('--turn <turn>', 'one turn: a number, last or op:N (the default is last)'),
+    new Option('--turn <turn>', "one turn: a number, N.S for a step, last, op:N or a checkpoint's name"),
     new Option('--chat <id>', "everything since a chat's first turn"),
     new Option('--since <turn>', 'everything since just before a turn'),
     new Option('--uncommitted', "git's HEAD against the disk"),
@@ -22,18 +22,19 @@ export function addScopeOptions(command: Command): void {
   command.option('--exact', 'include what was committed or pulled meanwhile');
 }
 
-export function scopeOf({ turn = 'last', chat, since, uncommitted, exact }: ScopeOptions): Scope {
+export function scopeOf({ turn, chat, since, uncommitted, exact }: ScopeOptions, usual: SpanRef = 'last-turn'): Scope {
   if (uncommitted) return { kind: 'uncommitted' };
   if (chat !== undefined) return { kind: 'chat', chat, exact };
   return since === undefined
-    ? { kind: 'turn', turn: turnRefOf(turn), exact }
+    ? { kind: 'turn', turn: turn === undefined ? usual : turnRefOf(turn), exact }
     : { kind: 'since', turn: turnRefOf(since), exact };
 }
 
 export function turnRefOf(text = ''): SpanRef {
   if (/^\d+$/.test(text)) return Number(text);
-  if (text === 'last' || /^op:\d+$/.test(text)) return text as SpanRef;
-  throw new TurnbackError('usage', `"${text}" is no turn. Give a number from turnback log, last or op:N.`);
+  if (text === 'last' || /^(op:|\d+\.)\d+$/.test(text)) return text as SpanRef;
+  if (text === '') throw new TurnbackError('usage', 'The turn is empty. Give a number from turnback log.');
+  return { checkpoint: text };
 }
 
 export function countingNumber(text: string): number {

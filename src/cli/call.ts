@@ -1,9 +1,9 @@
 import path from 'node:path';
 import readline from 'node:readline';
-import { DataDirectory, findStore, type Store, type StoreAddress } from '../app';
+import { DataDirectory, findStore, readHistory, type Store, type StoreAddress } from '../app';
 import { realPathOf } from '../system/files';
 import { relativeTo } from '../system/paths';
-import { TurnbackError } from '../wording';
+import { some, TurnbackError } from '../wording';
 import { printable, stylesFor, type Styles } from './terminal';
 
 /** One run of the command. */
@@ -40,6 +40,18 @@ export class Call {
     if (inFolder === undefined)
       throw new TurnbackError('not-found', `${argument} is not in ${this.store.folder}.`, [argument]);
     return inFolder;
+  }
+
+  /** The chat whose id is this, or else the only one whose id starts with it. Any other text is left for the verb to refuse. */
+  chatStartingWith(text: string): string {
+    const ids = readHistory(this.store).chats.map(({ id }) => id);
+    const matching = text === '' || ids.includes(text) ? [] : ids.filter((id) => id.startsWith(text));
+    if (matching.length > 1)
+      throw new TurnbackError(
+        'not-found',
+        `Several chats start with "${text}": ${some(matching)}. Give more of the id.`,
+      );
+    return matching[0] ?? text;
   }
 
   /** Shows `details` and asks. With nobody to ask, it refuses. */

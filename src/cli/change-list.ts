@@ -1,3 +1,7 @@
+import type { FileChange } from '../app';
+import { count } from '../wording';
+import { columns, printable, type Styles } from './terminal';
+
 const COLOURS = { added: 'green', modified: 'yellow', deleted: 'red', renamed: 'cyan' } as const;
 
 /** A line for each file, and their sum. */

@@ -10,6 +10,9 @@ import { VERBS } from './verb-table';
 
 export const EXIT = { failed: 1, wrongCall: 2, refused: 3 };
 
+/** Their `--chat` may name a new chat. */
+const RECORDING_VERBS = ['start', 'end', 'run'];
+
 interface SharedOptions {
   C?: string;
   json?: boolean;
@@ -44,7 +47,11 @@ function addVerb(root: Command, verb: Verb): void {
     const { C: directory, json = false } = { ...root.opts<SharedOptions>(), ...command.opts<SharedOptions>() };
     const call = new Call(directory, json);
     updateHooks(call);
-    const report = await verb.run(call, command.opts(), command.args);
+    const options = command.opts<{ chat?: string; yes?: boolean }>();
+    // A script must not act on a chat that it did not name.
+    if (options.chat !== undefined && !options.yes && !RECORDING_VERBS.includes(command.name()))
+      options.chat = call.chatStartingWith(options.chat);
+    const report = await verb.run(call, options, command.args);
     if (report) print(report, json);
   });
 }

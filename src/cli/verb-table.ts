@@ -1,6 +1,7 @@
 import type { Verb } from './verb';
 import { adoptVerb } from './verbs/adopt';
 import { archiveVerb } from './verbs/archive';
+import { catVerb } from './verbs/cat';
 import { changesVerb } from './verbs/changes';
 import { configVerb } from './verbs/config';
 import { connectVerb } from './verbs/connect';
@@ -19,15 +20,16 @@ import { restoreVerb } from './verbs/restore';
 import { revertVerb } from './verbs/revert';
 import { rewindVerb } from './verbs/rewind';
 import { runVerb } from './verbs/run';
+import { showVerb } from './verbs/show';
 import { redoVerb, undoVerb } from './verbs/undo';
 
 /** In the order of the help. */
 export const VERBS: Verb[] = [
   logVerb,
- showVerb,
- changesVerb,
- diffVerb,
- catVerb,
+  showVerb,
+  changesVerb,
+  diffVerb,
+  catVerb,
   revertVerb,
   restoreVerb,
   undoVerb,

@@ -12,7 +12,7 @@ import { busyText, conflictsText } from './conflicts';
 import type { ErrorCode } from './errors';
 import { count, some, type Voice } from './phrases';
 import { badSettingText, settingsProblemText } from './settings';
-import { scopeText, spanText, titleOf } from './titles';
+import { pointText, scopeText, spanText, titleOf } from './titles';
 
 type Worded = [code: ErrorCode, message: string, paths?: string[]];
 

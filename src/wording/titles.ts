@@ -1,5 +1,5 @@
 // The names of spans, scopes and operations.
-import type { Operation, Scope, ScopeName, SpanName, Subject } from '../app';
+import type { Operation, Scope, ScopeName, SpanName, Step, Subject } from '../app';
 import { some, type Voice } from './phrases';
 
 const PREFIXES = { revert: '', restore: '', undo: 'Undo: ', redo: 'Redo: ' };
@@ -15,7 +15,7 @@ export function subjectText(subject: Subject, voice: Voice): string {
       return subject.title;
     case 'restore': {
       const { span, keepMine, into } = subject;
-      
+
       return `Restore to ${pointText(span, voice)}${keepMine ? ', keeping your edits' : ''}${into === undefined ? '' : `, into ${into}`}`;
     }
     case 'revert': {

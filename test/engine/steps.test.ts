@@ -110,8 +110,9 @@ describe('steps', () => {
     await scene.toolRuns('echo > mine');
     for (const chat of ['one', 'two']) await endTurn(scene.store, chat);
     assert.deepEqual(stepsOf(scene), ['shell echo > mine']);
-    await scene.revert({ scope: { turn: '1.1' } });
-    assert.deepEqual([scene.read('mine'), scene.read('theirs')], [undefined, '2']);
+    await scene.refuses('conflict', () => scene.revert({ scope: { turn: '1.1' } }));
+await scene.revert({ scope: { turn: '1.1' }, conflicts: 'overwrite' });
+ assert.deepEqual([scene.read('mine'), scene.read('theirs')], [undefined, '2']);
   });
 
   scenario('a commit between two steps is no move in a restore to the later one', async (scene) => {

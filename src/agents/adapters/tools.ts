@@ -1,5 +1,6 @@
+import type { ToolCall } from '../../checkpoints';
 import { Payload } from '../../system/payload';
-import type { Happening, ToolCall } from '../event';
+import type { Happening } from '../event';
 
 /** An agent's names for its tools. One that is in no list, such as an MCP server's, counts as able to write. */
 export interface Tools {

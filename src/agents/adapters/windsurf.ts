@@ -1,7 +1,8 @@
 import path from 'node:path';
+import type { ToolCall } from '../../checkpoints';
 import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
-import type { Happening, ToolCall } from '../event';
+import type { Happening } from '../event';
 
 export const windsurf: Agent = {
   id: 'windsurf',

@@ -6,7 +6,7 @@ import { patchesOf, previewOf, readHistory, Store, type Chat, type Patch, type S
 import { Failure, faultOf, hasCode, type Fault } from '../../system/faults';
 import { remove, statOf, uniqueName } from '../../system/files';
 import { chatTitle } from '../conversations/branches';
-import { asListed } from '../history';
+import { asListed, listedSteps } from '../history';
 import { readmeOf } from './readme';
 import { looksSecret } from './secrets';
 

@@ -1,6 +1,6 @@
 import { agentName } from '../../agents';
 import { headline } from '../../system/text';
-import { asListed } from '../history';
+import { asListed, listedSteps } from '../history';
 import type { ExportPlan } from './export-chat';
 
 export function readmeOf({ chat, title, secrets, agentFiles, omission }: ExportPlan): string {

@@ -1,11 +1,14 @@
 import path from 'node:path';
 import type { AgentId } from '../../agents';
 import {
-  announceWrites,
+  asUnnamed,
+  beginCall,
+  endCall,
   endTurn,
   findStore,
   holdFolder,
   isLinkedWorktree,
+  keepReply,
   knownStoreFor,
   readRecent,
   recordFailure,
@@ -16,6 +19,7 @@ import {
   touchTurn,
   type DataDirectory,
   type Store,
+  type ToolCall,
   type Turn,
   type TurnOrigin,
 } from '../../checkpoints';
@@ -92,7 +96,9 @@ export class ChatRecorder {
     if (!first || !turn) return;
     const { late, delivery } = this;
     // Saving a file that the tool has written by now would pass its new content off as the old.
-    const files = delivery.targets.filter(({ path, stamp }) => !late || stampOfTarget(path) === stamp).map(({ path }) => path);
+    const files = delivery.targets
+      .filter(({ path, stamp }) => !late || stampOfTarget(path) === stamp)
+      .map(({ path }) => path);
     const namesAll = files.length > 0 && files.length === delivery.targets.length;
     const call = namesAll ? given : { ...given, kind: asUnnamed(given.kind) };
     const filesIn = new Map([[first.id, files]]);
@@ -190,7 +196,7 @@ export class ChatRecorder {
       const origin = { chat, agent, prompt, promptId, owner, terminal, details };
       await startTurn(store, origin, this.late ? { beganAt: this.delivery.at } : {});
     }
-    }
+  }
 
   private async inEachFolder(work: (store: Store) => Promise<void>): Promise<void> {
     for (const store of this.stores) await this.attempt(store, () => work(store));

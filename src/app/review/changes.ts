@@ -6,14 +6,18 @@ import {
   listChanges,
   noteSave,
   readVersion,
+  stepsChanging,
   Store,
+  writeFileAt,
   writePatch,
   type Changes,
+  type EditorSave,
   type FileChange,
   type Mark,
   type PatchOptions,
   type Scope,
   type Side,
+  type SpanRef,
   type StoreAddress,
 } from '../../checkpoints';
 

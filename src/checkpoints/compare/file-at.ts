@@ -1,4 +1,12 @@
 import type { Writable } from 'node:stream';
+import { Failure } from '../../system/faults';
+import { paced } from '../../system/pacer';
+import { withReader } from '../access/access';
+import { sameEntry } from '../git/entry';
+import { readHistory } from '../journal/journal';
+import type { SpanRef } from '../model/points';
+import { Checkpoint } from '../session/checkpoint';
+import type { Store } from '../store/store';
 
 /** Writes a file's bytes as they were at the start of a span. For a link, that is its target. It does not end `output`. */
 export function writeFileAt(store: Store, ref: SpanRef, path: string, output: Writable): Promise<void> {

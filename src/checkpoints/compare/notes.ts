@@ -1,5 +1,6 @@
 import type { Turn } from '../model/history';
 import type { Note, Problem } from '../model/notes';
+import type { ScopeName } from '../model/points';
 import type { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 

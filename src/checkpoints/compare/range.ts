@@ -1,6 +1,6 @@
 import { headline } from '../../system/text';
 import type { History } from '../journal/history';
-import type { LogEntry, Turn } from '../model/history';
+import type { LogEntry, Step, Turn } from '../model/history';
 import { spanOf, type Point, type Scope, type ScopeName, type Span } from '../model/points';
 
 const CHAT_TITLE_WIDTH = 40;

@@ -23,6 +23,7 @@ import { pairRenames } from './git-diff';
 import { measure } from './measure';
 import { leftOutNotes } from './notes';
 import { compareScope } from './scopes';
+import { wipedNotes } from './wiped';
 import { streamPatch, type PatchOptions } from './write-patch';
 
 export function listChanges(store: Store, scope: Scope): Promise<Changes> {

@@ -1,3 +1,13 @@
+import { paced } from '../../system/pacer';
+import { byPath } from '../../system/paths';
+import { sameEntry } from '../git/entry';
+import type { Save } from '../model/history';
+import type { Note } from '../model/notes';
+import { Checkpoint, type Difference } from '../session/checkpoint';
+import type { Session } from '../session/session';
+import type { Change } from './comparison';
+import { mergeVersions } from './merge-versions';
+
 // What the person saved in the editor during a turn is not the turn's work.
 
 /**
@@ -18,7 +28,11 @@ export async function withoutSaves(
   for (const [path, edits] of await editsByPath(session, saves)) {
     if (!(await sides.before.knows(path)) || !(await sides.after.knows(path))) continue;
     // The agent may have put the file back as it was, and so have taken the person's lines out.
-    let change = byFile.get(path) ?? { path, before: await sides.before.entry(path), after: await sides.after.entry(path) };
+    let change = byFile.get(path) ?? {
+      path,
+      before: await sides.before.entry(path),
+      after: await sides.after.entry(path),
+    };
     for (const { before, after } of edits) {
       const base = await mergeVersions(session, before, change.before, after);
       change = base === 'overlap' ? mark(change) : { ...change, before: base };

@@ -1,15 +1,17 @@
 import type { Entry } from '../git/entry';
 import type { History } from '../journal/history';
-import type { Turn } from '../model/history';
+import type { Step, Turn } from '../model/history';
+import type { Note } from '../model/notes';
 import { lastRecordedIn, spanOfOperation, type Point, type RecordedPoint, type Scope } from '../model/points';
 import { takeSnapshot, type Snapshot } from '../record/snapshot';
 import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import type { Change, Comparison } from './comparison';
 import { correctForMoves } from './moves';
-import { branchNotes, elsewhereNotes, leftOutNotes, turnNotes } from './notes';
-import { separateFromOtherChats } from './overlap';
+import { branchNotes, elsewhereNotes, leftOutNotes, mergedNotes, turnNotes } from './notes';
+import { partOf, separateFromOtherChats } from './overlap';
 import { resolveScope, type Range } from './range';
+import { withoutSaves } from './saves';
 import { compareUncommitted } from './uncommitted';
 
 /** Renames are not paired yet. */

@@ -1,3 +1,18 @@
+import { paced } from '../../system/pacer';
+import type { Entry } from '../git/entry';
+import { DamagedObject } from '../git/object-format';
+import { rawDifferences } from '../git/raw-diff';
+import { ownerOf, type Repository } from '../git/repository';
+import type { TreeItem } from '../git/trees';
+import type { CheckpointId, Step, Turn } from '../model/history';
+import type { Note } from '../model/notes';
+import { lastRecordedIn, spanOf } from '../model/points';
+import { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
+import { checkedOut } from './checked-out';
+import { mergeVersions } from './merge-versions';
+import type { Range } from './range';
+
 // Work that a turn did and then undid by a command, which no comparison of its two ends can show.
 
 /** How far back the turn's commits are searched for the work, and how many versions of a file are tried. */
@@ -20,7 +35,8 @@ export async function wipedNotes(session: Session, { turns, step: only, from }: 
         if (error instanceof DamagedObject) return [];
         throw error;
       });
-      if (paths.length > 0) notes.push({ kind: 'wiped', turn: turn.id, step: step.number, summary: step.summary, paths });
+      if (paths.length > 0)
+        notes.push({ kind: 'wiped', turn: turn.id, step: step.number, summary: step.summary, paths });
     }
   return notes;
 }
@@ -69,8 +85,17 @@ async function uncommitted(session: Session, start: Checkpoint, wiped: Wiped[]):
 
 /** Each path's versions, newest first. A deletion is an undefined one. */
 async function committedSince(repository: Repository, commit?: string): Promise<Map<string, (TreeItem | undefined)[]>> {
-  const reachable = ['--ignore-missing', 'HEAD', '--branches', '--tags', '--remotes', ...(commit ? [`^${commit}`] : [])];
-  const listed = await repository.git.run(['rev-list', `--max-count=${MOST_COMMITS}`, ...reachable, '--'], { mayFail: true });
+  const reachable = [
+    '--ignore-missing',
+    'HEAD',
+    '--branches',
+    '--tags',
+    '--remotes',
+    ...(commit ? [`^${commit}`] : []),
+  ];
+  const listed = await repository.git.run(['rev-list', `--max-count=${MOST_COMMITS}`, ...reachable, '--'], {
+    mayFail: true,
+  });
   const { stdout } = await repository.git.run(
     ['diff-tree', '--stdin', '--root', '-r', '-z', '--no-commit-id', '--no-renames', '--no-abbrev'],
     { input: listed.stdout, mayFail: true },

@@ -1,6 +1,6 @@
 import { Failure } from '../../system/faults';
 import { MANUAL, type Chat, type LogEntry, type Mark, type Operation, type Turn } from '../model/history';
-import { spanOf, spanOfOperation, type Span, type SpanRef } from '../model/points';
+import { spanAfter, spanOf, spanOfOperation, spanOfStep, type Span, type SpanRef } from '../model/points';
 import { EMPTY_HISTORY, HistoryDraft, type HistoryState } from './history-draft';
 import { typeOf } from './record-table';
 import type { JournalLine } from './records';

@@ -7,7 +7,7 @@ import { FORMAT, type Store } from '../store/store';
 import { History } from './history';
 import { replayInSlices, replayJournal } from './history-cache';
 import { EMPTY_HISTORY, type HistoryState } from './history-draft';
-import { datedAfter, readLines, sizeOf, writeLines } from './journal-file';
+import { datedAfter, linesAfter, readLines, sizeOf, writeLines } from './journal-file';
 import { linesFrom, readSideFiles } from './migration';
 import { typeOf, type Owner } from './record-table';
 import type { JournalLine, JournalRecord } from './records';
@@ -156,7 +156,9 @@ function trimmed({ state, turns }: History): Recent['state'] {
   return {
     ...{ nextTurn, nextOperation, isMigrated, lastAt, changedAt },
     ...{ branches: [], archived: [], done: [], undone: [] },
-    entries: kept.map(withoutDetail).map((turn) => (turn.state === 'running' ? turn : { ...turn, prompt: turn.prompt.slice(0, 200) })),
+    entries: kept
+      .map(withoutDetail)
+      .map((turn) => (turn.state === 'running' ? turn : { ...turn, prompt: turn.prompt.slice(0, 200) })),
     operations: state.operations.slice(-RECENT_ROWS),
   };
 }

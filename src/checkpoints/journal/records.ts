@@ -1,5 +1,5 @@
 // What the journal can hold. `record-table.ts` says what each type means.
-import type { BranchEvent, CheckpointId, Mark, Operation, Side, Turn, TurnOrigin } from '../model/history';
+import type { BranchEvent, CheckpointId, Mark, Operation, Save, Side, Step, Turn, TurnOrigin } from '../model/history';
 
 export type JournalRecord =
   /** `key` is given only once the turn has been renumbered. Until then it is the line's time. */

@@ -3,7 +3,7 @@ import type { Fault } from '../../system/faults';
 import type { Operation, OperationKind, Turn } from './history';
 import type { BadSetting, SettingsProblem } from './notes';
 import type { PlannedFile } from './plans';
-import type { ScopeName, SpanName, SpanRef } from './points';
+import type { ScopeName, SpanName } from './points';
 
 declare module '../../system/faults' {
   interface Faults {

@@ -1,7 +1,7 @@
 // What a person should know beside a list of changes or a plan. `kind` is part of the command line's JSON.
 import type { Fault } from '../../system/faults';
 import type { DatedFault } from './faults';
-import type { Side, Turn } from './history';
+import type { Side, Step, Turn } from './history';
 import type { ScopeName } from './points';
 
 export type Note = { paths: string[] } & (

@@ -1,5 +1,5 @@
 // Places in the history. A reference stands for a span, and every scope resolves to a range between two points.
-import type { CheckpointId, LogEntry, Operation } from './history';
+import type { CheckpointId, LogEntry, Operation, Step, Turn } from './history';
 
 export type Point = RecordedPoint | { kind: 'disk' } | { kind: 'head' };
 
@@ -14,13 +14,7 @@ export interface RecordedPoint {
  * manual checkpoints. `after` is the moment at which another span ended.
  */
 export type SpanRef =
-  | number
-  | 'last'
-  | 'last-turn'
-  | `op:${number}`
-  | `${number}.${number}`
-  | { checkpoint: string }
-  | { after: SpanRef };
+  number | 'last' | 'last-turn' | `op:${number}` | `${number}.${number}` | { checkpoint: string } | { after: SpanRef };
 
 export interface SpanName {
   kind: 'turn' | 'checkpoint' | 'operation';

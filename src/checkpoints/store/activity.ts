@@ -2,7 +2,7 @@
 import { digest, namesIn, readRecord, remove, replaceFile } from '../../system/files';
 import { isAlive, type ProcessIdentity } from '../../system/processes';
 import { readText } from '../../system/text';
-import { MANUAL, type Turn } from '../model/history';
+import { MANUAL, type ToolCall, type Turn } from '../model/history';
 import { STORE_FILES } from './layout';
 import type { Store } from './store';
 

@@ -1,3 +1,17 @@
+import { cutTo } from '../../system/text';
+import { readRecent } from '../journal/journal';
+import type { ToolCall, Turn } from '../model/history';
+import { takeSnapshot } from '../record/snapshot';
+import { Checkpoint } from '../session/checkpoint';
+import type { Writer } from '../session/session';
+import { requireUnpaused } from '../session/status';
+import { openCallsOf, touchTurn, writeOpenCalls, type OpenCall } from '../store/activity';
+import { readSettings } from '../store/settings';
+import type { Store } from '../store/store';
+import { asSummary, recordCalls, StepChain } from './step-chain';
+import { announceWrites, placesOf } from './tool-writes';
+import { recording } from './turns';
+
 // What happens around each tool call of a running turn, so that each call's changes become a step.
 
 /** A call with no after event is watched until this many more have begun. */

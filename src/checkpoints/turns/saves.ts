@@ -1,3 +1,18 @@
+import { statOf } from '../../system/files';
+import { checkSeal } from '../access/repair';
+import { Disk } from '../disk/disk';
+import { isLink, type Entry } from '../git/entry';
+import { readRecent } from '../journal/journal';
+import type { CheckpointId, Turn } from '../model/history';
+import { explainPath } from '../record/inclusion';
+import { Checkpoint } from '../session/checkpoint';
+import type { Writer } from '../session/session';
+import { openCallsOf, type OpenCall } from '../store/activity';
+import { STORE_FILES } from '../store/layout';
+import type { Store } from '../store/store';
+import { MOST_STEPS, StepChain } from './step-chain';
+import { recording } from './turns';
+
 // A save in the editor while a turn runs is the person's step.
 
 /** Calls that run at once begin within this time of each other. */
@@ -38,10 +53,14 @@ async function addSave(writer: Writer, turn: Turn, { path, at, contents }: Edito
   const known = await reached.entry(path);
   if (!known && !((await reached.knows(path)) && (await explainPath(writer.store, path)).recorded)) return;
   const attributes = (await new Disk(writer.store.folder).file(path)).entry ?? known;
-  if (!contents || !attributes || isLink(attributes)) return writer.journal.append({ type: 'save', turn: turn.id, path });
+  if (!contents || !attributes || isLink(attributes))
+    return writer.journal.append({ type: 'save', turn: turn.id, path });
 
   checkSeal(writer);
-  const stored = (bytes: Uint8Array): Entry => ({ ...attributes, oid: writer.objects.write('blob', Buffer.from(bytes)) });
+  const stored = (bytes: Uint8Array): Entry => ({
+    ...attributes,
+    oid: writer.objects.write('blob', Buffer.from(bytes)),
+  });
   // The explorer's New File makes an empty one with no save.
   const earlier = contents.before && (known || contents.before.length > 0) ? stored(contents.before) : undefined;
   const later = stored(contents.after);

@@ -1,4 +1,14 @@
+import { cutTo } from '../../system/text';
+import { checkSeal } from '../access/repair';
+import type { Change } from '../compare/comparison';
 import { pairRenames } from '../compare/git-diff';
+import { partOf, separateFromOtherChats } from '../compare/overlap';
+import { Disk } from '../disk/disk';
+import { sameEntry, type Entry } from '../git/entry';
+import type { Step, ToolCall, Turn } from '../model/history';
+import { Checkpoint } from '../session/checkpoint';
+import type { Writer } from '../session/session';
+import type { OpenCall } from '../store/activity';
 
 /** Past this many, the last step takes in all that follows. */
 export const MOST_STEPS = 5000;

@@ -3,11 +3,9 @@ import { checkSeal } from '../access/repair';
 import { Disk } from '../disk/disk';
 import { OffLimits } from '../disk/off-limits';
 import type { Entry } from '../git/entry';
-import { readRecent } from '../journal/journal';
 import { Checkpoint } from '../session/checkpoint';
-import { touchTurn } from '../store/activity';
+import type { Writer } from '../session/session';
 import type { Store } from '../store/store';
-import { recording } from './turns';
 
 /** Where a file tool writes: paths in the folder, and absolute ones beyond it. */
 export interface Places {

@@ -1,6 +1,7 @@
 import { pairRenames } from '../compare/git-diff';
 import { movesBetween } from '../compare/moves';
 import { separateFromOtherChats } from '../compare/overlap';
+import { withoutSaves } from '../compare/saves';
 import { outsideOf } from '../compare/scopes';
 import { DamagedObject } from '../git/object-format';
 import type { History } from '../journal/history';

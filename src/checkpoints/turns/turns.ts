@@ -1,6 +1,8 @@
 // Opening and closing turns.
 import { faultOf, isFault } from '../../system/faults';
 import { withWriter } from '../access/access';
+import { markDamaged } from '../access/repair';
+import { DamagedObject } from '../git/object-format';
 import type { TurnEnding } from '../journal/records';
 import type { LogEntry, Turn, TurnOrigin } from '../model/history';
 import { withoutChangesSince } from '../record/late';
@@ -8,9 +10,10 @@ import { takeSnapshot, type Snapshot } from '../record/snapshot';
 import { Checkpoint } from '../session/checkpoint';
 import type { Writer } from '../session/session';
 import { clearFailure, recordFailure, requireFolder, requireRecording, requireUnpaused } from '../session/status';
-import { clearActivity, isAbandoned } from '../store/activity';
+import { clearActivity, isAbandoned, openCallsOf } from '../store/activity';
 import { followMove } from '../store/find-store';
 import type { Store } from '../store/store';
+import { recordCalls, StepChain } from './step-chain';
 import { countTurn } from './turn-count';
 
 export interface EndOptions {

@@ -9,7 +9,8 @@ export const archiveVerb: Verb<{ undo?: boolean }> = {
   options(command) {
     command.option('--undo', 'let retention drop them again');
   },
-  async run(call, { undo }, [chat = '']) {
+  async run(call, { undo }, [given = '']) {
+    const chat = call.chatStartingWith(given);
     await setArchived({ store: call.address, chat, archived: !undo });
     const state = undo ? 'no longer archived' : 'archived, and is never pruned';
     return { json: { chat, archived: !undo }, lines: [`The chat "${printable(chat)}" is ${state}.`] };

@@ -1,3 +1,7 @@
+import { streamFile } from '../../app';
+import { turnRefOf } from '../arguments';
+import type { Verb } from '../verb';
+
 export const catVerb: Verb<{ after?: boolean }> = {
   usage: 'cat <turn> <path>',
   summary: 'Print a file as it was before a turn or a step',

@@ -1,11 +1,9 @@
-import { changesOf, type FileChange } from '../../app';
-import { count } from '../../wording';
+import { changesOf } from '../../app';
 import { addScopeOptions, scopeOf, type ScopeOptions } from '../arguments';
+import { changeLines } from '../change-list';
 import { noteJson } from '../json';
 import { noteLines } from '../reports';
-import { columns, printable, type Styles } from '../terminal';
 import type { Verb } from '../verb';
-
 
 export const changesVerb: Verb<ScopeOptions> = {
   usage: 'changes',
@@ -14,11 +12,10 @@ export const changesVerb: Verb<ScopeOptions> = {
   options: addScopeOptions,
   async run({ address, styles }, options) {
     const { files, notes } = await changesOf({ store: address, scope: scopeOf(options) });
-    
+
     return {
       json: { files, notes: notes.map(noteJson) },
       lines: [...changeLines(styles, files), ...noteLines(styles, notes)],
     };
   },
 };
-

@@ -3,7 +3,7 @@ import { headline } from '../../system/text';
 import { count, titleOf } from '../../wording';
 import { entryJson, noteJson } from '../json';
 import { noteLines } from '../reports';
-import { columns, printable, type Styles } from '../terminal';
+import { columns, printable, timeText, type Styles } from '../terminal';
 import type { Verb } from '../verb';
 
 export const logVerb: Verb<{ chat?: string }> = {
@@ -76,7 +76,7 @@ function turnCells(styles: Styles, entry: LogEntry): string[] {
     printable(turn.agent),
     result,
     turn.steps > 0 ? styles.dim(count(turn.steps, 'step')) : '',
- printable(headline(turn.prompt)) + marks.join(''),
+    printable(headline(turn.prompt)) + marks.join(''),
   ];
 }
 
@@ -86,9 +86,7 @@ function operationCells(styles: Styles, { id, at, kind, files, subject }: Operat
     styles.dim(timeText(at)),
     styles.magenta(kind),
     count(files, 'file'),
- '',
- printable(titleOf({ kind, subject }, 'terminal')),
+    '',
+    printable(titleOf({ kind, subject }, 'terminal')),
   ];
 }
-
-

@@ -1,4 +1,6 @@
+import { readHistory } from '../../app';
 import { addScopeOptions, countingNumber, scopeOf, type ScopeOptions } from '../arguments';
+import type { Call } from '../call';
 import { addOperationOptions, operate, type OperationOptions } from '../operation';
 import type { Verb } from '../verb';
 
@@ -15,8 +17,21 @@ export const revertVerb: Verb<ScopeOptions & OperationOptions & { hunk?: number 
     );
     addOperationOptions(command, { asks: true });
   },
-  run(call, options, args) {
+  async run(call, options, args) {
     const paths = args.map((path) => call.pathInFolder(path));
-    return operate(call, { kind: 'revert', scope: scopeOf(options), paths, hunk: options.hunk }, options);
+    // A released script's `revert --yes` means the last entry, even where that is a manual checkpoint.
+    const scope = scopeOf(options, options.yes ? 'last' : 'last-turn');
+    const report = await operate(call, { kind: 'revert', scope, paths, hunk: options.hunk }, options);
+    if (options.yes && options.turn === undefined && scope.kind === 'turn') hintAtLastTurn(call);
+    return report;
   },
 };
+
+function hintAtLastTurn({ store }: Call): void {
+  const { entries, turns } = readHistory(store);
+  const [last, meant] = [entries.at(-1), turns.at(-1)];
+  if (last && meant && last !== meant)
+    console.error(
+      `The latest is checkpoint ${last.id}, which changed nothing. For the last turn, add --turn ${meant.id}.`,
+    );
+}

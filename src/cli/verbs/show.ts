@@ -1,3 +1,13 @@
+import { asListed, changesOf, listedSteps, readHistory, type ListedStep, type LogEntry } from '../../app';
+import { headline } from '../../system/text';
+import { count, spanText, stepOwnerText, titleOf } from '../../wording';
+import { turnRefOf } from '../arguments';
+import { changeLines } from '../change-list';
+import { entryJson, noteJson } from '../json';
+import { noteLines } from '../reports';
+import { columns, printable, timeText, type Styles } from '../terminal';
+import type { Verb } from '../verb';
+
 export const showVerb: Verb = {
   usage: 'show [turn]',
   summary: "Show a turn's prompt, reply, steps and files",
@@ -13,7 +23,9 @@ export const showVerb: Verb = {
     const sections = [
       entry ? heading(styles, entry) : [],
       operation ? [`${styles.bold(spanText(name, 'terminal'))}  ${printable(titleOf(operation, 'terminal'))}`] : [],
-      only ? [styles.bold(`Step ${steps[0]?.id ?? ''}: ${printable(stepOwnerText(only))}`), ...indented(only.summary)] : [],
+      only
+        ? [styles.bold(`Step ${steps[0]?.id ?? ''}: ${printable(stepOwnerText(only))}`), ...indented(only.summary)]
+        : [],
       reply && !only ? [styles.bold('Reply'), ...indented(reply)] : [],
       steps.length > 0 && !only ? [styles.bold('Steps'), ...columns(steps.map((step) => stepCells(styles, step)))] : [],
       [...changeLines(styles, files), ...noteLines(styles, notes)],
@@ -34,7 +46,10 @@ export const showVerb: Verb = {
 function heading(styles: Styles, entry: LogEntry): string[] {
   const { id, kind, agent, state, startedAt, prompt } = asListed(entry);
   const facts = [printable(agent), timeText(startedAt), ...(state === 'finished' ? [] : [state])];
-  return [`${styles.bold(`${kind === 'turn' ? 'Turn' : 'Checkpoint'} ${id}`)}  ${styles.dim(facts.join('  '))}`, ...indented(prompt)];
+  return [
+    `${styles.bold(`${kind === 'turn' ? 'Turn' : 'Checkpoint'} ${id}`)}  ${styles.dim(facts.join('  '))}`,
+    ...indented(prompt),
+  ];
 }
 
 function indented(text: string): string[] {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { inWorker } from '../../worker';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from './folder-context';
 import type { Folders } from './folders';
+import { SaveReporter } from './saves';
 
 export interface DiskEvent {
   folder: FolderContext;
@@ -15,8 +15,12 @@ export class DiskEvents extends DisposableOwner {
   private readonly changed = this.own(new vscode.EventEmitter<DiskEvent>());
   readonly onDidChange = this.changed.event;
 
-  constructor(private readonly folders: Folders) {
+  constructor(
+    private readonly folders: Folders,
+    log: vscode.LogOutputChannel,
+  ) {
     super();
+    this.own(new SaveReporter(folders, log));
     const watcher = this.own(vscode.workspace.createFileSystemWatcher('**'));
     for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) {
       this.own(event((uri) => this.fileChanged(uri)));
@@ -46,5 +50,4 @@ export class DiskEvents extends DisposableOwner {
       else if (path !== undefined) this.changed.fire({ folder, path });
     }
   }
-
-  }
+}

@@ -1,4 +1,9 @@
 import * as vscode from 'vscode';
+import { mayBeInTurn } from '../../app';
+import { readBytes, statOf } from '../../system/files';
+import { inWorker } from '../../worker';
+import { DisposableOwner } from '../disposable-owner';
+import type { Folders } from './folders';
 
 /** A larger file is only noted as saved, and reverting it asks first. */
 const MOST_BYTES = 5 * 2 ** 20;

@@ -1,4 +1,4 @@
-import type { Changes, FileChange, LogEntry, Mark, Note, Scope } from '../../app';
+import type { Changes, FileChange, LogEntry, Mark, Note, Scope, SpanRef, Step } from '../../app';
 import { inWorker } from '../../worker';
 import type { FolderContext } from '../folders/folder-context';
 import { fileKey } from '../folders/review-marks';
@@ -36,12 +36,28 @@ export function isSameScope(a: FolderScope | undefined, b: FolderScope | undefin
 /** The turn or manual checkpoint that the scope starts with. */
 export function firstEntry({ folder: { history }, scope }: FolderScope): LogEntry | undefined {
   if (scope.kind === 'chat') return history.entries.find(({ chat }) => chat === scope.chat);
-  return 'turn' in scope && typeof scope.turn === 'number' ? history.findEntry(scope.turn) : undefined;
+  return 'turn' in scope ? history.findEntry(numbersIn(scope.turn)[0]) : undefined;
+}
+
+/** The step that the scope is, or starts with. */
+export function firstStep(viewed: FolderScope): Step | undefined {
+  const [entry, { scope }] = [firstEntry(viewed), viewed];
+  const [, number] = 'turn' in scope ? numbersIn(scope.turn) : [];
+  return entry?.kind === 'turn' && number !== undefined
+    ? entry.steps.find((step) => step.number === number)
+    : undefined;
+}
+
+function numbersIn(ref: SpanRef): [turn?: number, step?: number] {
+  if (typeof ref !== 'string') return typeof ref === 'number' ? [ref] : [];
+  const [turn, step] = ref.split('.').map(Number);
+  return step === undefined ? [] : [turn, step];
 }
 
 /** False once its turn, chat or operation has been deleted. */
 export function stillExists(viewed: FolderScope): boolean {
   const { folder, scope } = viewed;
+  if ('turn' in scope && numbersIn(scope.turn)[1] !== undefined) return firstStep(viewed) !== undefined;
   if (scope.kind === 'uncommitted' || firstEntry(viewed)) return true;
   return 'turn' in scope && folder.history.operations.some(({ id }) => scope.turn === `op:${id}`);
 }
@@ -49,8 +65,14 @@ export function stillExists(viewed: FolderScope): boolean {
 export function scopeName(scope: Scope): string {
   if (scope.kind === 'uncommitted') return 'Uncommitted';
   if (scope.kind === 'chat') return 'This chat';
-  const name = typeof scope.turn === 'number' ? `turn ${scope.turn}` : scope.turn.replace('op:', 'operation ');
+  const name = refName(scope.turn);
   return scope.kind === 'since' ? `Since ${name}` : name.charAt(0).toUpperCase() + name.slice(1);
+}
+
+function refName(ref: SpanRef): string {
+  if (typeof ref === 'object') return 'after' in ref ? `the end of ${refName(ref.after)}` : ref.checkpoint;
+  if (typeof ref === 'number') return `turn ${ref}`;
+  return ref.startsWith('op:') ? ref.replace('op:', 'operation ') : `step ${ref}`;
 }
 
 /** Why a file's change may not be the scope's own work alone, by path. */
@@ -59,7 +81,10 @@ export function cautionsOf(loaded: LoadedScope): Map<string, string> {
   const turns = loaded.folder.history.turns.filter(({ id }) =>
     loaded.scope.kind === 'turn' ? id === base : id >= base,
   );
-  const saved = turns.flatMap((turn) => turn.savedByPerson);
+  // A turn's own list holds only the agent's lines, unless they could not be told from the person's.
+  const apart = new Set(loaded.changes.notes.flatMap(({ kind, paths }) => (kind === 'your-saves' ? paths : [])));
+  const isAgentStep = loaded.scope.kind === 'turn' && (firstStep(loaded)?.by ?? 'person') !== 'person';
+  const saved = isAgentStep ? [] : turns.flatMap((turn) => turn.savedByPerson).filter((path) => !apart.has(path));
   const doubted = loaded.changes.notes.flatMap(({ kind, paths }) => {
     const doubt = DOUBTS[kind];
     return doubt ? paths.map((path) => [path, doubt] as const) : [];

@@ -13,7 +13,7 @@ export async function findNewestTurn(folders: FolderContext[]): Promise<NewestTu
   const candidates = folders
     .flatMap((folder) => {
       const { turns, running } = folder.history;
-      const ended = turns.findLast((turn) => turn.state !== 'running' && turn.files > 0);
+      const ended = turns.findLast((turn) => turn.state !== 'running' && (turn.files > 0 || turn.steps.length > 0));
       return [...running, ...(ended ? [ended] : [])].map((turn): NewestTurn => ({
         folder,
         turn,

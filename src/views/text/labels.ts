@@ -1,4 +1,5 @@
-import type { FileChange, LogEntry, Note, Operation } from '../../app';
+import type { FileChange, LogEntry, Note, Operation, Step } from '../../app';
+import { nameOf } from '../../system/paths';
 import { count, subjectText, titleOf } from '../../wording';
 import { oneLine } from './plain-text';
 
@@ -9,6 +10,11 @@ export function turnTitle(entry: LogEntry, width?: number): string {
 /** A manual checkpoint's name stands in for one. */
 export function promptOf(entry: LogEntry): string {
   return entry.kind === 'turn' ? entry.prompt : entry.name;
+}
+
+/** A command as it is, and paths by their names. */
+export function stepTitle({ by, summary }: Step, width?: number): string {
+  return oneLine(by === 'shell' ? summary : summary.split(', ').map(nameOf).join(', '), width);
 }
 
 export function isRunning(entry: LogEntry | undefined): boolean {
@@ -24,12 +30,17 @@ export function turnOutcome(turn: LogEntry, { withCount = true } = {}): string {
   if (turn.kind === 'checkpoint') return 'checkpoint';
   if (turn.state === 'running') return 'running';
   if (turn.failure) return turn.after ? 'files not counted' : 'not recorded';
-  const files = turn.files === 0 ? 'no changes' : withCount && count(turn.files, 'file');
+  const files =
+    turn.files === 0
+      ? turn.steps.length > 0
+        ? 'no changes left'
+        : 'no changes'
+      : withCount && count(turn.files, 'file');
   return joinParts(files, turn.checkoutMoved && 'checkout moved', turn.state === 'interrupted' && 'interrupted');
 }
 
 export function isEmptyTurn(turn: LogEntry): boolean {
-  return turn.kind === 'turn' && turn.before === turn.after;
+  return turn.kind === 'turn' && turn.before === turn.after && turn.steps.length === 0;
 }
 
 /** Of an operation, or of its plan. */
