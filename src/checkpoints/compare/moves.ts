@@ -1,6 +1,6 @@
 // A pull, merge, switch, reset or commit between a scope's two sides is nobody's edit.
-import { splitNul } from '../../system/paths';
 import { sameEntry, type Entry } from '../git/entry';
+import { rawDifferences, type RawDifference } from '../git/raw-diff';
 import { groupByRepository, isTrue, type Head, type Repository } from '../git/repository';
 import type { TreeItem } from '../git/trees';
 import type { Note } from '../model/notes';
@@ -10,7 +10,7 @@ import type { Session } from '../session/session';
 import { checkedOut, type CommittedFile } from './checked-out';
 import type { Change } from './comparison';
 import { pairRenames } from './git-diff';
-import { mergeEntries } from './merge';
+import { mergeVersions } from './merge-versions';
 
 export interface Move {
   root: string;
@@ -19,14 +19,9 @@ export interface Move {
 }
 
 /** A change, and its file in the two commits. */
-interface Moved {
+interface Moved extends RawDifference {
   change: Change;
-  path: string;
-  old?: TreeItem;
-  now?: TreeItem;
 }
-
-const SUBMODULE = 0o160000;
 
 /** A repository with no commit on one side has not moved. */
 export function movesBetween(before: Checkpoint, after: Checkpoint): Move[] {
@@ -79,17 +74,10 @@ async function movedAmong(repository: Repository, move: Move, changes: Change[])
   );
   if (!ok) return undefined;
   const byPath = new Map(changes.map((change) => [repository.toRepositoryPath(change.path), change]));
-  const item = (mode = '', oid = ''): TreeItem | undefined =>
-    [0, SUBMODULE].includes(parseInt(mode, 8)) ? undefined : { mode: parseInt(mode, 8), oid };
-  const fields = splitNul(stdout);
-  const moved = [];
-  for (let i = 0; i < fields.length; i += 2) {
-    const [row = '', path = ''] = fields.slice(i, i + 2);
-    const [oldMode, mode, oldOid, oid] = row.slice(1).split(' ');
-    const change = byPath.get(path);
-    if (change) moved.push({ change, path, old: item(oldMode, oldOid), now: item(mode, oid) });
-  }
-  return moved;
+  return rawDifferences(stdout).flatMap((row) => {
+    const change = byPath.get(row.path);
+    return change ? [{ change, ...row }] : [];
+  });
 }
 
 async function movedBases(
@@ -118,27 +106,13 @@ async function movedBases(
     const [old, now] = [olds.get(file.path), nows.get(file.path)];
     if ((file.old && !old) || (file.now && !now)) continue;
     const asCommitted = isBlobOf(after, file.now);
-    const reached = asCommitted ? after : await merge(session, old, after, now);
+    const reached = asCommitted ? after : await mergeVersions(session, old, after, now);
     const droppedButThere = !now && after !== undefined;
     // As after `reset --soft` or `rm --cached`: the move never reached the disk.
     if (droppedButThere || (reached !== 'overlap' && !sameEntry(reached, after))) continue;
     // A file may lie on disk as its blob, although a fresh checkout would convert it.
     const target = asCommitted ? after : now;
-    bases.set(file.change, await merge(session, isBlobOf(before, file.old) ? before : old, before, target));
+    bases.set(file.change, await mergeVersions(session, isBlobOf(before, file.old) ? before : old, before, target));
   }
   return bases;
-}
-
-async function merge(
-  session: Session,
-  ancestor?: Entry,
-  ours?: Entry,
-  theirs?: Entry,
-): Promise<Entry | undefined | 'overlap'> {
-  if (ancestor && ours && theirs) {
-    const merged = await mergeEntries(session.objects, ancestor, ours, theirs);
-    return typeof merged === 'string' ? 'overlap' : merged;
-  }
-  if (ours?.oid === theirs?.oid) return ours;
-  return ours?.oid === ancestor?.oid ? theirs : 'overlap';
 }

@@ -2,7 +2,7 @@ import { paced } from '../../system/pacer';
 import type { Entry } from '../git/entry';
 import { DamagedObject } from '../git/object-format';
 import { rawDifferences } from '../git/raw-diff';
-import { ownerOf, type Repository } from '../git/repository';
+import { groupByRepository, type Repository } from '../git/repository';
 import type { TreeItem } from '../git/trees';
 import type { CheckpointId, Step, Turn } from '../model/history';
 import type { Note } from '../model/notes';
@@ -63,10 +63,15 @@ async function lostBy(session: Session, turn: Turn, step: Step): Promise<string[
 
 /** Those whose work is in none of the commits that branches and tags have gained since the turn began. */
 async function uncommitted(session: Session, start: Checkpoint, wiped: Wiped[]): Promise<Wiped[]> {
-  const roots = start.info.heads.map(([root, head]) => ({ root, head }));
+  const { heads } = start.info;
+  const byRoot = groupByRepository(
+    heads.map(([root]) => root),
+    wiped,
+    ({ path }) => path,
+  );
   let left = wiped;
-  for (const { root, head } of roots) {
-    const own = new Set(left.filter(({ path }) => ownerOf(roots, path)?.root === root));
+  for (const [root, head] of heads) {
+    const own = new Set(byRoot.get(root));
     const repository = own.size > 0 ? await session.repository(root) : undefined;
     if (!repository) continue;
     const committed = await committedSince(repository, head.commit);
