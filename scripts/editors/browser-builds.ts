@@ -9,6 +9,8 @@ export interface BrowserBuild {
   version: string;
   entry: string;
   serveArguments: string[];
+  /** For a build that does not come from conda-forge. */
+  installedAt?: [node: string, entry: string];
 }
 
 export const CODE_SERVER: BrowserBuild = {
@@ -32,6 +34,7 @@ export function canInstall(build: BrowserBuild): boolean {
 
 /** Installs the build from conda-forge on first use, and gives its own Node and its entry script. */
 export function install(build: BrowserBuild): [node: string, entry: string] {
+  if (build.installedAt) return build.installedAt;
   const prefix = prefixOf(build);
   if (!existsSync(finishedMark(build))) {
     const installer = findInstaller();

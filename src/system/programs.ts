@@ -13,7 +13,9 @@ export function withoutShell(launch: Launch, env: NodeJS.ProcessEnv): Launch {
   if (inner === undefined) throw new Failure({ kind: 'needs-shell', command: launch.command });
   const target = path.join(path.dirname(launch.command), ...inner.split('\\'));
   if (target.endsWith('.exe')) return { ...launch, command: target };
-  return { ...launch, command: findProgram(env, ['node']) ?? 'node', args: [target, ...launch.args] };
+  const node = findProgram(env, ['node']);
+  if (node === undefined) throw new Failure({ kind: 'needs-shell', command: launch.command });
+  return { ...launch, command: node, args: [target, ...launch.args] };
 }
 
 /** Stops the program, and what it started, once `work` is done, the time is up or this process is told to end. */

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { withAbsolutePath } from './find-program';
 import { watchProcessEnd } from './process-end';
 
 export interface Launch {
@@ -28,7 +29,12 @@ export class RunningProgram {
       this.onInterrupt?.();
     });
     try {
-      this.child = spawn(command, args, { cwd, env: { ...env, PWD: cwd }, detached: OWN_GROUP, windowsHide: true });
+      this.child = spawn(command, args, {
+        cwd,
+        env: { ...withAbsolutePath(env), PWD: cwd },
+        detached: OWN_GROUP,
+        windowsHide: true,
+      });
     } catch (error) {
       this.unwatch();
       throw error;

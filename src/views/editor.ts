@@ -8,7 +8,8 @@ import { VersionFileSystem } from './diff/version-file-system';
 import { DisposableOwner } from './disposable-owner';
 import { DiskEvents } from './folders/disk-events';
 import { Folders } from './folders/folders';
-import { EditorDataDirectory, GitExtension } from './folders/git-extension';
+import { DataDirectory } from '../app';
+import { GitExtension } from './folders/git-extension';
 import { toastAtTurnEnd, TurnEvents } from './folders/turn-events';
 import { HistoryView } from './history/history-view';
 import { Review } from './review/review';
@@ -18,7 +19,7 @@ import { StatusBar } from './status-bar';
 
 /** All of Turnback in one window. Every command gets it. */
 export class Editor extends DisposableOwner {
-  readonly data = new EditorDataDirectory();
+  readonly data = new DataDirectory();
   readonly log = this.own(vscode.window.createOutputChannel('Turnback', { log: true }));
   readonly folders = this.own(new Folders(this.data));
   readonly disk = this.own(new DiskEvents(this.folders, this.log));

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { connectAgent, isErasedByRebuild, refreshLauncher, takeContainerWarning } from '../../src/agents';
 import { hookCommand, isOurCommand } from '../../src/agents/setup/hook-command';
 import { launcherProblem } from '../../src/agents/setup/launcher';
+import { DataDirectory } from '../../src/checkpoints';
 import { withoutShell } from '../../src/system/programs';
 import { containerText } from '../../src/wording';
 import { CLI, scenario, TIME_LIMIT, type Scene } from '../support/scene';
@@ -21,7 +22,13 @@ function sendPrompt(scene: Scene, variables = {}): string {
   const { command } = JSON.parse(scene.read(settingsOf(scene))).hooks.BeforeAgent[0].hooks[0];
   const env = { HOME: scene.env.HOME, PATH: scene.env.PATH, ...variables };
   const input = JSON.stringify({ session_id: 's', cwd: scene.project, prompt: 'p' });
-  const run = spawnSync('/bin/sh', ['-c', command], { env, input, encoding: 'utf8', ...TIME_LIMIT });
+  const run = spawnSync('/bin/sh', ['-c', command], {
+    cwd: scene.project,
+    env,
+    input,
+    encoding: 'utf8',
+    ...TIME_LIMIT,
+  });
   assert.deepEqual([run.status, run.stderr], [0, '']);
   return run.stdout;
 }
@@ -65,6 +72,18 @@ describe('the launcher', () => {
     fs.chmodSync(moved, 0o755);
     sendPrompt(scene);
     assert.deepEqual([outline(scene), scene.read('../used')], [['running 0'], '']);
+  });
+
+  scenario("takes no Node from a relative entry of PATH, and the editor's git where PATH has none", async (scene) => {
+    const git = scene.sh('command -v git').trim();
+    scene.sh(
+      `printf '#!/bin/sh\\n: > ${scene.root}/ran' > node; chmod +x node; mkdir ../bin; ln -s '${process.execPath}' ../bin/node`,
+    );
+    await connectAgent(new DataDirectory(scene.env, git), 'gemini', INSTALLED);
+    editLauncher(scene, 'launcher.sh', (text) => text.replace(/^for node in .*;( do )/gm, 'for node in /gone/node;$1'));
+    assert.equal(sendPrompt(scene, { PATH: `.::${scene.root}/bin` }), '');
+    scene.write('new', '');
+    assert.deepEqual([await scene.listed(), scene.read('../ran')], [['A new'], undefined]);
   });
 
   scenario('says so when no Node works', async (scene) => {
@@ -143,8 +162,14 @@ describe('the launcher', () => {
 
   scenario("starts the script behind npm's batch file, so that cmd never reads a prompt", (scene) => {
     scene.write('codex.cmd', '@ECHO off\r\n"%_prog%"  "%dp0%\\node_modules\\codex\\cli.js" %*\r\n');
-    const launch = withoutShell({ command: scene.path('codex.cmd'), args: ['a & b'], cwd: '.' }, {});
-    assert.deepEqual([launch.command, ...launch.args], ['node', scene.path('node_modules/codex/cli.js'), 'a & b']);
+    const launch = withoutShell(
+      { command: scene.path('codex.cmd'), args: ['a & b'], cwd: '.' },
+      { PATH: path.dirname(process.execPath) },
+    );
+    assert.deepEqual(
+      [launch.command, ...launch.args],
+      [process.execPath, scene.path('node_modules/codex/cli.js'), 'a & b'],
+    );
   });
 
   scenario('tells of a container once', (scene) => {

@@ -220,7 +220,7 @@ describe('run', () => {
       const { spawn } = children;
       children.spawn = (program, ...rest) => {
         const child = spawn(program, ...rest);
-        if (program === 'sleep') process.kill(process.pid, 'SIGTERM');
+        if (program.endsWith('/sleep')) process.kill(process.pid, 'SIGTERM');
         return child;
       };`,
     );

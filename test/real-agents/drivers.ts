@@ -2,6 +2,8 @@
 import path from 'node:path';
 import type { Reply } from './wire-formats';
 
+export const CACHE = path.resolve(__dirname, '../../.cache/real-agents');
+
 export interface Place {
   url: string;
   project: string;
@@ -9,6 +11,8 @@ export interface Place {
 }
 
 export interface Driver {
+  /** Its program, where that is not named as the agent is. */
+  command?: string;
   env(place: Place): Record<string, string>;
   /** Relative to the home folder. An object is written as JSON. */
   files(place: Place): Record<string, string | object>;
@@ -31,6 +35,16 @@ const writeFile = (file_path: string, content: string): Reply => ({
   input: { file_path, content },
 });
 const runShell = (command: string): Reply => ({ tool: 'run_shell_command', input: { command, is_background: false } });
+
+const copilotFiles = ({ project }: Place) => ({
+  '.copilot/config.json': { trustedFolders: [project] },
+  '.copilot/mcp-config.json': { mcpServers: { notes: { ...NOTES, type: 'local', tools: ['*'] } } },
+});
+const COPILOT_TOOLS: Pick<Driver, 'write' | 'shell' | 'save'> = {
+  write: (file, file_text) => ({ tool: 'create', input: { path: file, file_text } }),
+  shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
+  save: saveAs('notes-save'),
+};
 
 export const DRIVERS = {
   claude: {
@@ -116,14 +130,9 @@ trust_level = "trusted"
       COPILOT_MODEL: 'scripted',
       COPILOT_AUTO_UPDATE: 'false',
     }),
-    files: ({ project }) => ({
-      '.copilot/config.json': { trustedFolders: [project] },
-      '.copilot/mcp-config.json': { mcpServers: { notes: { ...NOTES, type: 'local', tools: ['*'] } } },
-    }),
+    files: copilotFiles,
     args: (prompt, chat) => ['--allow-all-tools', ...resume('--resume', chat), '-C', '.', '-p', prompt],
-    write: (file, file_text) => ({ tool: 'create', input: { path: file, file_text } }),
-    shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
-    save: saveAs('notes-save'),
+    ...COPILOT_TOOLS,
   },
   opencode: {
     env: () =>
@@ -168,6 +177,19 @@ trust_level = "trusted"
     write: writeFile,
     shell: runShell,
     save: saveAs('mcp__notes__save'),
+  },
+  // The runtime of its Copilot session type. vscode.test.ts drives the Local agent.
+  vscode: {
+    command: 'node',
+    env: ({ url }) => ({ SCRIPTED_URL: `${url}/v1`, COPILOT_OFFLINE: 'true' }),
+    files: copilotFiles,
+    args: (prompt, chat) => [
+      path.join(__dirname, 'copilot-runtime.mjs'),
+      path.join(CACHE, 'editor/lib/vscode'),
+      prompt,
+      chat ?? '',
+    ],
+    ...COPILOT_TOOLS,
   },
 } satisfies Record<string, Driver>;
 

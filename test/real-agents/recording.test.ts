@@ -60,7 +60,7 @@ for (const agent of Object.keys(DRIVERS) as RealAgent[]) {
       withTrial(agent, async (trial) => {
         await trial.connect();
         trial.model.script('ALPHA', [...trial.edits('ALPHA'), 'hang']);
-        const child = trial.start(agent, trial.driver.args('ALPHA'));
+        const child = trial.start(trial.command, trial.driver.args('ALPHA'));
         while (trial.model.requestsFor('ALPHA').length < 3 && child.exitCode === null) await sleep(100);
         await assert.rejects(trial.turnback('restore', '1', '--yes'), /"busy"/);
 

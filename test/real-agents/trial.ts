@@ -7,10 +7,8 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { withCodexServer } from '../../src/agents/codex-server';
 import { DataDirectory } from '../../src/checkpoints';
-import { DRIVERS, type Driver, type RealAgent } from './drivers';
+import { CACHE, DRIVERS, type Driver, type RealAgent } from './drivers';
 import { ScriptedModel, type Step } from './scripted-model';
-
-const CACHE = path.resolve(__dirname, '../../.cache/real-agents');
 
 /** One real agent with a home folder, a data directory, a project and a model of its own. */
 export class Trial {
@@ -41,7 +39,7 @@ export class Trial {
     fs.writeFileSync(this.file('log.txt'), 'start\n');
     fs.writeFileSync(this.file('.gitignore'), '*.local\n');
     this.env = {
-      PATH: [path.join(CACHE, 'node_modules/.bin'), path.dirname(process.execPath), '/usr/bin', '/bin'].join(':'),
+      PATH: [path.join(CACHE, 'node_modules/.bin'), path.join(CACHE, 'node/bin'), '/usr/bin', '/bin'].join(':'),
       HOME: this.home,
       TMPDIR: place.temporary,
       TURNBACK_HOME: path.join(this.root, 'data'),
@@ -58,6 +56,10 @@ export class Trial {
     this.model.stop();
     // An agent that is told to quit still runs its last hooks.
     await fs.promises.rm(this.root, { recursive: true, force: true, maxRetries: 10, retryDelay: 200 });
+  }
+
+  get command(): string {
+    return this.driver.command ?? this.agent;
   }
 
   file(name: string): string {
@@ -112,7 +114,10 @@ export class Trial {
   /** Sends `word` as a prompt, and waits for the agent to exit. */
   async prompt(word: string, steps: Step[], { chat, cwd }: { chat?: string; cwd?: string } = {}): Promise<string> {
     this.model.script(word, steps);
-    const output = await this.run(this.agent, this.driver.args(word, chat), { cwd, mayFail: steps.includes('error') });
+    const output = await this.run(this.command, this.driver.args(word, chat), {
+      cwd,
+      mayFail: steps.includes('error'),
+    });
     assert.notEqual(this.model.requestsFor(word).length, 0, `The model was not asked:\n${output}`);
     return output;
   }

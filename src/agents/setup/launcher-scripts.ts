@@ -38,7 +38,12 @@ record() {
   [ -f "$1" ] && [ -x "$1" ] && "$1" "$TURNBACK_HOME/launcher/hook.js" hook "$agent" "$event" && exit 0
 }
 for node in ${nodes.map(quoteForShell).join(' ')}; do record "$node"; done
-record "$(command -v node)"
+# Only absolute entries: a relative one would find a program in the project.
+rest=$PATH:
+while [ -n "$rest" ]; do
+  case $rest in /*) record "\${rest%%:*}/node" ;; esac
+  rest=\${rest#*:}
+done
 for node in ${EDITOR_NODES.join(' ')}; do record "$node"; done
 echo "$agent" >"$TURNBACK_HOME/launcher/${NO_NODE_FILE}"
 case $agent.$event in
@@ -70,7 +75,10 @@ export function windowsLauncher(nodes: string[], userHome: string): string {
     ...nodes
       .map((node) => batchPath(node, userHome))
       .map((node) => `if not defined TURNBACK_NODE if exist "${node}" set "TURNBACK_NODE=${node}"`),
+    // From here, a relative entry of PATH finds nothing in the project.
+    'pushd "%~dp0"',
     'if not defined TURNBACK_NODE for %%n in (node.exe) do set "TURNBACK_NODE=%%~$PATH:n"',
+    'popd',
     `if not defined TURNBACK_NODE >"%~dp0${NO_NODE_FILE}" echo %1`,
     `if defined TURNBACK_NODE "%TURNBACK_NODE%" "%~dp0hook.js" hook %* 2>nul`,
     'exit /b 0',

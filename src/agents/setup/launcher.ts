@@ -30,6 +30,7 @@ const WINDOWS = process.platform === 'win32';
 export function installLauncher(data: DataDirectory, installation: Installation): void {
   data.ensure();
   writeLauncher(data, installation);
+  data.shareEditorGit();
   writeIfChanged(entryScript(data), entryText(data));
 }
 

@@ -4,10 +4,10 @@ import type { Git } from './git';
 /** simple-git, for queries and upkeep whose output is text. It is too slow to load and to finish for a checkpoint. */
 export async function clientOf(git: Git): Promise<SimpleGit> {
   const { simpleGit } = await import('simple-git');
-  const { program, cwd, config = [], timeoutMs } = git.setup;
+  const { cwd, config = [], timeoutMs } = git.setup;
   return simpleGit({
     baseDir: cwd,
-    binary: program,
+    binary: git.program,
     config,
     trimmed: true,
     timeout: { block: timeoutMs },

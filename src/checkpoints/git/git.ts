@@ -1,9 +1,11 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { pipeline, Readable } from 'node:stream';
 import { Failure, hasCode } from '../../system/faults';
+import { withAbsolutePath } from '../../system/find-program';
 
 export interface GitSetup {
-  program: string;
+  /** An absolute path. Undefined if there is no git. */
+  program: string | undefined;
   /** The caller's environment. Git's own variables in it are dropped, but for those that locate its config. */
   env: NodeJS.ProcessEnv;
   /** A directory that exists and lies outside any project. */
@@ -45,6 +47,11 @@ const FIXED_VARIABLES = {
 /** The one way to run git. */
 export class Git {
   constructor(readonly setup: GitSetup) {}
+
+  get program(): string {
+    if (this.setup.program === undefined) throw new Failure({ kind: 'no-git' });
+    return this.setup.program;
+  }
 
   get timeoutMs(): number {
     return this.setup.timeoutMs;
@@ -102,7 +109,7 @@ export class Git {
   start(args: string[]): ChildProcessWithoutNullStreams {
     const config = (this.setup.config ?? []).flatMap((setting) => ['-c', setting]);
     const options = { cwd: this.setup.cwd, env: this.environment, windowsHide: true };
-    const child = spawn(this.setup.program, [...config, ...args], options);
+    const child = spawn(this.program, [...config, ...args], options);
     // When git stops reading early, its exit code tells why.
     child.stdin.on('error', () => undefined);
     return child;
@@ -113,7 +120,7 @@ export class Git {
   }
 
   get environment(): NodeJS.ProcessEnv {
-    return { ...inheritedFrom(this.setup.env), ...FIXED_VARIABLES, ...this.setup.variables };
+    return { ...inheritedFrom(withAbsolutePath(this.setup.env)), ...FIXED_VARIABLES, ...this.setup.variables };
   }
 }
 

@@ -13,7 +13,13 @@ export async function requireWorkingGit(git: Git): Promise<void> {
 }
 
 /** Undefined if git is missing or gives no answer. */
-export function gitVersion({ gitPath, env }: { gitPath: string; env: NodeJS.ProcessEnv }): Promise<string | undefined> {
+export function gitVersion({
+  gitPath,
+  env,
+}: {
+  gitPath?: string;
+  env: NodeJS.ProcessEnv;
+}): Promise<string | undefined> {
   const git = new Git({ program: gitPath, env, cwd: os.tmpdir(), timeoutMs: 10_000 });
   return versionOf(git).catch(() => undefined);
 }

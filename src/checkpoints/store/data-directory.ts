@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { realPathOf } from '../../system/files';
+import { realPathOf, replaceFile } from '../../system/files';
+import { findProgram } from '../../system/find-program';
+import { readText } from '../../system/text';
 
 /** A data directory as plain data. */
 export interface DataAddress {
   env: NodeJS.ProcessEnv;
-  gitPath: string;
+  editorGit?: string;
 }
 
 /** Where Turnback keeps everything, and the environment that it runs in. */
@@ -16,28 +18,46 @@ export class DataDirectory {
 
   constructor(
     readonly env: NodeJS.ProcessEnv = process.env,
-    readonly gitPath = 'git',
+    /** In an editor, the git that it uses itself. */
+    public editorGit?: string,
   ) {
     this.userHome = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || os.homedir();
     this.path = realPathOf(path.resolve(env.TURNBACK_HOME || usualPlace(process.platform, env, this.userHome)));
   }
 
-  static at({ env, gitPath }: DataAddress): DataDirectory {
-    return new DataDirectory(env, gitPath);
+  static at({ env, editorGit }: DataAddress): DataDirectory {
+    return new DataDirectory(env, editorGit);
   }
 
   get address(): DataAddress {
-    return { env: { ...this.env }, gitPath: this.gitPath };
+    return { env: { ...this.env }, editorGit: this.editorGit };
   }
 
   get stores(): string {
     return path.join(this.path, 'stores');
   }
 
+  /** Where PATH has none, as in an agent that was started from a desktop icon, it is the one that an editor last found. */
+  get gitPath(): string | undefined {
+    const name = process.platform === 'win32' ? 'git.exe' : 'git';
+    return this.editorGit ?? findProgram(this.env, [name]) ?? readText(this.editorGitFile);
+  }
+
+  /** Passes the editor's git on to the hooks, if there are any. */
+  shareEditorGit(): void {
+    const { editorGit, editorGitFile } = this;
+    if (editorGit !== undefined && fs.existsSync(path.dirname(editorGitFile)) && readText(editorGitFile) !== editorGit)
+      replaceFile(editorGitFile, editorGit);
+  }
+
   /** Creates the directory, private to its owner. */
   ensure(): void {
     fs.mkdirSync(this.path, { recursive: true, mode: 0o700 });
     if (process.platform !== 'win32' && fs.statSync(this.path).mode & 0o077) fs.chmodSync(this.path, 0o700);
+  }
+
+  private get editorGitFile(): string {
+    return path.join(this.path, 'launcher', 'git-path');
   }
 }
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { readHistory, type Plan } from '../../app';
 import { hasCode } from '../../system/faults';
+import { withAbsolutePath } from '../../system/find-program';
 import { withTemporaryDirectory } from '../../system/temporary-directory';
 import { TurnbackError } from '../../wording';
 import { turnRefOf } from '../arguments';
@@ -83,7 +84,7 @@ async function edited({ data, json }: Call, prompt: string): Promise<string> {
     const file = path.join(scratch, 'prompt.md');
     fs.writeFileSync(file, `${prompt}\n`);
     // The variable is a command line, such as `code --wait`.
-    const env = { ...data.env, TURNBACK_PROMPT: file };
+    const env = { ...withAbsolutePath(data.env), TURNBACK_PROMPT: file };
     const { status } = spawnSync(`${editor} "${windows ? '%TURNBACK_PROMPT%' : '$TURNBACK_PROMPT'}"`, {
       shell: true,
       stdio: 'inherit',

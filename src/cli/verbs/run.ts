@@ -1,8 +1,11 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import os from 'node:os';
+import path from 'node:path';
 import { currentTerminal, endCommandTurn, folderStatus, startCommandTurn } from '../../app';
 import { hasCode } from '../../system/faults';
+import { findProgram } from '../../system/find-program';
+import { withoutShell } from '../../system/programs';
 import { worded } from '../../wording';
 import { notEmpty } from '../arguments';
 import type { Call } from '../call';
@@ -55,10 +58,16 @@ export const runVerb: Verb<{ chat?: string; message?: string }> = {
 };
 
 async function execute(
-  { directory }: Call,
+  { directory, data }: Call,
   [program = '', ...args]: string[],
   say: (line: string) => void,
 ): Promise<Exit> {
+  const command = path.basename(program) === program ? findProgram(data.env, [program]) : program;
+  const missing = (): Exit => {
+    say(printable(`There is no command "${program}".`));
+    return { code: 127 };
+  };
+  if (command === undefined) return missing();
   let child: ChildProcess | undefined;
   const forward = (signal: NodeJS.Signals): void => {
     // A terminal sends its keys to the command itself, and a second Ctrl+C means "quit" to most agents.
@@ -68,19 +77,14 @@ async function execute(
   // Listen first: a signal between the two steps would end this process and leave the command running.
   for (const signal of SIGNALS) process.on(signal, forward);
   try {
-    child = spawn(program, args, { cwd: directory, stdio: 'inherit' });
+    const launch = withoutShell({ command, args, cwd: directory }, data.env);
+    child = spawn(launch.command, launch.args, { cwd: directory, stdio: 'inherit' });
     const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
     return signal ? { code: 128 + os.constants.signals[signal], signal } : { code: code ?? 1 };
   } catch (error) {
-    const isMissing = hasCode(error, 'ENOENT');
-    say(
-      printable(
-        isMissing
-          ? `There is no command "${program}".`
-          : `"${program}" cannot be run: ${worded(error, 'terminal').message}.`,
-      ),
-    );
-    return { code: isMissing ? 127 : 126 };
+    if (hasCode(error, 'ENOENT')) return missing();
+    say(printable(`"${program}" cannot be run: ${worded(error, 'terminal').message}.`));
+    return { code: 126 };
   } finally {
     for (const signal of SIGNALS) process.off(signal, forward);
   }

@@ -1,5 +1,6 @@
+import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
-import { DataDirectory } from '../../app';
+import type { DataDirectory } from '../../app';
 import { DisposableOwner } from '../disposable-owner';
 
 /** The parts of the built-in Git extension's API that Turnback uses. */
@@ -18,18 +19,13 @@ interface Repository {
   state: { HEAD?: { commit?: string }; onDidChange: vscode.Event<void> };
 }
 
-/** Runs the git on PATH until the Git extension has said which one the editor uses. */
-export class EditorDataDirectory extends DataDirectory {
-  override gitPath = 'git';
-}
-
 /** Takes git's path and moves of HEAD from the built-in Git extension, if that is enabled. */
 export class GitExtension extends DisposableOwner {
   /** Resolves once Git has opened the window's repositories, or is known to be absent. */
   readonly settled: Promise<void>;
 
   constructor(
-    data: EditorDataDirectory,
+    data: DataDirectory,
     log: vscode.LogOutputChannel,
     private readonly onChange: () => void,
   ) {
@@ -37,12 +33,15 @@ export class GitExtension extends DisposableOwner {
     this.settled = this.connect(data).catch((error: unknown) => log.info('Going on without the Git extension.', error));
   }
 
-  private async connect(data: EditorDataDirectory): Promise<void> {
+  private async connect(data: DataDirectory): Promise<void> {
     const git = await vscode.extensions.getExtension<GitExports>('vscode.git')?.activate();
     if (!git?.enabled) return;
     const api = git.getAPI(1);
-    data.gitPath = api.git.path;
-    if (api.git.path !== 'git') this.onChange();
+    if (isAbsolute(api.git.path)) {
+      data.editorGit = api.git.path;
+      data.shareEditorGit();
+      this.onChange();
+    }
     for (const repository of api.repositories) this.followHead(repository);
     this.own(api.onDidOpenRepository((repository) => this.followHead(repository)));
     if (api.state !== 'initialized') await new Promise((resolve) => this.own(api.onDidChangeState(resolve)));

@@ -26,10 +26,12 @@ export class InstalledEditor {
   readonly windows: Workbench[] = [];
   private running?: { server: EditorServer; browser: Browser };
 
+  constructor(private readonly build = BUILD) {}
+
   /** Opens a window on Turnback's views. The first call's settings hold for all windows. */
   async open({ folder, workspace, scale, companion, ...options }: WindowOptions): Promise<Workbench> {
     this.running ??= {
-      server: await startEditorServer(BUILD, this.sandbox, { ...options, vsix: VSIX }),
+      server: await startEditorServer(this.build, this.sandbox, { ...options, vsix: VSIX }),
       browser: await launchBrowser(),
     };
     const page = await this.running.browser.newPage({
