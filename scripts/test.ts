@@ -2,8 +2,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
+import { canInstall } from './conda';
 import { findBrowser } from './editors/browser';
-import { type BrowserBuild, canInstall, CODE_SERVER, OPENVSCODE_SERVER } from './editors/browser-builds';
+import { type BrowserBuild, CODE_SERVER, OPENVSCODE_SERVER } from './editors/browser-builds';
 import { canGoOffline } from './editors/offline';
 
 interface Suite {

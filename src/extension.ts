@@ -1,12 +1,18 @@
 import * as vscode from 'vscode';
+import { registerRestrictedDoctor } from './commands/agents/doctor';
 import { registerCommands } from './commands/register-commands';
 import { getReady } from './commands/start-up';
 import { Editor } from './views/editor';
 
 /** In Restricted Mode nothing runs, and the welcome view says why. */
 export function activate(extension: vscode.ExtensionContext): void {
-  if (vscode.workspace.isTrusted) start(extension);
-  else extension.subscriptions.push(vscode.workspace.onDidGrantWorkspaceTrust(() => start(extension)));
+  if (vscode.workspace.isTrusted) return start(extension);
+  const doctor = registerRestrictedDoctor();
+  const trusted = vscode.workspace.onDidGrantWorkspaceTrust(() => {
+    doctor.dispose();
+    start(extension);
+  });
+  extension.subscriptions.push(doctor, trusted);
 }
 
 function start(extension: vscode.ExtensionContext): void {

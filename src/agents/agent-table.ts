@@ -3,13 +3,25 @@ import { claude } from './adapters/claude';
 import { codex } from './adapters/codex';
 import { copilot } from './adapters/copilot';
 import { cursor } from './adapters/cursor';
+import { devin } from './adapters/devin';
 import { gemini } from './adapters/gemini';
 import { opencode } from './adapters/opencode';
 import { qwen } from './adapters/qwen';
 import { windsurf } from './adapters/windsurf';
 import type { Agent, AgentId } from './agent';
 
-const BY_ID: Record<AgentId, Agent> = { claude, codex, gemini, copilot, opencode, qwen, vscode, cursor, windsurf };
+const BY_ID: Record<AgentId, Agent> = {
+  claude,
+  codex,
+  gemini,
+  copilot,
+  opencode,
+  qwen,
+  vscode,
+  cursor,
+  devin,
+  windsurf,
+};
 
 export const AGENTS: readonly Agent[] = Object.values(BY_ID);
 

@@ -8,6 +8,8 @@ export interface Agent {
   /** Its program, and the editor extensions that bring their own copy of it. */
   command?: string;
   extensions?: string[];
+  /** Other programs whose presence shows that it is installed. */
+  alsoKnownBy?: string[];
   /** Where its user-level settings are. */
   settingsFolder(env: NodeJS.ProcessEnv, userHome: string): string;
   config: HookConfig;
@@ -30,7 +32,7 @@ export interface Agent {
 }
 
 export type AgentId =
-  'claude' | 'codex' | 'gemini' | 'copilot' | 'opencode' | 'qwen' | 'vscode' | 'cursor' | 'windsurf';
+  'claude' | 'codex' | 'gemini' | 'copilot' | 'opencode' | 'qwen' | 'vscode' | 'cursor' | 'devin' | 'windsurf';
 
 export interface HookCall {
   /** The event's name as the installed command gives it. */
@@ -54,6 +56,8 @@ export interface JsonHookConfig {
   header?: Record<string, number>;
   events: HookedEvent[];
   entry(command: HookCommand, timeoutSeconds: number): Record<string, unknown>;
+  /** An entry of an earlier version's that does harm or nothing. It is repaired without a question. */
+  isFaulty?(entry: Record<string, unknown>): boolean;
   /** The setting that turns all hooks off, and the value that does. */
   offSwitch?: { path: string[]; value: boolean };
 }

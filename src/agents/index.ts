@@ -12,12 +12,14 @@ export {
   disconnectAgent,
   isAnyAgentConnected,
   refreshLauncher,
+  replaceOlderLauncher,
   type Connection,
   type NextStep,
 } from './setup/connect';
 export { isErasedByRebuild, takeContainerWarning } from './setup/container';
 export { findAgentCommand, requireAgentCommand } from './setup/discovery';
-export { replaceOlderLauncher, type Installation } from './setup/launcher';
+export type { Installation } from './setup/launcher';
 export { NO_NODE } from './setup/launcher-scripts';
 export { disconnectExtensionAgents, removeHooksAndData, type Removal } from './setup/removal';
 export { agentStatuses, type AgentStatus, type RepairReason } from './setup/status';
+export { USE_HOOKS, type EditorChat } from './setup/vscode-settings';

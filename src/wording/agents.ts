@@ -48,7 +48,9 @@ export function nextStepText(step: NextStep, voice: Voice): string {
     case 'restart':
       return step.how;
     case 'hooks-disabled':
-      return `"${step.setting}" in ${step.file} switches all hooks off. Remove it to have turns recorded.`;
+      return step.file === undefined
+        ? `"${step.setting}" is off, in your settings or by your organization's policy, so no hook runs. Switch it on to have turns recorded.`
+        : `"${step.setting}" in ${step.file} switches all hooks off. Remove it to have turns recorded.`;
     case 'missing-events':
       return `${agentName(step.agent)} is not on PATH or is an older version, so an interrupted turn stays open until your next prompt. Connect again after you install or update it.`;
   }
@@ -68,7 +70,7 @@ export function fixText(status: AgentStatus, voice: Voice): string | undefined {
     case 'awaiting-approval':
       return nextStepText({ kind: 'approve' }, voice);
     case 'awaiting-restart':
-      return `${status.how} Then send it a prompt.`;
+      return `${status.how} Then send it a prompt.${status.id === 'vscode' ? ' It runs no hooks in a folder that you have not trusted.' : ''}`;
     case 'connected':
       if (!status.canWiden) return undefined;
       return `${voice === 'terminal' ? `Run "turnback connect ${status.id}"` : 'Update its hooks'} to get a step for every tool that can write, MCP tools included.${status.id === 'codex' ? ' Codex will ask you to approve them again.' : ''}`;

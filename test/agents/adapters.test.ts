@@ -22,6 +22,18 @@ describe('adapters', () => {
     ['copilot', 'preToolUse', { sessionId: 's', toolName: 'apply_patch', toolArgs: patch }, ['a b', 'c', 'd']],
     ['copilot', 'PreToolUse', tool('Write', { path: 'a' }), ['a']],
     ['vscode', 'PreToolUse', tool('multi_replace_string_in_file', { replacements: [{ filePath: 'a' }] }), ['a']],
+    ['cursor', 'preToolUse', { conversation_id: 's', cwd: '/c:/p', ...tool('Write', { path: '/c:/p/a' }) }, ['c:/p/a']],
+    [
+      'cursor',
+      'preToolUse',
+      {
+        conversation_id: 's',
+        cwd: '/p',
+        tool_name: 'ApplyPatch',
+        tool_input: '*** Add File: /C:/a\n*** Delete File: b',
+      },
+      ['C:/a', '/p/b'],
+    ],
     ['vscode', 'PreToolUse', tool('editFiles', { files: ['a', 'b'] }), ['a', 'b']],
     [
       'opencode',
@@ -56,6 +68,10 @@ describe('adapters', () => {
     assert.equal(read('claude', prompt)?.kind, 'prompt');
     assert.equal(read('claude', { ...prompt, cursor_version: '2.0' }), undefined);
     assert.equal(read('claude', dated), undefined);
+    const inDevin = { DEVIN_PROJECT_DIR: '/p' };
+    assert.equal(read('claude', prompt, undefined, inDevin), undefined);
+    assert.equal(read('claude', { ...prompt, transcript_path: '/t' }, undefined, inDevin)?.kind, 'prompt');
+    assert.equal(read('devin', prompt, undefined, inDevin)?.cwd, '/p');
     assert.equal(read('copilot', dated, 'userPromptSubmitted'), undefined);
     assert.equal(read('vscode', dated, 'UserPromptSubmit', { COPILOT_CLI: '1' }), undefined);
   });
@@ -77,6 +93,11 @@ describe('adapters', () => {
         { hook_event_name: 'preToolUse', tool_name: 'Write', tool_input: { file_path: `${root}/.env` } },
         { hook_event_name: 'stop', status: 'completed' },
       ].map((event) => ({ conversation_id: 's', generation_id: 'g', workspace_roots: [root], ...event })),
+    devin: () => [
+      { session_id: 's', hook_event_name: 'UserPromptSubmit', prompt: 'p' },
+      { session_id: 's', hook_event_name: 'PreToolUse', tool_name: 'write', tool_input: { file_path: '.env' } },
+      { session_id: 's', hook_event_name: 'Stop', stop_hook_active: false },
+    ],
     windsurf: (root: string) =>
       [
         { agent_action_name: 'pre_user_prompt', tool_info: { user_prompt: 'p' } },

@@ -144,6 +144,24 @@ describe('connect and disconnect', () => {
     assert.match(fixText(await statusOf(scene, 'gemini'), 'terminal'), /turnback connect gemini.*launcher is missing/);
   });
 
+  scenario("know whether VS Code's chat is there, and whether it runs hooks", async (scene) => {
+    onlyPrograms(scene);
+    scene.write('../home/.copilot/ide/window.lock', '');
+    const stateOf = async (agent, options = {}) =>
+      (await agentStatuses(scene.data, options)).find(({ id }) => id === agent).state;
+    assert.deepEqual([await stateOf('vscode'), await stateOf('copilot')], ['not-installed', 'not-installed']);
+    assert.equal(await stateOf('vscode', { editorChat: { usesHooks: true } }), 'not-connected');
+    scene.env.TERM_PROGRAM = 'vscode';
+    assert.equal(await stateOf('vscode'), 'not-connected');
+
+    await connect(scene, 'vscode');
+    assert.equal(await stateOf('vscode', { editorChat: { usesHooks: false } }), 'hooks-disabled');
+    scene.write('../home/.config/Code/User/settings.json', '{ // mine\n "chat.useHooks": false, }');
+    assert.match(scene.run(['doctor']).stdout, /switched off[^]*"chat.useHooks" in .*User.settings.json/);
+    scene.write('.vscode/settings.json', '{ "chat.useHooks": true }');
+    assert.match(scene.run(['doctor']).stdout, /awaiting restart[^]*not trusted/);
+  });
+
   scenario('an uninstall takes back only what the extension connected', async (scene) => {
     await connect(scene, 'gemini', 'extension');
     await connect(scene, 'qwen');

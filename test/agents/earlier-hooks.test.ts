@@ -39,6 +39,22 @@ describe('hooks that an earlier version installed', () => {
     });
   }
 
+  for (const agent of ['vscode', 'cursor'])
+    scenario(`are repaired for ${agent}, where they did harm, by the editor and by any command`, async (scene) => {
+      const { file, text } = installEarlier(scene, agent);
+      const repaired = scene.read(file);
+      assert.equal((await stateOf(scene, agent))[0], 'connected');
+      for (const [entry] of Object.values(JSON.parse(repaired).hooks))
+        assert.match(agent === 'vscode' ? entry.powershell : entry.command, agent === 'vscode' ? /exit 0$/ : /true'$/);
+
+      scene.write(file, text);
+      assert.equal((await stateOf(scene, agent))[0], 'needs-repair');
+      const record = path.join(scene.data.path, 'launcher/launcher.json');
+      scene.write(record, JSON.stringify({ ...JSON.parse(scene.read(record)), version: '0.1.0' }));
+      scene.json('checkpoint');
+      assert.equal(scene.read(file), repaired);
+    });
+
   scenario("keep Codex's approval unless the person agrees", async (scene) => {
     const { file, text } = installEarlier(scene, 'codex');
     for (const args of [['codex'], ['codex', '--yes'], ['--yes']]) {

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { connectAgent, isErasedByRebuild, refreshLauncher, takeContainerWarning } from '../../src/agents';
-import { hookCommand, isOurCommand } from '../../src/agents/setup/hook-command';
+
 import { launcherProblem } from '../../src/agents/setup/launcher';
 import { DataDirectory } from '../../src/checkpoints';
 import { withoutShell } from '../../src/system/programs';
@@ -152,12 +152,15 @@ describe('the launcher', () => {
     assert.deepEqual(scene.files(scene.home), before);
   });
 
-  it('has a Windows form that ends in success, and that disconnect knows', () => {
-    for (const agent of ['claude', 'gemini'] as const) {
-      const { native } = hookCommand(agent, 'Stop', 'win32');
-      assert.match(native, /\.turnback-hook\.cmd \w+ Stop .*exit 0"?$/);
-      assert.ok(isOurCommand(native));
-    }
+  scenario('takes the event from a here-document after the command, as Cursor CLI sends it', async (scene) => {
+    await connectAgent(scene.data, 'cursor', INSTALLED);
+    const [{ command }] = JSON.parse(scene.read('../home/.cursor/hooks.json')).hooks.beforeSubmitPrompt;
+    const event = JSON.stringify({ conversation_id: 'c', workspace_roots: [scene.project], prompt: 'p' });
+    const send = () => scene.sh(`${command} <<'END'\n${event}\nEND`);
+    send();
+    assert.deepEqual(outline(scene), ['running 0']);
+    scene.json('disconnect');
+    assert.equal(send(), '');
   });
 
   scenario("starts the script behind npm's batch file, so that cmd never reads a prompt", (scene) => {

@@ -55,7 +55,7 @@ export const claude: Agent = {
   },
   timeCaps: { 'session-end': 1.5 },
   read(payload, call) {
-    if (isFromAnotherAgent(payload)) return undefined;
+    if (isFromAnotherAgent(payload, call.env)) return undefined;
     const event = readCommonEvent(payload, eventName(payload, call.event), TOOLS);
     return event && { ...event, startedIn: call.env.CLAUDE_PROJECT_DIR };
   },
@@ -64,7 +64,9 @@ export const claude: Agent = {
   ownRewind: '/rewind',
 };
 
-/** Cursor, Copilot CLI and VS Code run Claude Code's hooks too. The last two date their events, and give no mode. */
-function isFromAnotherAgent(payload: Payload): boolean {
+/** Cursor, Devin, Copilot CLI and VS Code run Claude Code's hooks too. The last two date their events, and give no mode. */
+function isFromAnotherAgent(payload: Payload, env: NodeJS.ProcessEnv): boolean {
+  // A Claude Code that Devin started may inherit the variable.
+  if (env.DEVIN_PROJECT_DIR && !payload.has('transcript_path')) return true;
   return payload.has('cursor_version') || (payload.has('timestamp') && !payload.has('permission_mode', 'prompt_id'));
 }

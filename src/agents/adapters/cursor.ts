@@ -15,6 +15,7 @@ export const cursor: Agent = {
   id: 'cursor',
   name: 'Cursor',
   command: 'cursor',
+  alsoKnownBy: ['cursor-agent'],
   settingsFolder: (_env, userHome) => path.join(userHome, '.cursor'),
   config: {
     format: 'flat',
@@ -30,6 +31,7 @@ export const cursor: Agent = {
       { name: 'sessionEnd' },
     ],
     entry: (command, timeout) => ({ command: command.native, timeout }),
+    isFaulty: ({ command }) => String(command).endsWith('|| true'),
   },
   restart: 'Restart Cursor.',
   read(payload, call) {
@@ -37,22 +39,29 @@ export const cursor: Agent = {
     const what = happening(payload, eventName(payload, call.event));
     if (chat === undefined || what === undefined) return undefined;
     const root = payload.list('workspace_roots')[0]?.value;
-    const toolCwd = nativePath(payload.text('cwd'));
-    const cwd = nativePath(root) ?? toolCwd;
-    if (what.kind === 'before-tool' && toolCwd !== undefined)
-      what.paths = what.paths.map((file) =>
-        path.isAbsolute(file) || file.startsWith('~') ? file : path.join(toolCwd, file),
-      );
-    return { chat, cwd, promptId: payload.text('generation_id'), transcript: payload.text('transcript_path'), ...what };
+    const [cwd, toolCwd] = [root, payload.text('cwd')].map((place) =>
+      typeof place === 'string' ? nativePath(place) : undefined,
+    );
+    if (what.kind === 'before-tool')
+      what.paths = what.paths
+        .map(nativePath)
+        .map((file) => (toolCwd === undefined || /^([/\\~]|[a-z]:)/i.test(file) ? file : path.join(toolCwd, file)));
+    return {
+      chat,
+      cwd: cwd ?? toolCwd,
+      promptId: payload.text('generation_id'),
+      transcript: payload.text('transcript_path'),
+      ...what,
+    };
   },
   hears: ['after-tool'],
   reply: ({ forModel }) => (forModel === undefined ? [] : [{ additional_context: forModel }]),
   ownRewind: 'editing the message in its chat',
 };
 
-/** On Windows it writes a folder as `/c:/project`. */
-function nativePath(folder: unknown): string | undefined {
-  return typeof folder === 'string' ? folder.replace(/^\/(?=[a-z]:)/i, '') : undefined;
+/** On Windows it writes a path as `/c:/project`. */
+function nativePath(file: string): string {
+  return file.replace(/^\/(?=[a-z]:)/i, '');
 }
 
 function happening(payload: Payload, name: string | undefined): Happening | undefined {

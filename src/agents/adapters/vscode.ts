@@ -34,6 +34,7 @@ export const vscode: Agent = {
   id: 'vscode',
   name: 'VS Code chat',
   extensions: ['github.copilot-chat'],
+  alsoKnownBy: ['code', 'code-insiders'],
   settingsFolder: (_env, userHome) => path.join(userHome, '.copilot'),
   config: {
     format: 'flat',
@@ -49,7 +50,15 @@ export const vscode: Agent = {
       'SubagentStop',
       'PreCompact',
     ].map((name) => ({ name })),
-    entry: ({ posix, powershell }, timeout) => ({ type: 'command', command: posix, windows: powershell, timeout }),
+    // The Copilot runtime ignores `windows`. Without `powershell` it runs `command` there, fails, and denies the tool.
+    entry: ({ posix, powershell }, timeout) => ({
+      type: 'command',
+      command: posix,
+      windows: powershell,
+      powershell,
+      timeout,
+    }),
+    isFaulty: (entry) => entry.powershell === undefined,
   },
   restart: 'Reload the VS Code window.',
   read(payload, call) {

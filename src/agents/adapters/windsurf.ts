@@ -4,6 +4,7 @@ import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
 import type { Happening } from '../event';
 
+/** Cascade, the agent of Windsurf, which Devin Desktop still has. */
 export const windsurf: Agent = {
   id: 'windsurf',
   name: 'Windsurf',
@@ -20,7 +21,7 @@ export const windsurf: Agent = {
     ],
     entry: (command) => ({ command: command.native }),
   },
-  restart: 'Restart Windsurf.',
+  restart: 'Restart Windsurf. This records Cascade: in Devin Desktop, connect Devin too.',
   // Its events name no directory: it runs hooks in the workspace's root.
   read(payload, call) {
     const chat = payload.text('trajectory_id');

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type { DataDirectory } from '../../checkpoints';
+import { isFault } from '../../system/faults';
 import { remove } from '../../system/files';
 import { nodeAt, removeAt } from '../../system/json-edits';
 import type { Agent, AgentId } from '../agent';
@@ -14,8 +15,8 @@ import {
 } from './agent-settings';
 import { awaitsApproval } from './codex-approval';
 import { readConnection, writeConnection, type ConnectionRecord } from './connections';
-import { emptyContainers, hookedEvents, withoutEntries } from './hook-entries';
-import { installLauncher, removeEntryScript, updateLauncher, type Installation } from './launcher';
+import { emptyContainers, hasFaultyEntry, hookedEvents, withoutEntries } from './hook-entries';
+import { installLauncher, removeEntryScript, replaceIfOlder, updateLauncher, type Installation } from './launcher';
 import { writeSettingsFile } from './settings-file';
 import { offSwitchIn, type OffSwitch } from './status';
 
@@ -63,7 +64,7 @@ export async function connectAgent(
   const by = installation.by === 'cli' ? 'cli' : record.by;
   writeConnection(data, id, { ...record, by, at: changed ? Date.now() : record.at });
   const unapproved = id === 'codex' && (changed || (await awaitsApproval(data)));
-  const offSwitch = offSwitchIn(agent, settings);
+  const offSwitch = offSwitchIn(data, agent, settings);
   const nextSteps: NextStep[] = unapproved ? [{ kind: 'approve' }] : changed ? restartSteps(agent) : [];
   if (repairOnly) nextSteps.push({ kind: 'widen' });
   if (offSwitch) nextSteps.push({ kind: 'hooks-disabled', ...offSwitch });
@@ -113,7 +114,29 @@ export function mayBeConnected(data: DataDirectory, agent: Agent): boolean {
 
 /** Keeps the hooks working after an update, and makes them work where only the agents' settings have arrived. */
 export function refreshLauncher(data: DataDirectory, installation: Installation): void {
-  if (isAnyAgentConnected(data)) updateLauncher(data, installation);
+  if (!isAnyAgentConnected(data)) return;
+  updateLauncher(data, installation);
+  repairFaultyEntries(data);
+}
+
+/** For the command line, on every run. It is quick when there is nothing to do. */
+export function replaceOlderLauncher(data: DataDirectory, installation: Installation): void {
+  if (replaceIfOlder(data, installation)) repairFaultyEntries(data);
+}
+
+function repairFaultyEntries(data: DataDirectory): void {
+  for (const agent of AGENTS) {
+    const { config } = agent;
+    if (config.format === 'plugin' || !config.isFaulty) continue;
+    try {
+      const settings = readAgentSettings(agent, settingsPath(data, agent));
+      if (hasFaultyEntry(settings.text ?? '', config))
+        writeSettingsFile(settings.file, connectedText(agent, settings, { repairOnly: true }));
+    } catch (error) {
+      // `doctor` goes on saying what is wrong with the file.
+      if (!isFault(error, 'unusable-settings')) throw error;
+    }
+  }
 }
 
 function wouldVoidApproval(data: DataDirectory, agent: Agent): boolean {

@@ -10,14 +10,18 @@ import { compareVersions, versionIn } from '../../system/versions';
 import type { Agent, AgentId } from '../agent';
 import { agentById } from '../agent-table';
 import { readConnection } from './connections';
+import { isInVSCodeTerminal } from './vscode-settings';
 
-const EDITOR_HOMES = /^\.(vscode|cursor|windsurf|openvscode)(-[\w-]+)?$/;
+const EDITOR_HOMES = /^\.(vscode|cursor|windsurf|devin|openvscode)(-[\w-]+)?$/;
 const SEARCH_DEPTH = 3;
 
 export function isInstalled(data: DataDirectory, agent: Agent): boolean {
   if (findAgentCommand(data, agent.id) !== undefined || extensionFolders(data, agent).length > 0) return true;
+  if (findProgram(data.env, agent.alsoKnownBy ?? []) !== undefined) return true;
   // The chat is part of VS Code, and its hooks are in Copilot CLI's folder, which therefore proves nothing.
-  if (agent.id === 'vscode') return findProgram(data.env, ['code', 'code-insiders']) !== undefined;
+  if (agent.id === 'vscode') return isInVSCodeTerminal(data.env);
+  // VS Code's chat makes other files there.
+  if (agent.id === 'copilot') return entriesOf(agent.settingsFolder(data.env, data.userHome)).includes('config.json');
   // What `connect` made proves nothing, but a settings file that was there before it does.
   const { file } = agent.config;
   const mayBeOurs = file.includes('/') || readConnection(data, agent.id)?.blank === null;

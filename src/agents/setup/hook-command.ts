@@ -5,18 +5,49 @@ import type { AgentId, HookCommand } from '../agent';
 /** In the home folder. It hands over to the launcher in the data directory. */
 export const ENTRY_SCRIPT = '.turnback-hook';
 
-export function hookCommand(agent: AgentId, event: string, platform = process.platform): HookCommand {
-  const posix = `/bin/sh "$HOME/${ENTRY_SCRIPT}" ${agent} ${event} 2>/dev/null || true`;
-  const powershell = `try { & ~/${ENTRY_SCRIPT}.cmd ${agent} ${event} } catch {}; exit 0`;
+/** The agents that always run hooks in PowerShell on Windows. For the others it depends on the machine. */
+const IN_POWERSHELL: AgentId[] = ['codex', 'gemini', 'cursor', 'windsurf'];
+
+export interface Machine {
+  platform: NodeJS.Platform;
+  env: NodeJS.ProcessEnv;
+}
+
+export function hookCommand(agent: AgentId, event: string, { platform, env }: Machine = process): HookCommand {
+  const { posix, powershell } = agent === 'cursor' ? cursorForms(event) : plainForms(agent, event);
   if (platform !== 'win32') return { posix, powershell, native: posix };
-  // Which shell an agent uses on Windows depends on the machine. Git Bash, cmd and PowerShell all read this alike.
-  return {
-    posix,
-    powershell,
-    native: agent === 'gemini' ? powershell : `powershell -NoProfile -Command "${powershell}"`,
-  };
+  if (IN_POWERSHELL.includes(agent)) return { posix, powershell, native: powershell };
+  // Git Bash, cmd and PowerShell all read this alike. By a bare name, cmd would look in the project first.
+  const root = env.SystemRoot?.replaceAll('\\', '/');
+  const program = root && !/\s/.test(root) ? `${root}/System32/WindowsPowerShell/v1.0/powershell.exe` : 'powershell';
+  return { posix, powershell, native: throughPowerShell(program, powershell) };
+}
+
+/** What version 0.1 installed on Windows. It is slower, and it works. */
+export function earlierWindowsCommand(agent: AgentId, event: string): HookCommand {
+  const forms = plainForms(agent, event);
+  return { ...forms, native: throughPowerShell('powershell', forms.powershell) };
 }
 
 export function isOurCommand(command: unknown): boolean {
   return typeof command === 'string' && /[/\\]\.turnback-hook(\.cmd|")? /.test(command);
+}
+
+function plainForms(agent: AgentId, event: string): Omit<HookCommand, 'native'> {
+  return {
+    posix: `/bin/sh "$HOME/${ENTRY_SCRIPT}" ${agent} ${event} 2>/dev/null || true`,
+    powershell: `try { & ~/${ENTRY_SCRIPT}.cmd ${agent} ${event} } catch {}; exit 0`,
+  };
+}
+
+/** Cursor passes the event by adding to the command: a here-document after it, or in PowerShell a pipe before it. */
+function cursorForms(event: string): Omit<HookCommand, 'native'> {
+  return {
+    posix: `/bin/sh -c '${plainForms('cursor', event).posix}'`,
+    powershell: `& ~/${ENTRY_SCRIPT}.cmd cursor ${event}; trap { continue }; exit 0`,
+  };
+}
+
+function throughPowerShell(program: string, script: string): string {
+  return `${program} -NoProfile -Command "${script}"`;
 }

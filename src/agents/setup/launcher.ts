@@ -41,10 +41,12 @@ export function updateLauncher(data: DataDirectory, installation: Installation):
   else if (readText(entryScript(data)) === entryText(data)) installLauncher(data, installation);
 }
 
-/** An older release's hooks would refuse every store that this one has migrated. It is quick when there is nothing to do. */
-export function replaceOlderLauncher(data: DataDirectory, installation: Installation): void {
+/** An older release's hooks would refuse every store that this one has migrated. True if it found such a launcher. */
+export function replaceIfOlder(data: DataDirectory, installation: Installation): boolean {
   const found = readRecord<LauncherRecord>(launcherFile(data, 'launcher.json'), 'version', 'nodes');
-  if (found && isOlder(found.version, version)) writeLauncher(data, installation);
+  if (!found || !isOlder(found.version, version)) return false;
+  writeLauncher(data, installation);
+  return true;
 }
 
 export function removeEntryScript(data: DataDirectory): void {

@@ -9,6 +9,7 @@ import { awaitsApproval } from './codex-approval';
 import { readConnection } from './connections';
 import { isInstalled } from './discovery';
 import { launcherFailure, launcherProblem } from './launcher';
+import { hooksSwitchedOff, USE_HOOKS, type EditorChat } from './vscode-settings';
 
 export type AgentStatus = Finding & {
   id: AgentId;
@@ -35,30 +36,45 @@ export type RepairReason =
 /** A setting of the agent's that switches all its hooks off. */
 export interface OffSwitch {
   setting: string;
-  file: string;
+  /** Missing where the editor told of it. */
+  file?: string;
 }
 
-/** `quick` starts no agent, and so cannot tell its version, or ask Codex about approval. */
-export function agentStatuses(data: DataDirectory, { quick = false } = {}): Promise<AgentStatus[]> {
-  return Promise.all(AGENTS.map((agent) => statusOf(data, agent, quick)));
+export interface StatusOptions {
+  /** Starts no agent, and so cannot tell its version, or ask Codex about approval. */
+  quick?: boolean;
+  /** The folder that the command was run in. */
+  folder?: string;
+  editorChat?: EditorChat;
 }
 
-export function offSwitchIn({ config }: Agent, { file, text = '' }: AgentSettings): OffSwitch | undefined {
+export function agentStatuses(data: DataDirectory, options: StatusOptions = {}): Promise<AgentStatus[]> {
+  return Promise.all(AGENTS.map((agent) => statusOf(data, agent, options)));
+}
+
+export function offSwitchIn(
+  data: DataDirectory,
+  { id, config }: Agent,
+  { file, text = '' }: AgentSettings,
+  { folder, editorChat }: StatusOptions = {},
+): OffSwitch | undefined {
+  if (id === 'vscode' && !editorChat) return hooksSwitchedOff(data, folder);
+  if (id === 'vscode' && editorChat) return editorChat.usesHooks ? undefined : { setting: USE_HOOKS };
   const offSwitch = config.format === 'plugin' ? undefined : config.offSwitch;
   if (!offSwitch || valueAt(text, offSwitch.path) !== offSwitch.value) return undefined;
   return { setting: offSwitch.path.join('.'), file };
 }
 
-async function statusOf(data: DataDirectory, agent: Agent, quick: boolean): Promise<AgentStatus> {
+async function statusOf(data: DataDirectory, agent: Agent, options: StatusOptions): Promise<AgentStatus> {
   const { id, name } = agent;
   const configFile = settingsPath(data, agent);
-  const installed = isInstalled(data, agent);
+  const installed = (id === 'vscode' && options.editorChat !== undefined) || isInstalled(data, agent);
   let connected = false;
   let finding: Finding = { state: installed ? 'not-connected' : 'not-installed' };
   try {
     const settings = readAgentSettings(agent, configFile);
     ({ connected } = settings);
-    if (connected) finding = await checkConnection(data, agent, settings, quick);
+    if (connected) finding = await checkConnection(data, agent, settings, options);
   } catch (error) {
     finding = { state: 'broken-config', fault: faultOf(error) };
   }
@@ -80,8 +96,9 @@ async function checkConnection(
   data: DataDirectory,
   agent: Agent,
   settings: AgentSettings,
-  quick: boolean,
+  options: StatusOptions,
 ): Promise<Finding> {
+  const { quick } = options;
   const seenAt = lastEventAt(data, agent.id) ?? 0;
   const version = quick ? undefined : await versionFor(data, agent);
   const isCurrent = connectedText(agent, settings, { version, repairOnly: true }) === settings.text;
@@ -89,7 +106,7 @@ async function checkConnection(
   if (reason) return { state: 'needs-repair', reason };
   if ((launcherFailure(data)?.at ?? 0) > seenAt) return { state: 'needs-repair', reason: { kind: 'no-node' } };
   if (!isCurrent) return { state: 'needs-repair', reason: { kind: 'outdated' } };
-  const offSwitch = offSwitchIn(agent, settings);
+  const offSwitch = offSwitchIn(data, agent, settings, options);
   if (offSwitch) return { state: 'hooks-disabled', ...offSwitch };
   const isSilent = seenAt <= (readConnection(data, agent.id)?.at ?? 0);
   if (agent.id === 'codex' && ((quick ? undefined : await awaitsApproval(data)) ?? isSilent)) {

@@ -91,8 +91,8 @@ function storesSection({ data, styles }: Call): Report {
   return { json: { stores }, lines: [styles.bold('Stores'), ...(rows.length > 0 ? columns(rows) : ['  None yet.'])] };
 }
 
-async function agentsSection({ data, styles }: Call): Promise<Report> {
-  const agents = (await agentStatuses(data)).map(wordedStatus);
+async function agentsSection({ data, directory, styles }: Call): Promise<Report> {
+  const agents = (await agentStatuses(data, { folder: directory })).map(wordedStatus);
   const container = isErasedByRebuild(data) ? containerText(data.path) : undefined;
   const isAbsent = (agent: WordedStatus): boolean => agent.state === 'not-installed' && agent.lastEventAt === undefined;
   const absent = agents.filter(isAbsent).map(({ name }) => name);

@@ -18,6 +18,7 @@ import { inWorker } from '../../worker';
 import { withSpinner } from '../progress';
 import { afterConnectionsChange, installationOf, whenPrepared } from '../start-up';
 import { askForApproval } from './codex-approval';
+import { editorChat } from './editor-chat';
 
 /** Naming an agent, as the welcome view's button does, is a yes to changing its settings. */
 export async function connect(editor: Editor, named?: unknown): Promise<void> {
@@ -64,7 +65,7 @@ function idOf(name: string): AgentId {
 }
 
 async function pickAgents({ data }: Editor): Promise<AgentId[]> {
-  const statuses = await agentStatuses(data, { quick: true });
+  const statuses = await agentStatuses(data, { quick: true, editorChat: editorChat() });
   const choices = statuses
     .sort((a, b) => Number(b.installed) - Number(a.installed))
     .map(({ id, name, state, configFile, installed, connected }) => ({

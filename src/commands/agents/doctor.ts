@@ -8,10 +8,11 @@ import { timeAgo } from '../../views/text/times';
 import { AGENT_STATES, faultText, fixText } from '../../wording';
 import { askForApproval } from './codex-approval';
 import { openFileAction } from './connect';
+import { editorChat } from './editor-chat';
 
 /** Each agent's state. Choosing one gives the whole story, and a button for the fix. */
 export async function doctor(editor: Editor): Promise<void> {
-  const choices = agentStatuses(editor.data).then((statuses) =>
+  const choices = agentStatuses(editor.data, { editorChat: editorChat() }).then((statuses) =>
     statuses
       .sort((a, b) => Number(b.connected) - Number(a.connected) || Number(b.installed) - Number(a.installed))
       .map((status) => ({
@@ -58,9 +59,21 @@ function fixes(status: AgentStatus): Actions {
       return { Connect: command('connect', status.id) };
     case 'needs-repair':
       return { Repair: command('connect', status.id) };
+    case 'hooks-disabled':
+      if (status.file !== undefined) return openFileAction(status.file);
+      return { 'Open Settings': () => vscode.commands.executeCommand('workbench.action.openSettings', status.setting) };
     case 'connected':
       return status.canWiden ? { 'Update Hooks': command('connect', status.id) } : openFileAction(status.configFile);
     default:
       return openFileAction(status.configFile);
   }
+}
+
+/** Stands in for `doctor` in Restricted Mode, where no agent's program may be started. */
+export function registerRestrictedDoctor(): vscode.Disposable {
+  return vscode.commands.registerCommand('turnback.doctor', () =>
+    notify('warning', 'This folder is in Restricted Mode, where VS Code runs no hooks, so its chat is not recorded.', {
+      'Manage Workspace Trust': () => vscode.commands.executeCommand('workbench.trust.manage'),
+    }),
+  );
 }
