@@ -55,6 +55,7 @@ export {
   readSettings,
   relativesOf,
   repositoryAt,
+  revertedTurns,
   Store,
   storeAt,
   storeById,
@@ -71,6 +72,7 @@ export {
   type ConflictReason,
   type Controls,
   type Expectation,
+  type Extent,
   type FileChange,
   type FolderStatus,
   type Forgettable,
@@ -99,7 +101,7 @@ export {
   type Turn,
   type UnsafeFolder,
 } from '../checkpoints';
-export { agentsAtWorkIn, listAttempts, type Attempt } from './attempts';
+export { agentsAtWorkIn, findAttempt, lastWorkIn, listAttempts, type Attempt } from './attempts';
 export { readBranches, type ChatBranch } from './conversations/branches';
 export { forkChat, type Branch } from './conversations/branching';
 export { describeExport, saveExport, type ExportSummary } from './export/export-chat';

@@ -4,11 +4,13 @@ export { stepsChanging, writeFileAt } from './compare/file-at';
 export { patchesOf, type Patch } from './compare/patches';
 export { checkpointNotes, listChanges, readHunks, readVersion, turnsTouching, writePatch } from './compare/review';
 export type { PatchOptions } from './compare/write-patch';
-export { isLinkedWorktree, repositoryAt } from './git/repository-location';
+export { checkoutOf, linkedCheckoutOf, linkedWorktreesOf, type Checkout } from './git/checkouts';
+export { isLinkedWorktree, repositoryAround, repositoryAt, type RepositoryLocation } from './git/repository-location';
 export { gitVersion } from './git/version';
 export { readFaultFile } from './journal/format-1';
 export { History } from './journal/history';
 export { loadHistory, readHistory, readRecent } from './journal/journal';
+export { revertedTurns } from './journal/reverted-turns';
 export { linesOf } from './lines/lines';
 export type { Changes, FileChange, Hunk } from './model/changes';
 export type { Busy, DatedFault, UnsafeFolder } from './model/faults';
@@ -16,6 +18,7 @@ export {
   MANUAL,
   type BranchEvent,
   type Chat,
+  type Extent,
   type LogEntry,
   type Mark,
   type Operation,
@@ -51,6 +54,7 @@ export { earlierHistory, folderStatus, recordFailure } from './session/status';
 export { holdFolder, isAbandoned, releaseFolder, touchTurn } from './store/activity';
 export { DataDirectory, type DataAddress } from './store/data-directory';
 export {
+  dangerOf,
   findStore,
   knownStoreFor,
   listStores,
@@ -59,9 +63,10 @@ export {
   storeById,
   storeWithHistoryOf,
 } from './store/find-store';
+export { statDirectory } from './store/identity';
 export { inheritedSettings } from './store/inherited-settings';
 export { STORE_FILES } from './store/layout';
-export { attemptName, relativesOf, type Relative } from './store/relatives';
+export { attemptName, checkoutOfStore, relativesOf, type Relative } from './store/relatives';
 export {
   configFile,
   DEFAULT_SETTINGS,

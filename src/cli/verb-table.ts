@@ -1,5 +1,6 @@
 import type { Verb } from './verb';
 import { adoptVerb } from './verbs/adopt';
+import { applyVerb } from './verbs/apply';
 import { archiveVerb } from './verbs/archive';
 import { catVerb } from './verbs/cat';
 import { changesVerb } from './verbs/changes';
@@ -32,6 +33,7 @@ export const VERBS: Verb[] = [
   catVerb,
   revertVerb,
   restoreVerb,
+  applyVerb,
   undoVerb,
   redoVerb,
   rewindVerb,

@@ -15,6 +15,9 @@ const CONFLICTS: Record<ConflictReason, string> = {
   'maybe-yours': "changed well after the agent's last event, perhaps by your hand",
   'saved-by-you': "holds lines that you saved during the turn, among the agent's",
   'changed-since': 'has changed again since',
+  'exists-here': 'is new in the change, and this folder has another version',
+  'edited-here': 'is deleted by the change, and this folder has another version',
+  'missing-here': 'is edited by the change, and this folder does not have it',
 };
 
 /** Completes a sentence that starts with the path. */
@@ -22,7 +25,7 @@ export function conflictText({ reason, blocked }: NonNullable<PlannedFile['confl
   return blocked ? 'cannot be read, or has something in its way that cannot be saved' : CONFLICTS[reason];
 }
 
-const PAST_TENSE = { revert: 'reverted', restore: 'restored', undo: 'undone', redo: 'redone' };
+const PAST_TENSE = { revert: 'reverted', restore: 'restored', apply: 'applied', undo: 'undone', redo: 'redone' };
 
 export function conflictsText({ operation, files }: Fault<'conflict'>, voice: Voice): string {
   const reasons = some(

@@ -69,6 +69,19 @@ const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Wo
   ],
   'folder-still-there': ({ folder }) => ['exists', `${folder} is still there, and keeps its own history.`],
   'history-moved': ({ folder }) => ['not-found', `The history of ${folder} has moved to another store. Try again.`],
+  'history-deleted': () => ['not-found', "The other folder's history has been deleted."],
+  'no-attempt': ({ name }) => [
+    'not-found',
+    `No turn has been recorded in "${name}". Name a folder or a branch that turnback log --all lists.`,
+  ],
+  'different-depths': ({ folders }) => [
+    'usage',
+    `${folders.join(' and ')} are different parts of their repository, so they cannot be compared.`,
+  ],
+  'only-for-reading': () => [
+    'usage',
+    'Nothing was changed: a comparison of two attempts is only for reading. Apply the one that you want.',
+  ],
   'no-earlier-history': ({ folder, isOwnPath }) => [
     'not-found',
     `There is no earlier history at ${folder}. ${isOwnPath ? 'If this folder has moved, name its old path.' : 'The folder there keeps its own.'}`,

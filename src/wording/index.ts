@@ -18,4 +18,4 @@ export { noteParts, noteText } from './notes';
 export { count, some } from './phrases';
 export { ruleText } from './rules';
 export { SETTING_DESCRIPTIONS, settingsProblemText } from './settings';
-export { revertVerb, spanText, stepOwnerText, subjectText, titleOf } from './titles';
+export { revertedText, revertVerb, spanText, stepOwnerText, subjectText, titleOf } from './titles';

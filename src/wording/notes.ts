@@ -1,5 +1,6 @@
 import type { Note } from '../app';
 import { headline } from '../system/text';
+import { worktreeRemovedText } from './attempts';
 import { faultText, folderRemovedText, recordingOffParts } from './faults';
 import { count, some, type Voice } from './phrases';
 import { ruleText } from './rules';
@@ -64,11 +65,13 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
         `A change to ${paths} is still staged, and the next commit would take it. Unstage it ${voice === 'terminal' ? 'with git restore --staged' : 'in Source Control'}.`,
       ];
     case 'skipped':
+      if (note.why === 'beside-folder')
+        return ['Skipped ', `${paths}, in another part of the repository than this folder.`];
       return note.why === 'conflict'
         ? ['Skipped ', `${paths}, because of conflicts.`]
         : ['', `Left ${paths} alone: ${ruleText(note.why)}.`];
     case 'folder-removed':
-      return ['', folderRemovedText(note.folder, voice)];
+      return ['', note.isWorktree ? worktreeRemovedText(note.folder, voice) : folderRemovedText(note.folder, voice)];
     case 'earlier-history':
       return ['', 'Another folder was recorded at this path. Adopt its history to use it here.'];
     case 'recording-off':

@@ -1,8 +1,8 @@
 // The names of spans, scopes and operations.
-import type { Operation, Scope, ScopeName, SpanName, Step, Subject } from '../app';
+import type { Extent, Operation, Scope, ScopeName, SpanName, Step, Subject } from '../app';
 import { some, type Voice } from './phrases';
 
-const PREFIXES = { revert: '', restore: '', undo: 'Undo: ', redo: 'Redo: ' };
+const PREFIXES = { revert: '', restore: '', apply: '', undo: 'Undo: ', redo: 'Redo: ' };
 
 /** Of an operation, or of its plan. Such as "Undo: Restore to before turn 3". */
 export function titleOf({ kind, subject }: Pick<Operation, 'kind' | 'subject'>, voice: Voice): string {
@@ -18,6 +18,7 @@ export function subjectText(subject: Subject, voice: Voice): string {
 
       return `Restore to ${pointText(span, voice)}${keepMine ? ', keeping your edits' : ''}${into === undefined ? '' : `, into ${into}`}`;
     }
+    case 'apply':
     case 'revert': {
       const { scope, paths, morePaths, hunk } = subject;
       const named = some(
@@ -26,7 +27,8 @@ export function subjectText(subject: Subject, voice: Voice): string {
         morePaths,
       );
       const part = paths.length === 0 ? '' : `${hunk === undefined ? '' : `hunk ${hunk} of `}${named} in `;
-      return `${revertVerb(scope)} ${part}${scopeText(scope, voice)}`;
+      if (subject.kind === 'revert') return `${revertVerb(scope)} ${part}${scopeText(scope, voice)}`;
+      return `Apply ${part}${scopeText(scope, voice)}${subject.from === undefined ? '' : ` from ${subject.from}`}`;
     }
   }
 }
@@ -37,6 +39,7 @@ export function revertVerb(scope: Scope | ScopeName): 'Revert' | 'Discard' {
 
 export function scopeText(scope: ScopeName, voice: Voice): string {
   if (scope.kind === 'uncommitted') return 'uncommitted changes';
+  if (scope.kind === 'versus') return 'the comparison';
   if (scope.kind === 'chat') return `the chat "${scope.title}"`;
   return `${scope.kind === 'since' ? 'everything since ' : ''}${spanText(scope.span, voice)}`;
 }
@@ -56,4 +59,8 @@ export function spanText({ kind, id, step }: SpanName, voice: Voice): string {
   if (step !== undefined) return `step ${id}.${step}`;
   if (kind !== 'operation') return `turn ${id}`;
   return voice === 'terminal' ? `op:${id}` : `operation ${id}`;
+}
+
+export function revertedText(extent: Extent): string {
+  return extent === 'whole' ? 'reverted' : 'partly reverted';
 }

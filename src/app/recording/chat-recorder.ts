@@ -7,7 +7,7 @@ import {
   endTurn,
   findStore,
   holdFolder,
-  isLinkedWorktree,
+  isAbandoned,
   keepReply,
   knownStoreFor,
   readRecent,
@@ -15,7 +15,6 @@ import {
   releaseFolder,
   resumeTurn,
   startTurn,
-  storeAt,
   touchTurn,
   type DataDirectory,
   type Store,
@@ -25,10 +24,11 @@ import {
 } from '../../checkpoints';
 import { faultOf, isFault, type Fault } from '../../system/faults';
 import { realPathOf } from '../../system/files';
-import { upwardsFrom } from '../../system/paths';
+import { relativeTo } from '../../system/paths';
 import { afterCheckpoint } from './background';
 import { storesOf, type ChatMemory } from './chat-memory';
 import { stampOfTarget, type Delivery } from './queue';
+import { WorkingFolders } from './working-folders';
 
 const SILENT_COMPACTION_SECONDS = 90;
 /** Reopening a turn after longer than this would take the person's own edits into it. */
@@ -60,6 +60,7 @@ export class ChatRecorder {
   }
 
   async start(prompt: string): Promise<void> {
+    if (this.delivery.event.kind === 'prompt') this.moveToWorkingFolder();
     await this.endIn(this.stores.slice(1), 'interrupted', true);
     const { event, caller, cwd } = this.delivery;
     const details = Object.entries({ cwd, transcript: event.transcript, sentAt: event.sentAt?.toString() });
@@ -108,6 +109,7 @@ export class ChatRecorder {
       filesIn.set(other.id, [...(filesIn.get(other.id) ?? []), file]);
       await this.attempt(other, () => this.join(other, turn));
     }
+    if (call.kind !== 'file') await this.joinWorkingFolders(first, turn, call);
     await this.inEachFolder((store) => beginCall(store, this.chat, call, filesIn.get(store.id) ?? [], { late }));
   }
 
@@ -178,14 +180,29 @@ export class ChatRecorder {
     }
   }
 
-  /** Another known folder, or a linked worktree inside the chat's own, which that one does not record. */
+  /** A chat that has moved into a worktree, or out of one, leaves the other checkout free from its next prompt on. */
+  private moveToWorkingFolder(): void {
+    const [first] = this.stores;
+    const here = first && new WorkingFolders(first).at(this.delivery.cwd);
+    if (!here) return;
+    const left = this.stores.filter((store) => store.id !== here.id && (!store.isRemoved || this.running(store)));
+    this.useStores([here, ...left]);
+  }
+
+  /** A call that names no files may write where the agent stands, and wherever its command leads. */
+  private async joinWorkingFolders(first: Store, turn: Turn, { command = '' }: ToolCall): Promise<void> {
+    const { cwd } = this.delivery;
+    const folders = new WorkingFolders(first);
+    const here = folders.at(cwd);
+    // A command often only looks at another agent's worktree, where that agent's turn records all that changes.
+    const named = folders.namedIn(command, cwd).filter((store) => readRecent(store).running.every(isAbandoned));
+    for (const store of [...(here ? [here] : []), ...named]) await this.attempt(store, () => this.join(store, turn));
+  }
+
+  /** Another checkout, or a known folder beyond the chat's own. */
   private otherFolderOf(first: Store, file: string): Store | undefined {
-    const above = upwardsFrom(path.dirname(file));
-    if (above.includes(first.folder)) {
-      const worktree = above.slice(0, above.indexOf(first.folder)).find(isLinkedWorktree);
-      return worktree === undefined ? undefined : storeAt(this.data, worktree);
-    }
-    return knownStoreFor(this.data, file);
+    const isInside = relativeTo(first.folder, file) !== undefined;
+    return new WorkingFolders(first).at(path.dirname(file)) ?? (isInside ? undefined : knownStoreFor(this.data, file));
   }
 
   /** Starts the chat's turn in one more folder. */

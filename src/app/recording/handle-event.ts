@@ -1,9 +1,12 @@
 import path from 'node:path';
 import { HOOK_TIMEOUT_SECONDS, noteEvent, noteFailure, type Agent, type AgentEvent } from '../../agents';
 import {
+  dangerOf,
   DataDirectory,
+  findStore,
   isLinkedWorktree,
   knownStoreFor,
+  linkedCheckoutOf,
   readHistory,
   readRecent,
   readSettings,
@@ -20,6 +23,7 @@ import { inMainChat, storesOf, type ChatMemory } from './chat-memory';
 import { deliver } from './deliver';
 import { noticeText } from './notice';
 import { enqueue, stampOfTarget } from './queue';
+import { WorkingFolders } from './working-folders';
 
 interface Recording {
   firstStore?: Store;
@@ -119,7 +123,7 @@ async function record(
   const toolCwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
   const cwd = firstStore ? toolCwd : startingDirectory(data, event, toolCwd);
   const timeout = agent.timeCaps?.[event.kind] ?? HOOK_TIMEOUT_SECONDS;
-  const { settings } = readSettings(data, firstStore ?? knownStoreFor(data, path.join(cwd, 'file')));
+  const { settings } = readSettings(data, storeWithSettings(data, firstStore, cwd));
   const seconds = Math.min(settings.hookWaitSeconds, timeout * USABLE_TIME);
   const deadline = at + seconds * 1000;
   const ticket = enqueue(data, {
@@ -141,6 +145,14 @@ async function record(
   });
   const delivered = deliver(data, ticket).then((fault) => fault && { kind: 'failed' as const, fault });
   return Promise.race([delivered, outOfTime]);
+}
+
+/** A worktree has its main checkout's settings before it has a store of its own. */
+function storeWithSettings(data: DataDirectory, first: Store | undefined, cwd: string): Store | undefined {
+  if (first) return new WorkingFolders(first).at(cwd) ?? first;
+  return linkedCheckoutOf(cwd) && !dangerOf(data, cwd)
+    ? findStore(data, cwd)
+    : knownStoreFor(data, path.join(cwd, 'file'));
 }
 
 /** A chat may be first seen after a `cd`, as when its agent is connected mid-way. */

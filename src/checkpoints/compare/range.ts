@@ -1,3 +1,4 @@
+import { Failure } from '../../system/faults';
 import { headline } from '../../system/text';
 import type { History } from '../journal/history';
 import type { LogEntry, Step, Turn } from '../model/history';
@@ -26,6 +27,8 @@ export function resolveScope(history: History, scope: Scope): Range {
   switch (scope.kind) {
     case 'uncommitted':
       return { name: { kind: 'uncommitted' }, from: { kind: 'head' }, to: { kind: 'disk' }, turns: [] };
+    case 'versus':
+      throw new Failure({ kind: 'only-for-reading' });
     case 'turn':
       return rangeOf(history.span(scope.turn));
     case 'since': {

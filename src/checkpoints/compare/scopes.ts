@@ -13,9 +13,11 @@ import { partOf, separateFromOtherChats } from './overlap';
 import { resolveScope, type Range } from './range';
 import { withoutSaves } from './saves';
 import { compareUncommitted } from './uncommitted';
+import { compareAttempts } from './versus';
 
 /** Renames are not paired yet. */
 export function compareScope(session: Session, history: History, scope: Scope): Promise<Comparison> {
+  if (scope.kind === 'versus') return compareAttempts(session, history, scope);
   return compareRange(session, history, resolveScope(history, scope), scope.exact);
 }
 
@@ -80,7 +82,7 @@ async function ownWork(
 }
 
 /** For the disk of a folder that is gone, its last checkpoint stands in. */
-async function stateAt(
+export async function stateAt(
   session: Session,
   history: History,
   point: Point,

@@ -215,8 +215,8 @@ function newTurn({ turn: id, origin, before, late, at, key = at }: JournalLine<'
     outside: [],
     elsewhere: [],
     savedByPerson: [],
- saves: [],
- steps: [],
+    saves: [],
+    steps: [],
     pictures: {},
     startedLate: late === true,
     closedLate: false,
@@ -251,5 +251,6 @@ function renumberSubject(subject: Subject, { turns, operations }: Shift): Subjec
   });
   if (subject.kind === 'restore') return { ...subject, span: moved(subject.span) };
   if (subject.kind === 'titled' || !('span' in subject.scope)) return subject;
+  if (subject.kind === 'apply' && subject.from !== undefined) return subject;
   return { ...subject, scope: { ...subject.scope, span: moved(subject.scope.span) } };
 }

@@ -18,6 +18,10 @@ declare module '../../system/faults' {
     'folder-removed': { folder: string };
     'folder-still-there': { folder: string };
     'history-moved': { folder: string };
+    'history-deleted': object;
+    'no-attempt': { name: string };
+    'different-depths': { folders: string[] };
+    'only-for-reading': object;
     'newer-format': { directory: string; format: number; known: number };
     damaged: { how: 'missing' | 'corrupt' };
     'repair-failed': { why: 'killed' | 'disk-full' };

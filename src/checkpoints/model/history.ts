@@ -135,17 +135,24 @@ export interface Chat {
   entries: LogEntry[];
 }
 
-export type OperationKind = 'revert' | 'restore' | 'undo' | 'redo';
+export type OperationKind = 'revert' | 'restore' | 'apply' | 'undo' | 'redo';
+
+/** Whether an operation dealt with all of its scope. Chosen files, skipped ones and commits that stay make it a part. */
+export type Extent = 'whole' | 'part';
 
 export interface Operation {
   id: number;
   kind: OperationKind;
   at: number;
   subject: Subject;
-  /** The turn or manual checkpoint that was reverted or restored. */
+  /** The turn or manual checkpoint that was reverted, restored or applied. */
   turn?: number;
   /** The operation that an undo or redo takes back. */
   reverses?: number;
+  /** Missing for an undo or redo, and in format 1. */
+  extent?: Extent;
+  /** For a scope that reaches from some moment on: that moment. */
+  since?: number;
   before: CheckpointId;
   after: CheckpointId;
   files: number;
@@ -157,6 +164,8 @@ export interface Operation {
 export type Subject =
   /** `paths` are the first few that were asked for, and `morePaths` counts the rest. */
   | { kind: 'revert'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number }
+  /** With `from`, the scope is that of another folder, which went by this name. */
+  | { kind: 'apply'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number; from?: string }
   | { kind: 'restore'; span: SpanName; keepMine?: boolean; into?: string }
   /** A title from format 1 that could not be parsed. */
   | { kind: 'titled'; title: string };

@@ -20,8 +20,8 @@ export type Note = { paths: string[] } & (
   /** What the person saved in `paths` is not counted as the turn's work. */
   | { kind: 'your-saves' }
   | { kind: 'still-staged' }
-  | { kind: 'skipped'; why: 'conflict' | OffLimitsPlace }
-  | { kind: 'folder-removed'; folder: string }
+  | { kind: 'skipped'; why: 'conflict' | 'beside-folder' | OffLimitsPlace }
+  | { kind: 'folder-removed'; folder: string; isWorktree?: boolean }
   | { kind: 'earlier-history' }
   | { kind: 'recording-off'; everywhere: boolean }
   /** With `turn`, that turn's end failed: its checkpoint, or with `hasEnd` only the count of its files. */

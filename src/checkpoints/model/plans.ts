@@ -7,7 +7,17 @@ export type OperationRequest =
   /** `paths` may name folders. `hunk` counts from 1 and needs exactly one file. */
   | { kind: 'revert'; scope: Scope; paths?: string[]; hunk?: number }
   | { kind: 'restore'; turn: SpanRef; keepMine?: boolean; exact?: boolean }
+  | ApplyRequest
   | { kind: 'undo' | 'redo' };
+
+/** Merges a scope's change onto the folder. `from` is the id of the store whose scope it is, if not the folder's own. */
+export interface ApplyRequest {
+  kind: 'apply';
+  scope: Scope;
+  from?: string;
+  paths?: string[];
+  hunk?: number;
+}
 
 export type ConflictReason =
   | 'edits-overlap'
@@ -20,7 +30,10 @@ export type ConflictReason =
   | 'other-chat'
   | 'maybe-yours'
   | 'saved-by-you'
-  | 'changed-since';
+  | 'changed-since'
+  | 'exists-here'
+  | 'edited-here'
+  | 'missing-here';
 
 export interface PlannedFile {
   path: string;

@@ -41,11 +41,23 @@ export type Scope = { exact?: boolean } & (
   | { kind: 'chat'; chat: string }
   | { kind: 'since'; turn: SpanRef }
   | { kind: 'uncommitted' }
+  | VersusScope
 );
+
+/** Two attempts. Each side is a folder as a span left it or, without one, as it is now. `other` is a store's id. */
+export interface VersusScope {
+  kind: 'versus';
+  ours?: SpanRef;
+  other: string;
+  theirs?: SpanRef;
+}
 
 /** A scope as it is named afterwards, with `last` resolved. A chat's `title` is cut short. */
 export type ScopeName =
-  { kind: 'span' | 'since'; span: SpanName } | { kind: 'chat'; title: string } | { kind: 'uncommitted' };
+  | { kind: 'span' | 'since'; span: SpanName }
+  | { kind: 'chat'; title: string }
+  | { kind: 'uncommitted' }
+  | { kind: 'versus' };
 
 export function spanOf(entry: LogEntry): Span {
   const name = { kind: entry.kind, id: entry.id };

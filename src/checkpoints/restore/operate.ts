@@ -42,7 +42,7 @@ export async function applyOperation(
     checkSeal(writer);
     const history = readHistory(store);
     const worked = await makePlan(writer, history, request, options);
-    const { plan, edits, turn, reverses } = worked;
+    const { plan, edits, turn, reverses, extent, since } = worked;
     const unconfirmed = options.confirmed ? unconfirmedPaths(options.confirmed, plan) : [];
     if (unconfirmed.length > 0) throw changedMeanwhile(unconfirmed);
     requireNoConflict(plan, options);
@@ -55,6 +55,8 @@ export async function applyOperation(
       subject: plan.subject,
       turn,
       reverses,
+      extent,
+      since,
       files: edits.length,
       paths,
     };

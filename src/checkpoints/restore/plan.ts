@@ -2,24 +2,28 @@
 import { Failure } from '../../system/faults';
 import { paced } from '../../system/pacer';
 import { byPath } from '../../system/paths';
-import { selectChanges, type Comparison } from '../compare/comparison';
+import { selectChanges, type Change, type Comparison } from '../compare/comparison';
 import { pairRenames } from '../compare/git-diff';
 import { rangeOf, type Range } from '../compare/range';
 import { compareRange, compareScope } from '../compare/scopes';
 import type { History } from '../journal/history';
-import type { Operation, Subject } from '../model/history';
+import type { Extent, Operation, Subject } from '../model/history';
 import type { Note, OffLimitsPlace } from '../model/notes';
-import type { OperationRequest, Plan, PlannedFile, PlanOptions } from '../model/plans';
+import type { ApplyRequest, OperationRequest, Plan, PlannedFile, PlanOptions } from '../model/plans';
 import { spanOf, spanOfOperation, timeOf } from '../model/points';
 import type { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
+import { attemptName } from '../store/relatives';
 import { markOtherAuthors } from './authors';
+import { mergeIn, opposite, reasonOnApply, withOnlyHunks } from './bring-in';
 import { Draft, type PlannedEdit } from './draft';
+import { extentOf, unchosen } from './extent';
 import { onlyHunk } from './hunks';
+import { incomingChanges } from './incoming';
 import { stagedNotes } from './staged';
 import { mergeBack, putBack, putBackIfUnchanged } from './take-back';
 
-export interface WorkedPlan extends Pick<Operation, 'turn' | 'reverses'> {
+export interface WorkedPlan extends Pick<Operation, 'turn' | 'reverses' | 'extent' | 'since'> {
   plan: Plan;
   edits: PlannedEdit[];
   /** A snapshot, if planning took one. */
@@ -30,6 +34,7 @@ export interface WorkedPlan extends Pick<Operation, 'turn' | 'reverses'> {
 interface Drafted extends Pick<Comparison, 'notes' | 'present'>, Pick<Range, 'first' | 'since'> {
   subject: Subject;
   reverses?: number;
+  extent?: Extent;
 }
 
 type Request<Kind> = Extract<OperationRequest, { kind: Kind }>;
@@ -46,10 +51,15 @@ export async function makePlan(
   const drafted = await fill(draft, history, request);
   const leftAlone = await draft.leaveOffLimits();
   const { edits, skipped } = await draft.finish(options.conflicts);
-  const [staged] = await Promise.all([
-    stagedNotes(session, edits),
-    markOtherAuthors(session, history, edits, drafted.since ?? sinceLastCommit(history), drafted.first?.chat),
-  ]);
+  // An apply merges, and so takes away nobody's edits.
+  const [staged = []] =
+    request.kind === 'apply'
+      ? []
+      : await Promise.all([
+          stagedNotes(session, edits),
+          markOtherAuthors(session, history, edits, drafted.since ?? sinceLastCommit(history), drafted.first?.chat),
+        ]);
+  if (request.kind === 'apply') for (const edit of edits) edit.conflict &&= reasonOnApply(edit.conflict);
   const rank = (edit: PlannedEdit): number => (edit.conflict ? 0 : edit.changedBy ? 1 : 2);
   const files = [...edits].sort((a, b) => rank(a) - rank(b) || byPath(a, b)).map(plannedFile);
   const notes = [...skippedNotes(skipped, leftAlone), ...drafted.notes, ...staged];
@@ -58,6 +68,8 @@ export async function makePlan(
     edits,
     turn: drafted.first?.id,
     reverses: drafted.reverses,
+    extent: drafted.extent && skipped.length + leftAlone.size > 0 ? 'part' : drafted.extent,
+    since: isFromAMomentOn(drafted.subject) && drafted.reverses === undefined ? drafted.since : undefined,
     present: drafted.present,
   };
 }
@@ -68,6 +80,8 @@ function fill(draft: Draft, history: History, request: OperationRequest): Promis
       return revert(draft, history, request);
     case 'restore':
       return request.keepMine ? restoreKeepingMine(draft, history, request) : restore(draft, history, request);
+    case 'apply':
+      return apply(draft, history, request);
     default:
       return reverse(draft, history, request.kind);
   }
@@ -79,23 +93,64 @@ async function revert(
   { scope, paths = [], hunk }: Request<'revert'>,
 ): Promise<Drafted> {
   const { session } = draft;
+  if (scope.kind === 'versus') throw new Failure({ kind: 'only-for-reading' });
   const comparison = await compareScope(session, history, scope);
-  let changes = selectChanges(comparison, await pairRenames(session, comparison.changes), paths);
-  if (hunk !== undefined) {
-    const [only, ...others] = changes;
-    if (!only || others.length > 0) throw new Failure({ kind: 'hunk-of-many-files', files: changes.length });
-    changes = [await onlyHunk(session, only, hunk, await draft.current(only.path))];
-  }
+  const all = await pairRenames(session, comparison.changes);
+  const chosen = selectChanges(comparison, all, paths);
+  const narrowed = hunk === undefined ? undefined : onlyOne(chosen);
+  const changes =
+    narrowed && hunk !== undefined
+      ? [await onlyHunk(session, narrowed, hunk, await draft.current(narrowed.path))]
+      : chosen;
   await paced(changes, (change) => (scope.kind === 'turn' ? mergeBack(draft, change) : putBack(draft, change)));
-  const named = paths.slice(0, PATHS_IN_SUBJECT);
-  const morePaths = paths.length - named.length;
-  return draftedFrom(comparison, { kind: 'revert', scope: comparison.range.name, paths: named, morePaths, hunk });
+  return {
+    ...draftedFrom(comparison, { kind: 'revert', scope: comparison.range.name, ...namedPaths(paths), hunk }),
+    extent: await extentOf(draft, { narrowed, rest: unchosen(all, chosen), notes: comparison.notes }),
+  };
+}
+
+async function apply(draft: Draft, history: History, request: ApplyRequest): Promise<Drafted> {
+  const { paths = [], hunk } = request;
+  const { range, notes, chosen, rest, source } = await incomingChanges(draft.session, history, request);
+  const narrowed = hunk === undefined ? undefined : onlyOne(chosen);
+  const changes = narrowed && hunk !== undefined ? [await withOnlyHunks(draft, narrowed, [hunk])] : chosen;
+  await paced(changes, (change) => mergeIn(draft, change));
+  const subject: Subject = {
+    kind: 'apply',
+    scope: range.name,
+    ...namedPaths(paths),
+    hunk,
+    from: source && attemptName(source),
+  };
+  // The other folder's numbers and times mean nothing in this history.
+  if (source) return { subject, notes };
+  const extent = await extentOf(draft, {
+    narrowed: narrowed && opposite(narrowed),
+    rest: rest.map(opposite),
+    notes: [],
+  });
+  return { subject, notes, first: range.first, since: range.since, extent };
+}
+
+function onlyOne(changes: Change[]): Change {
+  const [only, second] = changes;
+  if (!only || second) throw new Failure({ kind: 'hunk-of-many-files', files: changes.length });
+  return only;
+}
+
+function namedPaths(paths: string[]): { paths: string[]; morePaths: number } {
+  return { paths: paths.slice(0, PATHS_IN_SUBJECT), morePaths: Math.max(0, paths.length - PATHS_IN_SUBJECT) };
+}
+
+function isFromAMomentOn(subject: Subject): boolean {
+  return 'scope' in subject ? subject.scope.kind !== 'span' : subject.kind === 'restore';
 }
 
 async function restore(draft: Draft, history: History, { turn, exact }: Request<'restore'>): Promise<Drafted> {
   const comparison = await compareScope(draft.session, history, { kind: 'since', turn, exact });
   await paced(comparison.changes, (change) => putBack(draft, change));
-  return draftedFrom(comparison, { kind: 'restore', span: history.span(turn).name });
+  const extent = await extentOf(draft, { rest: [], notes: comparison.notes });
+  return { ...draftedFrom(comparison, { kind: 'restore', span: history.span(turn).name }), extent };
 }
 
 async function restoreKeepingMine(
@@ -117,6 +172,7 @@ async function restoreKeepingMine(
     first,
     since: start.at,
     notes: [...notes.values()],
+    extent: await extentOf(draft, { rest: [], notes: [...notes.values()] }),
   };
 }
 

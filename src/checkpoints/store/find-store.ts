@@ -6,6 +6,7 @@ import { repositoryAround } from '../git/repository-location';
 import type { UnsafeFolder } from '../model/faults';
 import type { DataDirectory } from './data-directory';
 import { identityOf, isSurelySame, mayBeSame, statDirectory } from './identity';
+import { followWorktreeMove } from './relatives';
 import { readFolderRecord, registry, Store, type FolderRecord, type Registered } from './store';
 
 /** The store of the nearest known folder at or above `start` within its repository, else of `start` itself. */
@@ -30,6 +31,12 @@ export function knownStoreFor(data: DataDirectory, file: string): Store | undefi
 export function storeById(data: DataDirectory, id: string): Store | undefined {
   const record = readFolderRecord(path.join(data.stores, id));
   return record && new Store(data, id, record.path);
+}
+
+export function requireStore(data: DataDirectory, id: string): Store {
+  const store = storeById(data, id);
+  if (!store) throw new Failure({ kind: 'history-deleted' });
+  return followWorktreeMove(store);
 }
 
 /** The store that holds this one's history now: itself, or the one that adopted it. */
@@ -95,7 +102,7 @@ function storeFor(data: DataDirectory, registered: Registered[], folder: string)
   return store;
 }
 
-function dangerOf(data: DataDirectory, folder: string): UnsafeFolder | undefined {
+export function dangerOf(data: DataDirectory, folder: string): UnsafeFolder | undefined {
   if (path.dirname(folder) === folder) return 'disk-root';
   const home = relativeTo(folder, realPathOf(data.userHome));
   if (home !== undefined) return home === '' ? 'home' : 'above-home';

@@ -51,17 +51,18 @@ function storesIn(data: DataDirectory, registered: Registered[], repository: str
   const roots = [...worktrees, ...(dotGit ? [path.dirname(dotGit)] : [])];
   return [...registered].reverse().flatMap(({ id, record }) => {
     const store = new Store(data, id, record.path);
-    if (record.worktree?.repository === repository) return store.isRemoved ? movedAmong(worktrees, store) : store;
+    if (record.worktree?.repository === repository) return followWorktreeMove(store, worktrees);
     const isNear = roots.some((root) => relativeTo(root, record.path) !== undefined);
     return isNear && checkoutOfStore(store)?.repository === repository ? store : [];
   });
 }
 
 /** After `git worktree move`, a store learns of the new path only when it is next used. */
-function movedAmong(worktrees: string[], store: Store): Store {
+export function followWorktreeMove(store: Store, worktrees?: string[]): Store {
   const { identity, worktree } = store.record ?? {};
-  const folder = worktrees
-    .map((root) => path.join(root, worktree?.prefix ?? ''))
+  if (!worktree || !store.isRemoved) return store;
+  const folder = (worktrees ?? linkedWorktreesOf(worktree.repository))
+    .map((root) => path.join(root, worktree.prefix))
     .find((candidate) => isSurelySame(identity, identityOf(candidate)));
   return folder === undefined ? store : new Store(store.data, store.id, folder);
 }

@@ -5,6 +5,7 @@ import { isObject, realPathOf, replaceFile } from '../../system/files';
 import { readText } from '../../system/text';
 import type { BadSetting, Expectation, SettingsProblem } from '../model/notes';
 import type { DataDirectory } from './data-directory';
+import { folderSettings } from './inherited-settings';
 import type { Store } from './store';
 
 export const DEFAULT_SETTINGS = {
@@ -32,7 +33,7 @@ export function readSettings(data: DataDirectory, store?: Store): { settings: Se
   const values = new Map<string, unknown>(Object.entries(DEFAULT_SETTINGS));
   const shared = parseConfig(file);
   const problems = shared.problem ? [shared.problem] : [];
-  const given = { ...shared.values, ...store?.record?.settings };
+  const given = { ...shared.values, ...(store && folderSettings(store)) };
   for (const [name, value] of Object.entries(given)) {
     const problem = problemWith(name, value);
     if (problem) problems.push({ ...problem, file });

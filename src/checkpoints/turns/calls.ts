@@ -2,7 +2,7 @@ import { cutTo } from '../../system/text';
 import { readRecent } from '../journal/journal';
 import type { ToolCall, Turn } from '../model/history';
 import { takeSnapshot } from '../record/snapshot';
-import { Checkpoint } from '../session/checkpoint';
+import type { Checkpoint } from '../session/checkpoint';
 import type { Writer } from '../session/session';
 import { requireUnpaused } from '../session/status';
 import { openCallsOf, touchTurn, writeOpenCalls, type OpenCall } from '../store/activity';
@@ -10,7 +10,7 @@ import { readSettings } from '../store/settings';
 import type { Store } from '../store/store';
 import { asSummary, recordCalls, StepChain } from './step-chain';
 import { announceWrites, placesOf } from './tool-writes';
-import { recording } from './turns';
+import { recording, stateOfRemoved } from './turns';
 
 // What happens around each tool call of a running turn, so that each call's changes become a step.
 
@@ -105,7 +105,7 @@ async function whileRunning(store: Store, { id }: Turn, work: (writer: Writer) =
 
 /** It leaves out what is over the limits and never pauses recording, since the next call may clean up. */
 async function checkpointNow(writer: Writer, chain: StepChain): Promise<Checkpoint> {
-  if (writer.store.isRemoved) return Checkpoint.empty(writer);
+  if (writer.store.isRemoved) return stateOfRemoved(writer, [chain.turn]);
   requireUnpaused(writer.store);
   return (await takeSnapshot(writer, { follow: [await chain.reached()], paths: chain.turn.outside })).checkpoint;
 }

@@ -151,7 +151,7 @@ async function addLastSteps(writer: Writer, turn: Turn, after: Checkpoint): Prom
 async function snapshotAfter(writer: Writer, turns: Turn[]): Promise<Snapshot> {
   requireRecording(writer.store);
   if (writer.store.isRemoved) {
-    const checkpoint = Checkpoint.empty(writer);
+    const checkpoint = await stateOfRemoved(writer, turns);
     await checkpoint.keep(writer);
     return { checkpoint, followed: [] };
   }
@@ -165,6 +165,15 @@ async function snapshotAfter(writer: Writer, turns: Turn[]): Promise<Snapshot> {
     if (isFault(error, 'over-limit')) recordFailure(writer.store, error.fault, writer.settings.pauseMinutes * 60_000);
     throw error;
   }
+}
+
+/** Removing a worktree is clean-up and deletes none of the work, so its turns end as they were last recorded. */
+export function stateOfRemoved(writer: Writer, turns: Turn[]): Promise<Checkpoint> {
+  const timeOfLast = ({ steps, startedAt }: Turn): number => steps.at(-1)?.endedAt ?? startedAt;
+  const [latest] = turns.toSorted((a, b) => timeOfLast(b) - timeOfLast(a));
+  return latest && writer.store.worktree
+    ? Checkpoint.load(writer, latest.reached ?? latest.before)
+    : Promise.resolve(Checkpoint.empty(writer));
 }
 
 /** Runs a writer's work, and records a failure for the person to see. */

@@ -1,21 +1,21 @@
 import readline from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { streamChanges } from '../../app';
-import { addScopeOptions, scopeOf, type ScopeOptions } from '../arguments';
+import { addReadingOptions, scopeToRead, type ReadingOptions } from '../against';
 import { printable, type Styles } from '../terminal';
 import type { Verb } from '../verb';
 
-export const diffVerb: Verb<ScopeOptions> = {
+export const diffVerb: Verb<ReadingOptions> = {
   usage: 'diff [paths...]',
   summary: 'Print the changes as a patch that git apply takes',
-  examples: ['diff src/parser.ts', 'diff --since 3 > since-3.patch'],
+  examples: ['diff src/parser.ts', 'diff --since 3 > since-3.patch', 'diff --against ../attempt:2'],
   raw: true,
-  options: addScopeOptions,
+  options: addReadingOptions,
   async run(call, options, args) {
     const { isTTY } = process.stdout;
     const output = isTTY ? forReading(call.styles) : process.stdout;
     const paths = args.map((path) => call.pathInFolder(path));
-    await streamChanges({ store: call.address, scope: scopeOf(options), paths, readable: isTTY }, output);
+    await streamChanges({ store: call.address, scope: scopeToRead(call, options), paths, readable: isTTY }, output);
     return undefined;
   },
 };

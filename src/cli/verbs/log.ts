@@ -1,62 +1,82 @@
-import { asListed, folderStatus, readHistory, settleHistory, timeOf, type LogEntry, type Operation } from '../../app';
+import {
+  asListed,
+  folderStatus,
+  readHistory,
+  revertedTurns,
+  settleHistory,
+  timeOf,
+  type Extent,
+  type LogEntry,
+  type Operation,
+  type Store,
+} from '../../app';
 import { headline } from '../../system/text';
-import { count, titleOf } from '../../wording';
+import { count, revertedText, titleOf } from '../../wording';
 import { entryJson, noteJson } from '../json';
+import { logOfAll, type Log } from '../log-of-all';
 import { noteLines } from '../reports';
 import { columns, printable, timeText, type Styles } from '../terminal';
 import type { Verb } from '../verb';
 
-export const logVerb: Verb<{ chat?: string }> = {
+export const logVerb: Verb<{ chat?: string; all?: boolean }> = {
   usage: 'log',
   summary: 'List turns and operations, oldest first',
-  examples: ['log', 'log --chat manual'],
+  examples: ['log', 'log --chat manual', 'log --all'],
   options(command) {
-    command.option('--chat <id>', "one chat's turns, and the operations on them");
+    command
+      .option('--chat <id>', "one chat's turns, and the operations on them")
+      .option('--all', "also those of the repository's other worktrees, and of forks");
   },
-  async run({ store, styles }, { chat }) {
-    await settleHistory({ store: store.address });
-    const history = readHistory(store);
-    const turns = chat === undefined ? history.entries : history.chat(chat).entries;
-    const ids = new Set<number | undefined>(turns.map((turn) => turn.id));
-    const operations = history.operations.filter((operation) => chat === undefined || ids.has(operation.turn));
-    const chats = history.chats.filter(({ id }) => chat === undefined || id === chat);
-    const { notes } = folderStatus(store);
-
-    const rows = [
-      ...turns.map((turn) => ({ at: timeOf(turn), cells: turnCells(styles, turn) })),
-      ...operations.map((operation) => ({ at: operation.at, cells: operationCells(styles, operation) })),
-    ].sort((a, b) => a.at - b.at);
-    const chatRows = chats.map(({ id, entries: own, archived }) => [
-      styles.dim(`chat ${printable(id)}`),
-      styles.dim(`from turn ${own[0]?.id ?? ''}${archived ? ', archived' : ''}`),
-    ]);
-    const empty = [`No turn has been recorded in ${printable(store.folder)}. Connect an agent with: turnback connect`];
-    return {
-      json: {
-        folder: store.folder,
-        turns: turns.map(entryJson),
-        operations: operations.map(({ id, kind, subject, turn, reverses, files, paths, at }) => ({
-          id,
-          kind,
-          title: titleOf({ kind, subject }, 'terminal'),
-          turn,
-          reverses,
-          files,
-          paths,
-          at: new Date(at),
-        })),
-        chats: chats.map(({ id, agent, title, archived }) => ({ id, agent, title, archived })),
-        notes: notes.map(noteJson),
-      },
-      lines: [
-        ...(rows.length > 0 ? [...columns(rows.map((row) => row.cells)), '', ...columns(chatRows.slice(-5))] : empty),
-        ...noteLines(styles, notes),
-      ],
-    };
+  run({ store, styles }, { chat, all }) {
+    const log = (each: Store): Promise<Log> => logOf(each, styles, chat);
+    return all ? logOfAll(styles, store, chat, log) : log(store);
   },
 };
 
-function turnCells(styles: Styles, entry: LogEntry): string[] {
+async function logOf(store: Store, styles: Styles, chat: string | undefined): Promise<Log> {
+  await settleHistory({ store: store.address });
+  const history = readHistory(store);
+  const turns = chat === undefined ? history.entries : history.chat(chat).entries;
+  const ids = new Set<number | undefined>(turns.map((turn) => turn.id));
+  const operations = history.operations.filter((operation) => chat === undefined || ids.has(operation.turn));
+  const chats = history.chats.filter(({ id }) => chat === undefined || id === chat);
+  const { notes } = folderStatus(store);
+  const reverted = revertedTurns(history);
+
+  const rows = [
+    ...turns.map((turn) => ({ at: timeOf(turn), cells: turnCells(styles, turn, reverted.get(turn.id)) })),
+    ...operations.map((operation) => ({ at: operation.at, cells: operationCells(styles, operation) })),
+  ].sort((a, b) => a.at - b.at);
+  const chatRows = chats.map(({ id, entries: own, archived }) => [
+    styles.dim(`chat ${printable(id)}`),
+    styles.dim(`from turn ${own[0]?.id ?? ''}${archived ? ', archived' : ''}`),
+  ]);
+  const empty = [`No turn has been recorded in ${printable(store.folder)}. Connect an agent with: turnback connect`];
+  return {
+    json: {
+      folder: store.folder,
+      turns: turns.map((turn) => ({ ...entryJson(turn), reverted: reverted.get(turn.id) })),
+      operations: operations.map(({ id, kind, subject, turn, reverses, files, paths, at }) => ({
+        id,
+        kind,
+        title: titleOf({ kind, subject }, 'terminal'),
+        turn,
+        reverses,
+        files,
+        paths,
+        at: new Date(at),
+      })),
+      chats: chats.map(({ id, agent, title, archived }) => ({ id, agent, title, archived })),
+      notes: notes.map(noteJson),
+    },
+    lines: [
+      ...(rows.length > 0 ? [...columns(rows.map((row) => row.cells)), '', ...columns(chatRows.slice(-5))] : empty),
+      ...noteLines(styles, notes),
+    ],
+  };
+}
+
+function turnCells(styles: Styles, entry: LogEntry, reverted: Extent | undefined): string[] {
   const turn = asListed(entry);
   const files = turn.files === 0 ? styles.dim('no changes') : count(turn.files, 'file');
   const result =
@@ -67,7 +87,11 @@ function turnCells(styles: Styles, entry: LogEntry): string[] {
         : entry.kind === 'turn' && entry.failure === undefined
           ? files
           : styles.red('not recorded');
-  const marks = [turn.state === 'interrupted' ? 'interrupted' : [], turn.checkoutMoved ? 'checkout moved' : []]
+  const marks = [
+    reverted ? revertedText(reverted) : [],
+    turn.state === 'interrupted' ? 'interrupted' : [],
+    turn.checkoutMoved ? 'checkout moved' : [],
+  ]
     .flat()
     .map((mark) => styles.yellow(` (${mark})`));
   return [

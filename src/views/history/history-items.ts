@@ -133,7 +133,9 @@ function operationItem(operation: Operation): ItemFields {
     label: title,
     description: joinParts(names, shortTime(at)),
     tooltip: `${title} · ${fullTime(at)}\n\n${boundedList(paths, 15, files)}`,
-    iconPath: new vscode.ThemeIcon({ revert: 'discard', restore: 'history', undo: 'reply', redo: 'redo' }[kind]),
+    iconPath: new vscode.ThemeIcon(
+      { revert: 'discard', restore: 'history', apply: 'git-merge', undo: 'reply', redo: 'redo' }[kind],
+    ),
     contextValue: 'operation',
     accessibilityInformation: { label: `${title}, ${names}, ${fullTime(at)}` },
   };

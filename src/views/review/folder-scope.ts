@@ -25,6 +25,8 @@ const DOUBTS: Partial<Record<Note['kind'], string>> = {
 
 /** The same text for the same scope, whatever the order of its fields. */
 export function scopeKey(scope: Scope): string {
+  if (scope.kind === 'versus')
+    return JSON.stringify({ kind: scope.kind, ours: scope.ours, other: scope.other, theirs: scope.theirs });
   const subject = scope.kind === 'chat' ? { chat: scope.chat } : 'turn' in scope ? { turn: scope.turn } : {};
   return JSON.stringify({ kind: scope.kind, ...subject, ...(scope.exact ? { exact: true } : {}) });
 }
@@ -58,13 +60,14 @@ function numbersIn(ref: SpanRef): [turn?: number, step?: number] {
 export function stillExists(viewed: FolderScope): boolean {
   const { folder, scope } = viewed;
   if ('turn' in scope && numbersIn(scope.turn)[1] !== undefined) return firstStep(viewed) !== undefined;
-  if (scope.kind === 'uncommitted' || firstEntry(viewed)) return true;
+  if (scope.kind === 'uncommitted' || scope.kind === 'versus' || firstEntry(viewed)) return true;
   return 'turn' in scope && folder.history.operations.some(({ id }) => scope.turn === `op:${id}`);
 }
 
 export function scopeName(scope: Scope): string {
   if (scope.kind === 'uncommitted') return 'Uncommitted';
   if (scope.kind === 'chat') return 'This chat';
+  if (scope.kind === 'versus') return 'Comparison';
   const name = refName(scope.turn);
   return scope.kind === 'since' ? `Since ${name}` : name.charAt(0).toUpperCase() + name.slice(1);
 }

@@ -53,6 +53,8 @@ export function operationResult({ kind, files, paths, subject }: Operation): str
   if (kind === 'undo' || kind === 'redo')
     return oneLine(`${kind === 'undo' ? 'Undone' : 'Redone'}: ${subjectText(subject, 'editor')}`, 200);
   const what = files === 1 && paths[0] ? oneLine(paths[0]) : count(files, 'file');
+  if (subject.kind === 'apply')
+    return `Applied ${subject.hunk === undefined ? '' : 'a hunk of '}${what}${subject.from === undefined ? '' : ` from ${oneLine(subject.from)}`}`;
   if (subject.kind !== 'revert') return `${kind === 'revert' ? 'Reverted' : 'Restored'} ${what}`;
   const isDiscard = subject.scope.kind === 'uncommitted';
   const part = subject.hunk !== undefined ? 'a hunk of ' : isDiscard ? 'changes in ' : '';

@@ -1,0 +1,23 @@
+import type { Change } from '../compare/comparison';
+import { Disk } from '../disk/disk';
+import type { Extent } from '../model/history';
+import type { Note } from '../model/notes';
+import type { Draft } from './draft';
+
+/** Whether a draft takes back all of a scope, counting what was out already. `narrowed` is a change of which it takes some hunks, and `rest` are those that it leaves. */
+export async function extentOf(
+  draft: Draft,
+  { narrowed, rest, notes }: { narrowed?: Change; rest: Change[]; notes: Note[] },
+): Promise<Extent> {
+  if (notes.some((note) => note.kind === 'checkout-moved' && note.hidden > 0)) return 'part';
+  if (narrowed && (await draft.current(narrowed.path))?.oid !== narrowed.before?.oid) return 'part';
+  const disk = new Disk(draft.session.store.folder);
+  for (const { path, from = path, before } of rest)
+    if ((await disk.file(from)).entry?.oid !== before?.oid) return 'part';
+  return 'whole';
+}
+
+export function unchosen(all: Change[], chosen: Change[]): Change[] {
+  const taken = new Set(chosen);
+  return all.filter((change) => !taken.has(change));
+}
