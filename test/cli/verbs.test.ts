@@ -90,7 +90,7 @@ describe('the command line', () => {
     );
     assert.match(
       s.run(['log']).stdout,
-      /^1 .* manual +3 files +Tidy up\nop:1 .* revert +1 file +Revert edited in turn 1\n/,
+      /^1 .* manual +3 files +Tidy up \(partly reverted\)\nop:1 .* revert +1 file +Revert edited in turn 1\n/,
     );
   });
 

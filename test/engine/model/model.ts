@@ -1,4 +1,4 @@
-// The rules of revert, restore, undo and redo, on files that are just a few slots. A merge goes slot by slot.
+// The rules of revert, restore, apply, undo and redo, on files that are just a few slots. A merge goes slot by slot.
 
 /** The last slot is the executable bit. */
 export type File = number[];
@@ -71,6 +71,18 @@ export class Model {
         if (merged === OVERLAP) conflicts.add(path);
         target[path] = merged === OVERLAP ? base : merged;
       }
+    }
+    return { target, conflicts };
+  }
+
+  /** The turn may be another folder's. */
+  apply(turn, only?) {
+    const [target, conflicts] = [{ ...this.disk }, new Set()];
+    for (const { path, base, later } of this.changes(turn.before, turn.after, true)) {
+      if (only && path !== only) continue;
+      const merged = merge(base, target[path], later);
+      if (merged === OVERLAP) conflicts.add(path);
+      target[path] = merged === OVERLAP ? later : merged;
     }
     return { target, conflicts };
   }

@@ -24,9 +24,12 @@ export class Player {
   constructor(
     private scene: Scene,
     readonly tally: Record<string, number>,
+    /** For a folder that is set up already. */
+    model?: Model,
   ) {
     const start: Folder = { a: [0, 0, 0, 0], 'd/b': [0, 0, 0, 0] };
-    this.model = new Model({}, start);
+    this.model = model ?? new Model({}, start);
+    if (model) return;
     for (const path of Object.keys(start)) this.put(path, start[path]);
     scene.sh('echo .env > .gitignore; echo 0 > .env; init --template=');
   }
@@ -102,6 +105,37 @@ export class Player {
     const expected =
       turn && (keepMine ? this.model.revertTurns(own.reverse(), exact) : this.model.restore(turn, exact));
     await this.operate({ kind: 'restore', turn: turns.indexOf(turn) + 1, exact, keepMine }, expected, conflicts);
+  }
+
+  async apply({ pick, path, conflicts }) {
+    const { turns } = this.model;
+    const turn = turns[pick % turns.length];
+    const found =
+      turn && (!path || this.model.changes(turn.before, turn.after, true).some((change) => change.path === path));
+    const scope = { kind: 'turn', turn: turns.indexOf(turn) + 1 };
+    await this.operate(
+      { kind: 'apply', scope, paths: path && [path] },
+      found && this.model.apply(turn, path),
+      conflicts,
+    );
+  }
+
+  /** A turn in a new worktree, which is then applied here. */
+  async attempt({ actions, isRemoved, conflicts }) {
+    const folder = `${this.scene.root}/attempt-${++this.counter}`;
+    this.scene.sh(`git worktree add -q --detach ${folder}`);
+    const { head } = this.model;
+    const there = new Player(
+      Object.assign(Object.create(this.scene), { project: folder }),
+      {},
+      new Model({ ...head }, head),
+    );
+    there.counter = this.counter;
+    await there.turn({ chat: 'one', actions });
+    this.counter = there.counter;
+    const request = { kind: 'apply', scope: { kind: 'turn', turn: 1 }, from: there.scene.store.id };
+    if (isRemoved) this.scene.sh(`git worktree remove --force ${folder}`);
+    await this.operate(request, this.model.apply(there.model.turns[0]), conflicts);
   }
 
   async discard() {

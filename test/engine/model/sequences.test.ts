@@ -20,6 +20,7 @@ const action = weighted(
   [2, step('commit')],
   [2, step('pull', { path, slot })],
 );
+const ownWork = weighted([6, step('edit', { path, slot })], [1, step('delete', { path })], [2, step('commit')]);
 const turn = step('turn', {
   chat: fc.constantFrom('one', 'two'),
   actions: fc.array(action, { minLength: 1, maxLength: 4 }),
@@ -28,6 +29,11 @@ const operation = weighted(
   [4, step('revert', { ...target, path: fc.option(path, { nil: undefined, freq: 2 }) })],
   [4, step('restore', { ...target, keepMine: fc.boolean() })],
   [1, step('discard')],
+  [3, step('apply', { ...target, path: fc.option(path, { nil: undefined, freq: 2 }) })],
+  [
+    1,
+    step('attempt', { actions: fc.array(ownWork, { minLength: 1, maxLength: 3 }), isRemoved: fc.boolean(), conflicts }),
+  ],
 );
 const [undo, redo] = [step('undo', { conflicts }), step('redo', { conflicts })];
 const anyStep = weighted([3, turn], [5, action], [4, operation], [1, undo], [1, redo]);
@@ -54,7 +60,7 @@ describe('random turns, edits, commits, pulls and operations', () => {
       { numRuns, seed },
     );
     if (process.env.SEQUENCES) console.log(tally);
-    for (const kind of ['revert', 'restore', 'undo', 'redo'])
+    for (const kind of ['revert', 'restore', 'apply', 'undo', 'redo'])
       assert.ok(tally[`${kind} applied`], `No ${kind} was applied.`);
   });
 });
