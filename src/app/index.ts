@@ -56,6 +56,7 @@ export {
   relativesOf,
   repositoryAt,
   revertedTurns,
+  stepRef,
   Store,
   storeAt,
   storeById,

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import type { Editor } from '../views/editor';
-import { firstEntry, type FolderScope } from '../views/review/folder-scope';
+import { firstEntry, firstStep, type FolderScope } from '../views/review/folder-scope';
 import { findNewestTurn } from '../views/review/newest-turn';
 import { TurnbackError } from '../wording';
 import { folderOf, pickFolder, rowOf, scopeAt, type Source } from './command-target';
+import { showStep } from './diffs/steps';
 import { pickTurn } from './pick-turn';
 
 export async function showChanges(): Promise<void> {
@@ -39,6 +40,7 @@ export async function showUncommitted(editor: Editor): Promise<void> {
 /** A checkpoint has no changes of its own, so what has changed since is shown. */
 export function reviewTurn(editor: Editor, source: Source): Promise<void> {
   const viewed = scopeAt(editor, source);
+  if (firstStep(viewed)) return showStep(editor, viewed, true);
   return firstEntry(viewed)?.kind === 'checkpoint' ? compareWithNow(editor, source) : show(editor, viewed);
 }
 

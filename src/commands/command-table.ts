@@ -3,7 +3,6 @@ import type { ChatNode } from '../views/history/history-nodes';
 import { checkCodexApproval, openCodex } from './agents/codex-approval';
 import { connect, disconnect, removeHooksAndData } from './agents/connect';
 import { doctor } from './agents/doctor';
-import * as scopes from './choose-scope';
 import type { Source } from './command-target';
 import { exportChat } from './conversations/export-chat';
 import { fork, forkToFolder } from './conversations/fork';
@@ -14,6 +13,7 @@ import { setFolded, setLayout, toggleWrap } from './diffs/layout';
 import { keepHunk, markAllReviewed, markReviewed } from './diffs/mark';
 import { queueStep, stepChange, stepFile } from './diffs/navigate';
 import { openAllChanges, openChange, openFile, savePatch } from './diffs/open';
+import { bringBack, goToStep, showFileSteps } from './diffs/steps';
 import { manageStorage } from './history/manage-storage';
 import { recoverFolder, restoreToFolder } from './history/recover-folder';
 import { archive, deleteChat, deleteTurn } from './history/rows';
@@ -24,6 +24,7 @@ import { copyNotice } from './operations/report-outcome';
 import { redo, restore, undo } from './operations/restore';
 import { revert, revertAll, revertHunk, revertSelected } from './operations/revert';
 import { explainFile, includeFile, openSettings, recordEnvFiles, switchRecording } from './what-is-recorded';
+import * as scopes from './choose-scope';
 
 export type Command = (editor: Editor, ...args: never[]) => unknown;
 
@@ -55,6 +56,9 @@ export const COMMANDS: Record<string, Command> = {
   previousFile: (editor, source: Source) => queueStep(() => stepFile(editor, source, -1)),
   nextChange: (editor, source: Source) => queueStep(() => stepChange(editor, source, 1)),
   previousChange: (editor, source: Source) => queueStep(() => stepChange(editor, source, -1)),
+  nextStep: (editor, source: Source) => queueStep(() => goToStep(editor, source, 1)),
+  previousStep: (editor, source: Source) => queueStep(() => goToStep(editor, source, -1)),
+  showFileSteps,
   markReviewed: (editor, source: Source) => queueStep(() => markReviewed(editor, source)),
   markAllReviewed,
   keepHunk,
@@ -69,10 +73,13 @@ export const COMMANDS: Record<string, Command> = {
   revertSelected,
   revertHunk,
   revertTurn: revertAll,
+  revertStep: revertAll,
+  bringBack,
   discard: revert,
   discardAll: revertAll,
   discardSelected: revertSelected,
   restore,
+  restoreStep: restore,
   undo,
   redo,
   copyNotice,

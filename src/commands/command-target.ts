@@ -5,7 +5,7 @@ import type { Editor } from '../views/editor';
 import type { FolderContext } from '../views/folders/folder-context';
 import { folderIcon, folderState } from '../views/folders/folder-labels';
 import type { HistoryNode } from '../views/history/history-nodes';
-import type { FolderScope, ScopedFile } from '../views/review/folder-scope';
+import { stepScope, type FolderScope, type ScopedFile } from '../views/review/folder-scope';
 import { joinParts } from '../views/text/labels';
 import { withoutIcons } from '../views/text/plain-text';
 import { TurnbackError } from '../wording';
@@ -26,6 +26,7 @@ export function rowOf(source: Source): ChangesNode | HistoryNode | undefined {
 export function findScope(editor: Editor, source: Source): FolderScope | undefined {
   const row = rowOf(source);
   if (row?.row === 'turn') return { folder: row.folder, scope: { kind: 'turn', turn: row.turn.id } };
+  if (row?.row === 'step') return stepScope(row.folder, row.parent.turn.id, row.step.number);
   if (row?.row === 'operation') return { folder: row.folder, scope: { kind: 'turn', turn: `op:${row.operation.id}` } };
   if (row && 'scope' in row) return row;
   const diff = source instanceof vscode.Uri ? (editor.diffs.positionOf(source) ?? editor.diffs.active) : undefined;

@@ -23,7 +23,9 @@ function actionsFor(node: NoteNode): Actions {
     case 'interrupted':
     case 'overlap':
       return { 'Choose Files to Revert…': command('revertSelected') };
-    case 'folder-removed':
+    case 'wiped':
+ return { 'Bring the Work Back': command('bringBack', node) };
+case 'folder-removed':
       return { 'Recover…': command('recoverFolder', node) };
     case 'earlier-history':
       return { Adopt: command('adoptEarlierHistory', node) };

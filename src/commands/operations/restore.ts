@@ -40,7 +40,7 @@ async function takeBack(editor: Editor, source: Source, kind: 'undo' | 'redo'): 
     await folder.reload();
     const next = kind === 'undo' ? folder.history.undoable : folder.history.redoable;
     if (row?.row !== 'operation' || row.operation.id === next?.id) return { kind };
-    const problem = `Nothing was changed: "${operationTitle(row.operation)}" is no longer the latest step.`;
+    const problem = `Nothing was changed: "${operationTitle(row.operation)}" is no longer the latest operation.`;
     throw new TurnbackError('not-found', `${problem} History can restore the files to before it.`);
   };
   await runAction(editor, { folder, action });

@@ -135,6 +135,7 @@ function noteItem(node: NoteNode): ItemFields {
     description: oneLine(noteParts(node.note, 'editor')[1], 200),
     tooltip: message,
     iconPath: problemIcon(icon),
+ contextValue: `note.${node.note.kind}`,
     accessibilityInformation: { label: `${label}: ${message}` },
     command: { command: 'turnback.showNote', title: 'Show the note', arguments: [node] },
   };

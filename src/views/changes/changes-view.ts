@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { isAbandoned } from '../../app';
-import { count, noteText } from '../../wording';
+import { count, noteText, stepOwnerText } from '../../wording';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
@@ -10,6 +10,7 @@ import { Refresher } from '../refresher';
 import {
   cautionsOf,
   firstEntry,
+  firstStep,
   isSameScope,
   leftToReview,
   markFor,
@@ -19,10 +20,13 @@ import {
 } from '../review/folder-scope';
 import type { Review } from '../review/review';
 import { isRunning, joinParts, promptOf, turnTitle } from '../text/labels';
+import { oneLine, withoutLinks } from '../text/plain-text';
 import { treeItem } from '../tree-item';
 import { changesItem, fileTooltip } from './changes-items';
 import { inRanges, LONG_LIST, type ChangesNode, type FileNode } from './changes-nodes';
 import { ChangesRows, type Layout } from './changes-rows';
+
+const MESSAGE_WIDTH = 140;
 
 export class ChangesView extends DisposableOwner implements vscode.TreeDataProvider<ChangesNode> {
   private readonly rows = new ChangesRows();
@@ -104,6 +108,9 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     setContext('loaded', true);
     setContext('layout', layout);
     setContext('scope', shown?.scope.kind);
+    const turn = shown?.scope.kind === 'turn' ? firstEntry(shown) : undefined;
+    setContext('hasSteps', turn?.kind === 'turn' && turn.steps.length > 0);
+    setContext('isStep', shown !== undefined && firstStep(shown) !== undefined);
     setContext('exact', shown?.scope.exact === true);
     setContext('hasNewerTurn', this.review.newer !== undefined);
     setContext('hasChanges', this.rows.files.length > 0);
@@ -142,9 +149,16 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   }
 }
 
+/** The prompt and the start of the reply, or for a step what made it. */
 function messageOf(shown: LoadedScope): string | undefined {
-  const turn = firstEntry(shown);
-  return turn && promptOf(turn) ? turnTitle(turn, 140) : undefined;
+  const [turn, step] = [firstEntry(shown), firstStep(shown)];
+  if (step) return withoutLinks(`${stepOwnerText(step)}: ${oneLine(step.summary, MESSAGE_WIDTH)}`);
+  const reply = shown.scope.kind === 'turn' && turn?.kind === 'turn' ? turn.reply?.replace(/\s+/g, ' ') : undefined;
+  const parts = [
+    turn && promptOf(turn) && turnTitle(turn, MESSAGE_WIDTH),
+    reply && `↳ ${oneLine(reply, MESSAGE_WIDTH)}`,
+  ];
+  return withoutLinks(parts.filter(Boolean).join('\n')) || undefined;
 }
 
 function fileNodes(shown: LoadedScope): FileNode[] {
@@ -172,7 +186,8 @@ function operationNodes(folder: FolderContext): ChangesNode[] {
   const operation = operations.at(-1);
   if (
     !operation ||
-    operation.at < (turns.findLast((turn) => turn.files > 0 || turn.state === 'running')?.startedAt ?? 0)
+    operation.at <
+      (turns.findLast((turn) => turn.files > 0 || turn.steps.length > 0 || turn.state === 'running')?.startedAt ?? 0)
   )
     return [];
   const offers = operation === redoable ? 'redo' : operation === undoable ? 'undo' : undefined;

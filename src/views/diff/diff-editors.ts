@@ -5,7 +5,14 @@ import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { Folders } from '../folders/folders';
 import { notify } from '../messages';
-import { isSameScope, scopeName, type FolderScope, type LoadedScope, type ScopedFile } from '../review/folder-scope';
+import {
+  firstStep,
+  isSameScope,
+  scopeName,
+  type FolderScope,
+  type LoadedScope,
+  type ScopedFile,
+} from '../review/folder-scope';
 import { parseVersionUri, versionUri } from './version-uri';
 
 /** Where the person is in one of Turnback's diffs. */
@@ -125,6 +132,7 @@ export class DiffEditors extends DisposableOwner {
   private publishContext(): void {
     const { active } = this;
     setContext('diffScope', active?.scope.kind);
+    setContext('diffIsStep', active !== undefined && firstStep(active) !== undefined);
     setContext('diffIsMultiFile', active?.isMultiFile === true);
   }
 }

@@ -10,6 +10,7 @@ import { oneLine } from '../text/plain-text';
 import { fullTime, shortTime } from '../text/times';
 import type { ItemFields } from '../tree-item';
 import type { ChatNode, HistoryNode, TurnNode } from './history-nodes';
+import { stepItem } from './step-item';
 import { turnFacts } from './turn-tooltip';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -19,6 +20,8 @@ export function historyItem(node: HistoryNode): ItemFields {
   switch (node.row) {
     case 'turn':
       return turnItem(node);
+    case 'step':
+      return stepItem(node);
     case 'chat':
       return chatItem(node);
     case 'operation':
@@ -55,6 +58,7 @@ export function historyItem(node: HistoryNode): ItemFields {
 
 /** Names the list of a row's children. */
 export function listOf(node: HistoryNode | undefined): string {
+  if (node?.row === 'turn') return `turn ${node.folder.store.id} ${node.turn.id}`;
   if (node?.row === 'chat') return `chat ${node.folder.store.id} ${node.chat.id}`;
   return node?.row === 'folder' ? `folder ${node.folder.store.id}` : 'top';
 }
@@ -96,13 +100,14 @@ function chatItem(node: ChatNode): ItemFields {
 }
 
 function turnItem(node: TurnNode): ItemFields {
-  const { folder, turn, isRewound } = node;
+  const { turn, isRewound } = node;
   const isEmpty = isEmptyTurn(turn);
-  const { files, startedAt } = asListed(turn);
+  const { files, steps, startedAt } = asListed(turn);
   const outcome = turnOutcome(turn, { withCount: files > LARGEST_BADGE });
   const facts = joinParts(isRewound && 'Rewound', turnFacts(turn));
   return {
-    id: `turn ${folder.store.id} ${turn.id}`,
+    id: listOf(node),
+    collapsibleState: steps > 0 ? Collapsed : undefined,
     label: `${turn.id}. ${turnTitle(turn, PROMPT_WIDTH)}`,
     description: joinParts(isRewound && 'rewound', shortTime(startedAt), outcome),
     iconPath: turnIcon(turn),

@@ -1,4 +1,13 @@
-import { timeOf, type Chat, type ChatBranch, type History, type LogEntry, type Operation, type Turn } from '../../app';
+import {
+  timeOf,
+  type Chat,
+  type ChatBranch,
+  type History,
+  type LogEntry,
+  type Operation,
+  type Step,
+  type Turn,
+} from '../../app';
 import { paced } from '../../system/pacer';
 import type { FolderContext } from '../folders/folder-context';
 
@@ -11,7 +20,8 @@ export type HistoryNode =
   | { row: 'carried'; turn: Turn }
   | RewindNode
   | ChatNode
-  | TurnNode;
+  | TurnNode
+  | StepNode;
 
 export interface ChatNode {
   row: 'chat';
@@ -28,6 +38,15 @@ export interface TurnNode {
   /** A manual checkpoint has the same kind of row. */
   turn: LogEntry;
   isRewound?: boolean;
+  /** Made when they are first asked for. */
+  steps?: StepNode[];
+}
+
+export interface StepNode {
+  row: 'step';
+  folder: FolderContext;
+  parent: TurnNode;
+  step: Step;
 }
 
 export interface RewindNode {
@@ -77,6 +96,13 @@ export async function historyNodes(
   });
   for (const chat of newestFirst(chats).slice(0, OPEN_CHATS)) chat.isOpen = true;
   return newestFirst([...chats, ...(matches ? [] : (rowsAtTurn.get(undefined) ?? []))]);
+}
+
+/** Newest first, like all of History. */
+export function stepNodes(parent: TurnNode): StepNode[] {
+  const { folder, turn } = parent;
+  const steps = turn.kind === 'turn' ? turn.steps : [];
+  return (parent.steps ??= steps.map((step): StepNode => ({ row: 'step', folder, parent, step })).reverse());
 }
 
 /** A fork is listed at once, before it has a turn of its own. */

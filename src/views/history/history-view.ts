@@ -13,7 +13,7 @@ import { identifyTerminal } from '../terminals';
 import { joinParts, promptOf } from '../text/labels';
 import { treeItem } from '../tree-item';
 import { historyItem, listOf } from './history-items';
-import { historyNodes, type HistoryNode } from './history-nodes';
+import { historyNodes, stepNodes, type HistoryNode } from './history-nodes';
 import { TurnHighlight } from './turn-highlight';
 import { turnTooltip } from './turn-tooltip';
 
@@ -64,7 +64,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   getChildren(node?: HistoryNode): HistoryNode[] {
-    const rows = node ? ('children' in node ? node.children : []) : this.roots;
+    const rows = !node ? this.roots : node.row === 'turn' ? stepNodes(node) : 'children' in node ? node.children : [];
     const list = listOf(node);
     const limit = this.pages.get(list) ?? PAGE;
     if (rows.length <= limit) return rows;
@@ -72,6 +72,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   getParent(node: HistoryNode): HistoryNode | undefined {
+    if (node.row === 'step') return node.parent;
     return withDescendants(this.roots).find((row) => 'children' in row && row.children.includes(node));
   }
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { agentName, asListed, previewFailure, previewOf, type LogEntry, type Store } from '../../app';
+import { cutTo } from '../../system/text';
 import { faultText } from '../../wording';
 import { joinParts, promptOf, turnName, turnOutcome } from '../text/labels';
 import { fullTime } from '../text/times';
@@ -17,7 +18,10 @@ export function turnTooltip({ folder: { store }, turn }: TurnNode): string | vsc
   const picture = previewOf(store, turn, 'after') ?? previewOf(store, turn, 'before');
   const note = !picture && previewNote(store);
   const failure = turn.kind === 'turn' && turn.failure && faultText(turn.failure, 'editor');
-  const text = [turnFacts(turn), promptOf(turn).slice(0, LONGEST_PROMPT), failure, note].filter(Boolean).join('\n\n');
+  const reply = turn.kind === 'turn' && turn.reply && `Reply: ${cutTo(turn.reply, LONGEST_PROMPT)}`;
+  const text = [turnFacts(turn), cutTo(promptOf(turn), LONGEST_PROMPT), reply, failure, note]
+    .filter(Boolean)
+    .join('\n\n');
   if (!picture) return text;
   const open = `command:turnback.openPreview?${encodeURIComponent(JSON.stringify([store.id, turn.id]))}`;
   const tooltip = new vscode.MarkdownString(

@@ -1,4 +1,14 @@
-import type { Changes, FileChange, LogEntry, Mark, Note, Scope, SpanRef, Step } from '../../app';
+import {
+  stepRef,
+  type Changes,
+  type FileChange,
+  type LogEntry,
+  type Mark,
+  type Note,
+  type Scope,
+  type SpanRef,
+  type Step,
+} from '../../app';
 import { inWorker } from '../../worker';
 import type { FolderContext } from '../folders/folder-context';
 import { fileKey } from '../folders/review-marks';
@@ -48,6 +58,10 @@ export function firstStep(viewed: FolderScope): Step | undefined {
   return entry?.kind === 'turn' && number !== undefined
     ? entry.steps.find((step) => step.number === number)
     : undefined;
+}
+
+export function stepScope(folder: FolderContext, turn: number, step: number): FolderScope {
+  return { folder, scope: { kind: 'turn', turn: stepRef(turn, step) } };
 }
 
 function numbersIn(ref: SpanRef): [turn?: number, step?: number] {

@@ -5,7 +5,7 @@ import type { Browser } from 'playwright-core';
 import { CODE_SERVER, OPENVSCODE_SERVER } from '../../../scripts/editors/browser-builds';
 import { launchBrowser } from '../../../scripts/editors/browser';
 import { startEditorServer, type EditorServer, type ServerOptions } from '../../../scripts/editors/editor-server';
-import { VSIX } from '../../../scripts/programs';
+import { inCache, VSIX } from '../../../scripts/programs';
 import { Sandbox } from '../../../scripts/sandbox';
 import { PATIENCE_MS, Workbench } from './workbench';
 
@@ -50,6 +50,12 @@ export class InstalledEditor {
     await page.goto(`http://${host}/?${query.toString()}`);
     await window.showTurnback();
     return window;
+  }
+
+  /** With TURNBACK_TEST_PICTURES set, saves the latest window in `.cache/pictures`, for a person to look at. */
+  async picture(name: string): Promise<void> {
+    if (process.env.TURNBACK_TEST_PICTURES)
+      await this.windows.at(-1)?.page.screenshot({ path: inCache('pictures', `${name}.png`) });
   }
 
   /** The editor itself runs this only at some later start. */

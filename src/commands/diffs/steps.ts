@@ -1,0 +1,79 @@
+// Playing a turn through, one step at a time.
+import * as vscode from 'vscode';
+import { stepRef, type Scope, type Turn } from '../../app';
+import type { NoteNode } from '../../views/changes/changes-nodes';
+import { loadFileDiff } from '../../views/diff/hunks';
+import type { Editor } from '../../views/editor';
+import { stepIcon } from '../../views/history/step-item';
+import { hint } from '../../views/messages';
+import { firstEntry, firstStep, stepScope, type FolderScope } from '../../views/review/folder-scope';
+import { joinParts, stepTitle } from '../../views/text/labels';
+import { withoutIcons } from '../../views/text/plain-text';
+import { shortTime } from '../../views/text/times';
+import { stepOwnerText, TurnbackError } from '../../wording';
+import { inWorker } from '../../worker';
+import { fileOf, scopeAt, type Source } from '../command-target';
+import { runAction } from '../operations/run-action';
+import { withSpinner } from '../progress';
+import type { Direction } from './navigate';
+
+/** From a whole turn, forward leads to its first step and back to its last. */
+export async function goToStep(editor: Editor, source: Source | 'history', direction: Direction): Promise<void> {
+  const isFromTree = source === 'tree' || source === 'history';
+  const viewed = (!isFromTree && editor.diffs.active) || scopeAt(editor, undefined);
+  const turn = turnWithSteps(viewed);
+  const current = firstStep(viewed);
+  const next = current ? turn.steps[turn.steps.indexOf(current) + direction] : turn.steps.at(direction === 1 ? 0 : -1);
+  if (next) await showStep(editor, stepScope(viewed.folder, turn.id, next.number), isFromTree);
+  else hint(direction === 1 ? 'This is the last step.' : 'This is the first step.');
+}
+
+/** Shows a step in Turn Changes and opens a diff: of this file if the step changed it, and else of its first. */
+export async function showStep(
+  editor: Editor,
+  viewed: FolderScope,
+  preserveFocus: boolean,
+  path = editor.diffs.active?.path,
+): Promise<void> {
+  await editor.review.show(viewed);
+  const { files } = (await editor.review.changesOf(viewed)).changes;
+  const file = files.find((change) => change.path === path || change.from === path) ?? files[0];
+  if (!file) return;
+  const target = { ...viewed, file };
+  const [first] = file.binary ? [] : (await loadFileDiff(target)).hunks;
+  await editor.diffs.openFile(target, { preserveFocus, line: first?.afterStart });
+}
+
+/** Each version that a file had in the turn, as the step that left it. */
+export async function showFileSteps(editor: Editor, source: Source): Promise<void> {
+  const { folder, scope, file } = await fileOf(editor, source);
+  const turn = turnWithSteps({ folder, scope });
+  const search = inWorker('stepsOfFile', { store: folder.address, turn: turn.id, path: file.path });
+  const numbers = new Set(await withSpinner('Searching the steps', search));
+  const choices = turn.steps
+    .filter(({ number }) => numbers.has(number))
+    .map((step) => ({
+      label: withoutIcons(`${stepRef(turn.id, step.number)} ${stepTitle(step, 60)}`),
+      description: withoutIcons(joinParts(stepOwnerText(step), shortTime(step.endedAt))),
+      iconPath: stepIcon(step),
+      step,
+    }))
+    .reverse();
+  const placeHolder = `Versions of ${file.path} in turn ${turn.id}`;
+  const chosen = await vscode.window.showQuickPick(choices, { placeHolder, matchOnDescription: true });
+  if (chosen) await showStep(editor, stepScope(folder, turn.id, chosen.step.number), false, file.path);
+}
+
+/** Reverts the step that wiped the work, in those files alone. */
+export async function bringBack(editor: Editor, { folder, note }: NoteNode): Promise<void> {
+  if (note.kind !== 'wiped') return;
+  // The work may have gone with a commit that was reset away.
+  const scope: Scope = { kind: 'turn', turn: stepRef(note.turn, note.step), exact: true };
+  await runAction(editor, { folder, action: { kind: 'revert', scope, paths: note.paths } });
+}
+
+function turnWithSteps(viewed: FolderScope): Turn {
+  const turn = firstEntry(viewed);
+  if (turn?.kind === 'turn' && turn.steps.length > 0) return turn;
+  throw new TurnbackError('not-found', 'Choose a turn with steps in History first.');
+}
