@@ -31,8 +31,10 @@ export {
 } from './model/history';
 export type { BadSetting, Expectation, FolderStatus, Note, Rule, SettingsProblem } from './model/notes';
 export type {
+  Conflict,
   ConflictReason,
   Controls,
+  MarkerLabels,
   OperationRequest,
   Outcome,
   Plan,

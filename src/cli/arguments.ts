@@ -22,6 +22,21 @@ export function addScopeOptions(command: Command): void {
   command.option('--exact', 'include what was committed or pulled meanwhile');
 }
 
+export interface MergeOptions {
+  hunk?: number[];
+  markers?: boolean;
+}
+
+export function addMergeOptions(command: Command): void {
+  command
+    .option(
+      '--hunk <number>',
+      'only this hunk of one file, counted from 1 in the diff without context; may be repeated',
+      countingNumbers,
+    )
+    .option('--markers', 'where lines overlap, write both sides between conflict markers');
+}
+
 export function scopeOf({ turn, chat, since, uncommitted, exact }: ScopeOptions, usual: SpanRef = 'last-turn'): Scope {
   if (uncommitted) return { kind: 'uncommitted' };
   if (chat !== undefined) return { kind: 'chat', chat, exact };
@@ -43,7 +58,7 @@ export function countingNumber(text: string): number {
 }
 
 /** For an option that may be given several times. */
-export function countingNumbers(text: string, earlier: number[] = []): number[] {
+function countingNumbers(text: string, earlier: number[] = []): number[] {
   return [...earlier, countingNumber(text)];
 }
 

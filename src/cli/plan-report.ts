@@ -1,5 +1,5 @@
 import type { Outcome, Plan, PlannedFile } from '../app';
-import { conflictText, count, titleOf } from '../wording';
+import { conflictWithCost, count, markersText, titleOf } from '../wording';
 import type { Call } from './call';
 import { noteJson, plannedFileJson } from './json';
 import { noteLines } from './reports';
@@ -32,12 +32,13 @@ export function planReport(call: Call, outcome: Outcome, state: 'planned' | 'don
 export function fileLines({ styles }: Call, { files }: Plan): string[] {
   const action = (file: PlannedFile): string =>
     file.action === 'delete' ? styles.red('delete') : file.creates ? styles.green('create') : styles.yellow('rewrite');
-  const remark = ({ conflict, changedBy }: PlannedFile): string =>
-    conflict
-      ? styles.red(`conflict: ${conflictText(conflict)}`)
-      : changedBy
-        ? styles.magenta(`also changed by ${changedBy === 'person' ? 'you' : 'another chat'}`)
-        : '';
+  const remark = (file: PlannedFile): string => {
+    const { conflict, changedBy, markedLines, movedFrom } = file;
+    if (conflict) return styles.red(`conflict: ${conflictWithCost(conflict)}`);
+    if (markedLines) return styles.red(markersText(markedLines));
+    if (movedFrom !== undefined) return `moved from ${printable(movedFrom)}`;
+    return changedBy ? styles.magenta(`also changed by ${changedBy === 'person' ? 'you' : 'another chat'}`) : '';
+  };
   const lines = columns(
     files.slice(0, MOST_LISTED).map((file) => [`  ${action(file)}`, printable(file.path), remark(file)]),
   );

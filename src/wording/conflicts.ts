@@ -1,4 +1,4 @@
-import type { Busy, ConflictReason, PlannedFile } from '../app';
+import type { Busy, Conflict, ConflictReason, MarkerLabels } from '../app';
 import type { Fault } from '../system/faults';
 import { headline } from '../system/text';
 import { count, some, type Voice } from './phrases';
@@ -8,6 +8,7 @@ const CONFLICTS: Record<ConflictReason, string> = {
   'created-then-edited': 'was created by the turn and edited since',
   recreated: 'was removed by the turn and has been created again',
   'deleted-since': 'has been deleted since',
+  'moved-again': 'was moved by the turn and has been moved again',
   'binary-changed': 'is binary and has changed since',
   'too-large': 'has changed since, and is too large or too rearranged to merge',
   'in-the-way': 'has another file in its way',
@@ -21,22 +22,40 @@ const CONFLICTS: Record<ConflictReason, string> = {
 };
 
 /** Completes a sentence that starts with the path. */
-export function conflictText({ reason, blocked }: NonNullable<PlannedFile['conflict']>): string {
+export function conflictText({ reason, blocked }: Conflict): string {
   return blocked ? 'cannot be read, or has something in its way that cannot be saved' : CONFLICTS[reason];
+}
+
+/** The same, and what overwriting the file would cost. */
+export function conflictWithCost(conflict: Conflict): string {
+  const { blocked, discards } = conflict;
+  if (blocked || !discards) return conflictText(conflict);
+  return `${conflictText(conflict)} (overwriting discards all its later edits: +${discards.added} −${discards.removed} lines)`;
+}
+
+export const MARKER_LABELS = {
+  revert: { ours: 'now', theirs: 'before the change' },
+  apply: { ours: 'now', theirs: 'the applied change' },
+} satisfies Record<string, MarkerLabels>;
+
+export function markersText(lines: number[]): string {
+  return `conflict markers at ${lines.length === 1 ? 'line' : 'lines'} ${some(lines.map(String))}`;
 }
 
 const PAST_TENSE = { revert: 'reverted', restore: 'restored', apply: 'applied', undo: 'undone', redo: 'redone' };
 
 export function conflictsText({ operation, files }: Fault<'conflict'>, voice: Voice): string {
   const reasons = some(
-    files.map(({ path, conflict }) => `${path} ${conflict ? conflictText(conflict) : ''}`),
+    files.map(({ path, conflict }) => `${path} ${conflict ? conflictWithCost(conflict) : ''}`),
     '; ',
   );
   const them = files.length === 1 ? 'it' : 'them';
   const isBlocked = files.some(({ conflict }) => conflict?.blocked);
   const remedy = isBlocked ? 'clear the way by hand' : `overwrite ${them}`;
   const flags = voice === 'terminal' ? ` (--skip-conflicts${isBlocked ? '' : ', --overwrite'})` : '';
-  return `Nothing was ${PAST_TENSE[operation]}: ${reasons}. Skip ${them}, or ${remedy}${flags}.`;
+  const canMark = voice === 'terminal' && files.some(({ conflict }) => conflict?.canMark);
+  const marking = canMark ? ' To keep both sides of the lines that overlap, add --markers.' : '';
+  return `Nothing was ${PAST_TENSE[operation]}: ${reasons}. Skip ${them}, or ${remedy}${flags}.${marking}`;
 }
 
 /** A chat's id is of use only as an argument, so the editor leaves it out. */

@@ -11,7 +11,7 @@ export {
   WIDEN_CODEX,
 } from './agents';
 export { atWorkText } from './attempts';
-export { conflictText } from './conflicts';
+export { conflictText, conflictWithCost, MARKER_LABELS, markersText } from './conflicts';
 export { TurnbackError, worded } from './errors';
 export { faultText, pruneProblemText } from './faults';
 export { noteParts, noteText } from './notes';

@@ -26,7 +26,8 @@ export function subjectText(subject: Subject, voice: Voice): string {
         ', ',
         morePaths,
       );
-      const part = paths.length === 0 ? '' : `${hunk === undefined ? '' : `hunk ${hunk} of `}${named} in `;
+      const hunks = Array.isArray(hunk) ? `hunks ${hunk.join(', ')} of ` : hunk ? `hunk ${hunk} of ` : '';
+      const part = paths.length === 0 ? '' : `${hunks}${named} in `;
       if (subject.kind === 'revert') return `${revertVerb(scope)} ${part}${scopeText(scope, voice)}`;
       return `Apply ${part}${scopeText(scope, voice)}${subject.from === undefined ? '' : ` from ${subject.from}`}`;
     }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { program } from '../../src/cli/program';
-import { scenario } from '../support/scene';
+import { scenario, thirty } from '../support/scene';
 
 describe('a repeated option', () => {
   it('is collected or refused, on every verb', () => {
@@ -29,6 +29,17 @@ describe('a repeated option', () => {
         }),
     );
     assert.ok(outcomes.length > 30);
+  });
+
+  scenario('takes every hunk in one operation, or none if one is not there', async (s) => {
+    s.sh('seq 30 > f');
+    await s.turn('line f 3 one; line f 9 two; line f 15 three');
+    s.sh('line f 25 mine');
+    assert.match(s.run(['revert', '--hunk', '1', '--hunk', '4', '--yes']).stderr, /no hunk 4/);
+    const { title } = s.json('revert', 'f', '--hunk', '3', '--hunk', '1', '--hunk', '3', '--yes');
+    assert.deepEqual([title, s.read('f')], ['Revert hunks 1, 3 of f in turn 1', thirty({ 9: 'two', 25: 'mine' })]);
+    await s.undo();
+    assert.equal(s.read('f'), thirty({ 3: 'one', 9: 'two', 15: 'three', 25: 'mine' }));
   });
 
   scenario('changes nothing when it is refused, and passes with the same value', async (s) => {

@@ -97,7 +97,7 @@ describe('Changes', () => {
     await window.answer('Compare');
     await window.tab('d.txt (Earlier ↔ Now)').waitFor();
     await window.code('mine').waitFor();
-    await window.run('Turnback: Revert All…');
+    await window.run('View: Close Editor');
     await window.answer('Skip');
     await window.dialog.getByText('c.txt: will be changed back').waitFor();
     await window.answer('Revert 1 file');

@@ -1,7 +1,9 @@
 import { isLink, isUsual, withMode, type Entry } from '../git/entry';
 import type { Objects } from '../git/objects';
 import { MAX_LINEWISE_BYTES } from '../lines/lines';
+import { mergeWithMarkers } from '../lines/markers';
 import { mergeBytes, type MergeFailure } from '../lines/merge';
+import type { MarkerLabels } from '../model/plans';
 
 /** A three-way merge of content and mode: applies the change from `ancestor` to `theirs` to `ours`. */
 export async function mergeEntries(
@@ -10,7 +12,7 @@ export async function mergeEntries(
   ours: Entry,
   theirs: Entry,
 ): Promise<Entry | MergeFailure> {
-  const mode = ancestor.mode === theirs.mode ? ours.mode : theirs.mode;
+  const mode = mergedMode(ancestor, ours, theirs);
   const content = (entry: Entry): string => entry.oid + String(isLink(entry));
   const result = (oid: string, of: Entry): Entry => ({
     oid,
@@ -20,11 +22,39 @@ export async function mergeEntries(
   if (content(theirs) === content(ancestor)) return result(ours.oid, ours);
 
   if ([ancestor, ours, theirs].some(isLink)) return 'edits-overlap';
-  const [base, ourBytes, theirBytes] = await Promise.all(
-    [ancestor, ours, theirs].map(({ oid }) => objects.readUpTo(oid, MAX_LINEWISE_BYTES)),
-  );
+  const [base, ourBytes, theirBytes] = await contentsOfAll(objects, [ancestor, ours, theirs]);
   const merged = base && ourBytes && theirBytes ? mergeBytes(base, ourBytes, theirBytes) : 'too-large';
   return typeof merged === 'string' ? merged : result(objects.write('blob', merged), ours);
+}
+
+/**
+ * The same merge, with conflict markers where the lines overlap. Undefined if the file cannot take them. Nothing is
+ * stored until `write`, so a caller with no labels can ask whether it would work.
+ */
+export async function markOverlaps(
+  objects: Objects,
+  entries: [ancestor: Entry, ours: Entry, theirs: Entry],
+  labels: MarkerLabels = { ours: '', theirs: '' },
+): Promise<{ markedLines: number[]; write: () => Entry } | undefined> {
+  if (entries.some(isLink)) return undefined;
+  const [base, ourBytes, theirBytes] = await contentsOfAll(objects, entries);
+  const marked = base && ourBytes && theirBytes && mergeWithMarkers(base, ourBytes, theirBytes, labels);
+  const [ancestor, ours, theirs] = entries;
+  const attributes = attributesOver(ours, ancestor, { ...theirs, mode: mergedMode(...entries) });
+  return (
+    marked && {
+      markedLines: marked.markedLines,
+      write: () => ({ oid: objects.write('blob', marked.bytes), ...attributes }),
+    }
+  );
+}
+
+function mergedMode(ancestor: Entry, ours: Entry, theirs: Entry): number {
+  return ancestor.mode === theirs.mode ? ours.mode : theirs.mode;
+}
+
+function contentsOfAll(objects: Objects, entries: Entry[]): Promise<(Buffer | undefined)[]> {
+  return Promise.all(entries.map(({ oid }) => objects.readUpTo(oid, MAX_LINEWISE_BYTES)));
 }
 
 /** The mode and permissions for writing `target` over `current`. Permissions that changed after `later` are kept. */

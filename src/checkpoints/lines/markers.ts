@@ -1,13 +1,8 @@
 // A merge that keeps both sides of each conflict, between git's conflict markers.
 import { encodeText, encodingOf } from '../../system/text';
-import { joinLines, lineEndOf } from './lines';
+import type { MarkerLabels } from '../model/plans';
+import { joinLines, lineEndOf, linesOf } from './lines';
 import { mergeStretches } from './merge';
-
-/** The words after `<<<<<<<` and `>>>>>>>`. */
-export interface MarkerLabels {
-  ours: string;
-  theirs: string;
-}
 
 export interface MarkedMerge {
   bytes: Buffer;
@@ -29,8 +24,10 @@ export function mergeWithMarkers(
   const format = sharedFormat([ours, theirs, ancestor]);
   if (typeof stretches === 'string' || !format) return undefined;
   const { encode, byteOrderMark, lineEnd, newLine } = format;
-  const opening = encode(`<<<<<<< ${labels.ours}`);
-  if (ours.includes(opening + newLine, 0, 'latin1')) return undefined;
+  // Markers that the ancestor has too are part of the file, as in a manual or a test.
+  const openings = (side: Buffer): number =>
+    (linesOf(side) ?? []).filter((line) => line.replace(byteOrderMark, '').startsWith(encode('<<<<<<< '))).length;
+  if (openings(ours) > openings(ancestor)) return undefined;
 
   const lines: string[] = [];
   const markedLines: number[] = [];
@@ -48,7 +45,13 @@ export function mergeWithMarkers(
     const { above, mine, other, below } = narrowed(withoutMark(stretch.ours), withoutMark(stretch.theirs));
     write(above);
     markedLines.push(lines.length + 1);
-    const block = [opening, ...mine, encode('======='), ...other, encode(`>>>>>>> ${labels.theirs}`)];
+    const block = [
+      encode(`<<<<<<< ${labels.ours}`),
+      ...mine,
+      encode('======='),
+      ...other,
+      encode(`>>>>>>> ${labels.theirs}`),
+    ];
     write(block.map((line) => (line.endsWith(lineEnd) ? line : line + newLine)));
     write(below);
   }

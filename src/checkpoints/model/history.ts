@@ -163,9 +163,9 @@ export interface Operation {
 /** What an operation acted on. An undo or redo has the subject of the operation that it reverses. */
 export type Subject =
   /** `paths` are the first few that were asked for, and `morePaths` counts the rest. */
-  | { kind: 'revert'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number }
+  | { kind: 'revert'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number | number[] }
   /** With `from`, the scope is that of another folder, which went by this name. */
-  | { kind: 'apply'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number; from?: string }
+  | { kind: 'apply'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number | number[]; from?: string }
   | { kind: 'restore'; span: SpanName; keepMine?: boolean; into?: string }
   /** A title from format 1 that could not be parsed. */
   | { kind: 'titled'; title: string };

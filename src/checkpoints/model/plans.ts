@@ -4,19 +4,25 @@ import type { Note } from './notes';
 import type { Scope, SpanRef } from './points';
 
 export type OperationRequest =
-  /** `paths` may name folders. `hunk` counts from 1 and needs exactly one file. */
-  | { kind: 'revert'; scope: Scope; paths?: string[]; hunk?: number }
+  | ({ kind: 'revert' } & MergeRequest)
   | { kind: 'restore'; turn: SpanRef; keepMine?: boolean; exact?: boolean }
   | ApplyRequest
   | { kind: 'undo' | 'redo' };
 
 /** Merges a scope's change onto the folder. `from` is the id of the store whose scope it is, if not the folder's own. */
-export interface ApplyRequest {
+export interface ApplyRequest extends MergeRequest {
   kind: 'apply';
-  scope: Scope;
   from?: string;
+}
+
+interface MergeRequest {
+  scope: Scope;
+  /** They may name folders. */
   paths?: string[];
-  hunk?: number;
+  /** Counted from 1. It needs exactly one file. */
+  hunk?: number | number[];
+  /** Lines that overlap are then no conflict: both sides are written, between conflict markers with these labels. */
+  markers?: MarkerLabels;
 }
 
 export type ConflictReason =
@@ -24,6 +30,7 @@ export type ConflictReason =
   | 'created-then-edited'
   | 'recreated'
   | 'deleted-since'
+  | 'moved-again'
   | 'binary-changed'
   | 'too-large'
   | 'in-the-way'
@@ -35,14 +42,33 @@ export type ConflictReason =
   | 'edited-here'
   | 'missing-here';
 
+/** The words after `<<<<<<<` and `>>>>>>>`. */
+export interface MarkerLabels {
+  ours: string;
+  theirs: string;
+}
+
+export interface Conflict {
+  reason: ConflictReason;
+  /** Overwriting cannot settle it. */
+  blocked?: boolean;
+  /** Markers can settle it. */
+  canMark?: boolean;
+  /** The lines of the later edits that overwriting discards. Missing where there are none, or they cannot be counted. */
+  discards?: { added: number; removed: number };
+}
+
 export interface PlannedFile {
   path: string;
   /** For a conflict, what overwriting would do. */
   action: 'write' | 'delete';
   /** The write makes a file that is not there now. */
   creates: boolean;
-  /** Overwriting cannot settle one that is `blocked`. */
-  conflict?: { reason: ConflictReason; blocked?: boolean };
+  conflict?: Conflict;
+  /** Where conflict markers start in what is written, counted from 1. */
+  markedLines?: number[];
+  /** The path that the file had in the span that is taken back, if it has moved since. */
+  movedFrom?: string;
   /** Who else changed this file in the span that the operation takes back. */
   changedBy?: 'person' | 'other-chat';
   /** The id of the content that the plan found on disk. */

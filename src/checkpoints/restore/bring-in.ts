@@ -5,7 +5,7 @@ import { isLink } from '../git/entry';
 import { diffBytes } from '../lines/hunks';
 import { joinLines } from '../lines/lines';
 import { withTakenBack } from '../lines/reverted';
-import type { ConflictReason } from '../model/plans';
+import type { ConflictReason, MarkerLabels } from '../model/plans';
 import type { Draft } from './draft';
 import { mergeBack } from './take-back';
 
@@ -19,8 +19,8 @@ const REASONS: Partial<Record<ConflictReason, ConflictReason>> = {
 };
 
 /** Puts the change in, and keeps the folder's own edits. Whose work it was is no conflict, since nothing is taken away. */
-export function mergeIn(draft: Draft, change: Change): Promise<void> {
-  return mergeBack(draft, opposite(change));
+export function mergeIn(draft: Draft, change: Change, markers?: MarkerLabels): Promise<void> {
+  return mergeBack(draft, opposite(change), markers ?? 'possible');
 }
 
 export function opposite({ path, from, before, after }: Change): Change {

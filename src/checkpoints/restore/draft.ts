@@ -5,11 +5,16 @@ import { Disk } from '../disk/disk';
 import { OffLimits } from '../disk/off-limits';
 import { sameEntry, type Entry } from '../git/entry';
 import type { OffLimitsPlace } from '../model/notes';
-import type { ConflictReason, PlannedFile } from '../model/plans';
+import type { Conflict, ConflictReason, PlannedFile } from '../model/plans';
+import { takeSnapshot, type Snapshot } from '../record/snapshot';
+import type { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 
+/** What a plan tells about a path, beyond what happens to it. */
+type Details = Pick<PlannedFile, 'movedFrom' | 'markedLines'> & Pick<Conflict, 'canMark' | 'discards'>;
+
 /** One path of a plan. */
-export interface PlannedEdit extends FileEdit {
+export interface PlannedEdit extends FileEdit, Details {
   conflict?: ConflictReason;
   /** Unreadable or special things are in the way, so that not even overwriting could save them first. */
   blocked?: boolean;
@@ -30,6 +35,7 @@ export class Draft {
   private readonly disk: Disk;
   private readonly offLimits: OffLimits;
   private readonly edits = new Map<string, PlannedEdit>();
+  private snapshot?: Snapshot;
 
   constructor(readonly session: Session) {
     this.disk = new Disk(session.store.folder);
@@ -38,6 +44,26 @@ export class Draft {
 
   async current(path: string): Promise<Entry | undefined> {
     return (await this.editAt(path)).to;
+  }
+
+  /** Reads no content. */
+  lacks(path: string): boolean {
+    const edit = this.edits.get(path);
+    return edit ? !edit.to && !edit.blocked : this.disk.lacks(path);
+  }
+
+  /** The whole folder with the edits so far. */
+  async checkpoint(): Promise<Checkpoint> {
+    this.snapshot ??= await takeSnapshot(this.session);
+    const edits = this.changing().filter(({ blocked }) => !blocked);
+    return this.snapshot.checkpoint.amend(new Map(edits.map(({ path, to }) => [path, to])));
+  }
+
+  /** What several turns' conflicts discard adds up. */
+  async describe(path: string, { discards, ...details }: Details): Promise<void> {
+    const edit = Object.assign(await this.editAt(path), details);
+    const { added = 0, removed = 0 } = edit.discards ?? {};
+    if (discards) edit.discards = { added: added + discards.added, removed: removed + discards.removed };
   }
 
   async set(path: string, to: Entry | undefined, conflict?: ConflictReason, partner?: string): Promise<void> {

@@ -3,6 +3,7 @@ import { Disk } from '../disk/disk';
 import type { Extent } from '../model/history';
 import type { Note } from '../model/notes';
 import type { Draft } from './draft';
+import type { FollowedChange } from './follow-moves';
 
 /** Whether a draft takes back all of a scope, counting what was out already. `narrowed` is a change of which it takes some hunks, and `rest` are those that it leaves. */
 export async function extentOf(
@@ -17,7 +18,7 @@ export async function extentOf(
   return 'whole';
 }
 
-export function unchosen(all: Change[], chosen: Change[]): Change[] {
-  const taken = new Set(chosen);
-  return all.filter((change) => !taken.has(change));
+export function unchosen(all: Change[], chosen: FollowedChange[]): Change[] {
+  const taken = new Set(chosen.map(({ path, movedFrom = path }) => movedFrom));
+  return all.filter(({ path }) => !taken.has(path));
 }

@@ -1,4 +1,4 @@
-// Narrows a change to one hunk, and recognises a file in which some hunks were already taken back.
+// Narrows a change to some of its hunks, and recognises a file in which some hunks were already taken back.
 import { Failure } from '../../system/faults';
 import type { Change } from '../compare/comparison';
 import { contentsOf } from '../compare/contents';
@@ -8,13 +8,20 @@ import { joinLines, linesOf, MAX_LINEWISE_BYTES } from '../lines/lines';
 import { hunksTakenBack, withTakenBack } from '../lines/reverted';
 import type { Hunk } from '../model/changes';
 import type { Session } from '../session/session';
+import type { FollowedChange } from './follow-moves';
 
-/** The part of a change that is one hunk, counted from 1. A renamed file stays where it is. */
-export async function onlyHunk(session: Session, change: Change, number: number, current?: Entry): Promise<Change> {
-  const { path, before, after, doubt } = change;
+/** The part of a change that is these hunks, counted from 1. A renamed file stays where it is. */
+export async function onlyHunks(
+  session: Session,
+  change: FollowedChange,
+  numbers: number[],
+  current?: Entry,
+): Promise<FollowedChange> {
+  const { path, before, after, doubt, movedFrom } = change;
   const diff = await diffOf(session, change);
-  const hunk = diff?.hunks[number - 1];
-  if (!hunk) throw new Failure({ kind: 'no-hunk', path, hunk: number, hunks: diff?.hunks.length ?? 0 });
+  const unknown = numbers.find((number) => !diff?.hunks[number - 1]);
+  if (!diff || unknown !== undefined)
+    throw new Failure({ kind: 'no-hunk', path, hunk: unknown ?? 1, hunks: diff?.hunks.length ?? 0 });
   if (!isFile(before) || !isFile(after)) return change;
   const lines = await linesIn(session, current);
   const done = new Set(lines && hunksTakenBack(diff, lines));
@@ -22,8 +29,8 @@ export async function onlyHunk(session: Session, change: Change, number: number,
     ...after,
     oid: session.objects.write('blob', joinLines(withTakenBack(diff, hunks))),
   });
-  const withThisOne = diff.hunks.filter((other) => other === hunk || done.has(other));
-  return { path, doubt, before: without(withThisOne), after: without([...done]) };
+  const withThese = diff.hunks.filter((hunk, i) => numbers.includes(i + 1) || done.has(hunk));
+  return { path, doubt, movedFrom, before: without(withThese), after: without([...done]) };
 }
 
 /** Whether the file differs from the change's later side only by hunks that have been taken back. */
@@ -34,7 +41,8 @@ export async function isPartlyTakenBack(session: Session, change: Change, curren
   return diff !== undefined && lines !== undefined && hunksTakenBack(diff, lines) !== undefined;
 }
 
-async function diffOf(session: Session, change: Change): Promise<LineDiff | undefined> {
+/** Undefined for a binary file, and for one that is treated as a whole. */
+export async function diffOf(session: Session, change: Change): Promise<LineDiff | undefined> {
   const contents = await contentsOf(session, change);
   const diff = contents && diffBytes(contents.before, contents.after);
   return typeof diff === 'object' ? diff : undefined;

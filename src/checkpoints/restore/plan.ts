@@ -2,7 +2,7 @@
 import { Failure } from '../../system/faults';
 import { paced } from '../../system/pacer';
 import { byPath } from '../../system/paths';
-import { selectChanges, type Change, type Comparison } from '../compare/comparison';
+import type { Change, Comparison } from '../compare/comparison';
 import { pairRenames } from '../compare/git-diff';
 import { rangeOf, type Range } from '../compare/range';
 import { compareRange, compareScope } from '../compare/scopes';
@@ -18,7 +18,8 @@ import { markOtherAuthors } from './authors';
 import { mergeIn, opposite, reasonOnApply, withOnlyHunks } from './bring-in';
 import { Draft, type PlannedEdit } from './draft';
 import { extentOf, unchosen } from './extent';
-import { onlyHunk } from './hunks';
+import { followMoves, selectFollowed } from './follow-moves';
+import { onlyHunks } from './hunks';
 import { incomingChanges } from './incoming';
 import { stagedNotes } from './staged';
 import { mergeBack, putBack, putBackIfUnchanged } from './take-back';
@@ -60,7 +61,7 @@ export async function makePlan(
           markOtherAuthors(session, history, edits, drafted.since ?? sinceLastCommit(history), drafted.first?.chat),
         ]);
   if (request.kind === 'apply') for (const edit of edits) edit.conflict &&= reasonOnApply(edit.conflict);
-  const rank = (edit: PlannedEdit): number => (edit.conflict ? 0 : edit.changedBy ? 1 : 2);
+  const rank = (edit: PlannedEdit): number => ((edit.conflict ?? edit.markedLines) ? 0 : edit.changedBy ? 1 : 2);
   const files = [...edits].sort((a, b) => rank(a) - rank(b) || byPath(a, b)).map(plannedFile);
   const notes = [...skippedNotes(skipped, leftAlone), ...drafted.notes, ...staged];
   return {
@@ -90,36 +91,36 @@ function fill(draft: Draft, history: History, request: OperationRequest): Promis
 async function revert(
   draft: Draft,
   history: History,
-  { scope, paths = [], hunk }: Request<'revert'>,
+  { scope, paths = [], hunk, markers }: Request<'revert'>,
 ): Promise<Drafted> {
   const { session } = draft;
   if (scope.kind === 'versus') throw new Failure({ kind: 'only-for-reading' });
   const comparison = await compareScope(session, history, scope);
   const all = await pairRenames(session, comparison.changes);
-  const chosen = selectChanges(comparison, all, paths);
-  const narrowed = hunk === undefined ? undefined : onlyOne(chosen);
-  const changes =
-    narrowed && hunk !== undefined
-      ? [await onlyHunk(session, narrowed, hunk, await draft.current(narrowed.path))]
-      : chosen;
-  await paced(changes, (change) => (scope.kind === 'turn' ? mergeBack(draft, change) : putBack(draft, change)));
+  const chosen = await selectFollowed(draft, history, comparison, all, paths);
+  const hunks = hunkNumbers(hunk);
+  const narrowed = hunks.length === 0 ? undefined : onlyOne(chosen);
+  const changes = narrowed ? [await onlyHunks(session, narrowed, hunks, await draft.current(narrowed.path))] : chosen;
+  await paced(changes, (change) =>
+    scope.kind === 'turn' ? mergeBack(draft, change, markers ?? 'possible') : putBack(draft, change),
+  );
   return {
-    ...draftedFrom(comparison, { kind: 'revert', scope: comparison.range.name, ...namedPaths(paths), hunk }),
+    ...draftedFrom(comparison, { kind: 'revert', scope: comparison.range.name, ...namedParts(paths, hunks) }),
     extent: await extentOf(draft, { narrowed, rest: unchosen(all, chosen), notes: comparison.notes }),
   };
 }
 
 async function apply(draft: Draft, history: History, request: ApplyRequest): Promise<Drafted> {
-  const { paths = [], hunk } = request;
+  const { paths = [], hunk, markers } = request;
   const { range, notes, chosen, rest, source } = await incomingChanges(draft.session, history, request);
-  const narrowed = hunk === undefined ? undefined : onlyOne(chosen);
-  const changes = narrowed && hunk !== undefined ? [await withOnlyHunks(draft, narrowed, [hunk])] : chosen;
-  await paced(changes, (change) => mergeIn(draft, change));
+  const hunks = hunkNumbers(hunk);
+  const narrowed = hunks.length === 0 ? undefined : onlyOne(chosen);
+  const changes = narrowed ? [await withOnlyHunks(draft, narrowed, hunks)] : chosen;
+  await paced(changes, (change) => mergeIn(draft, change, markers));
   const subject: Subject = {
     kind: 'apply',
     scope: range.name,
-    ...namedPaths(paths),
-    hunk,
+    ...namedParts(paths, hunks),
     from: source && attemptName(source),
   };
   // The other folder's numbers and times mean nothing in this history.
@@ -138,8 +139,19 @@ function onlyOne(changes: Change[]): Change {
   return only;
 }
 
-function namedPaths(paths: string[]): { paths: string[]; morePaths: number } {
-  return { paths: paths.slice(0, PATHS_IN_SUBJECT), morePaths: Math.max(0, paths.length - PATHS_IN_SUBJECT) };
+function hunkNumbers(hunk: number | number[] = []): number[] {
+  return [...new Set([hunk].flat())].sort((a, b) => a - b);
+}
+
+function namedParts(
+  paths: string[],
+  hunks: number[],
+): Pick<Subject & { kind: 'revert' }, 'paths' | 'morePaths' | 'hunk'> {
+  return {
+    paths: paths.slice(0, PATHS_IN_SUBJECT),
+    morePaths: Math.max(0, paths.length - PATHS_IN_SUBJECT),
+    hunk: hunks.length > 1 ? hunks : hunks[0],
+  };
 }
 
 function isFromAMomentOn(subject: Subject): boolean {
@@ -164,7 +176,8 @@ async function restoreKeepingMine(
   for (const turn of history.turns.filter(({ chat, id }) => chat === first.chat && id >= first.id).reverse()) {
     const span = turn === first ? { ...spanOf(turn), start } : spanOf(turn);
     const comparison = await compareRange(draft.session, history, rangeOf(span), exact);
-    await paced(await pairRenames(draft.session, comparison.changes), (change) => mergeBack(draft, change));
+    const changes = await pairRenames(draft.session, comparison.changes);
+    await paced(await followMoves(draft, history, comparison, changes), (change) => mergeBack(draft, change));
     for (const note of comparison.notes) notes.set(JSON.stringify(note), note);
   }
   return {
@@ -195,12 +208,20 @@ function sinceLastCommit(history: History): number {
   return entry ? timeOf(entry) : 0;
 }
 
-function plannedFile({ path, from, to, conflict, blocked, changedBy }: PlannedEdit): PlannedFile {
+function plannedFile(edit: PlannedEdit): PlannedFile {
+  const { path, from, to, conflict, blocked, canMark, discards, markedLines, movedFrom, changedBy } = edit;
   return {
     path,
     action: to ? 'write' : 'delete',
     creates: !from && to !== undefined,
-    conflict: conflict && { reason: conflict, ...(blocked && { blocked }) },
+    conflict: conflict && {
+      reason: conflict,
+      ...(blocked && { blocked }),
+      ...(canMark && { canMark }),
+      ...(discards && { discards }),
+    },
+    ...(markedLines && { markedLines }),
+    ...(movedFrom !== undefined && { movedFrom }),
     changedBy,
     currentId: from?.oid,
   };

@@ -1,9 +1,17 @@
 import { findAttempt, lastWorkIn } from '../../app';
-import { addScopeOptions, countingNumber, notEmpty, scopeOf, type ScopeOptions } from '../arguments';
+import { MARKER_LABELS } from '../../wording';
+import {
+  addMergeOptions,
+  addScopeOptions,
+  notEmpty,
+  scopeOf,
+  type MergeOptions,
+  type ScopeOptions,
+} from '../arguments';
 import { addOperationOptions, operate, type OperationOptions } from '../operation';
 import type { Verb } from '../verb';
 
-export const applyVerb: Verb<ScopeOptions & OperationOptions & { from?: string; hunk?: number }> = {
+export const applyVerb: Verb<ScopeOptions & OperationOptions & MergeOptions & { from?: string }> = {
   usage: 'apply [paths...]',
   summary: "Merge a turn's changes onto this folder: a reverted one, or one from another worktree",
   examples: ['apply --turn 2', 'apply --from ../attempt --since 1', 'apply src --from fix-parser --turn 3.2'],
@@ -14,17 +22,24 @@ export const applyVerb: Verb<ScopeOptions & OperationOptions & { from?: string; 
       notEmpty,
     );
     addScopeOptions(command);
-    command.option(
-      '--hunk <number>',
-      'only this hunk of one file, counted from 1 in the diff without context',
-      countingNumber,
-    );
+    addMergeOptions(command);
     addOperationOptions(command, { asks: true });
   },
   run(call, options, args) {
     const source = options.from === undefined ? call.store : findAttempt(call.store, options.from, call.directory);
     const paths = args.map((path) => call.pathInFolder(path));
     const scope = scopeOf(options, lastWorkIn(source));
-    return operate(call, { kind: 'apply', scope, from: source.id, paths, hunk: options.hunk }, options);
+    return operate(
+      call,
+      {
+        kind: 'apply',
+        scope,
+        from: source.id,
+        paths,
+        hunk: options.hunk,
+        markers: options.markers ? MARKER_LABELS.apply : undefined,
+      },
+      options,
+    );
   },
 };

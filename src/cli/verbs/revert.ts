@@ -1,27 +1,28 @@
 import { readHistory } from '../../app';
-import { addScopeOptions, countingNumber, scopeOf, type ScopeOptions } from '../arguments';
+import { MARKER_LABELS } from '../../wording';
+import { addMergeOptions, addScopeOptions, scopeOf, type MergeOptions, type ScopeOptions } from '../arguments';
 import type { Call } from '../call';
 import { addOperationOptions, operate, type OperationOptions } from '../operation';
 import type { Verb } from '../verb';
 
-export const revertVerb: Verb<ScopeOptions & OperationOptions & { hunk?: number }> = {
+export const revertVerb: Verb<ScopeOptions & OperationOptions & MergeOptions> = {
   usage: 'revert [paths...]',
   summary: "Take back a turn's changes, and keep later edits",
   examples: ['revert --turn 2', 'revert src/parser.ts --hunk 1', 'revert --uncommitted notes.md'],
   options(command) {
     addScopeOptions(command);
-    command.option(
-      '--hunk <number>',
-      'only this hunk of one file, counted from 1 in the diff without context',
-      countingNumber,
-    );
+    addMergeOptions(command);
     addOperationOptions(command, { asks: true });
   },
   async run(call, options, args) {
     const paths = args.map((path) => call.pathInFolder(path));
     // A released script's `revert --yes` means the last entry, even where that is a manual checkpoint.
     const scope = scopeOf(options, options.yes ? 'last' : 'last-turn');
-    const report = await operate(call, { kind: 'revert', scope, paths, hunk: options.hunk }, options);
+    const report = await operate(
+      call,
+      { kind: 'revert', scope, paths, hunk: options.hunk, markers: options.markers ? MARKER_LABELS.revert : undefined },
+      options,
+    );
     if (options.yes && options.turn === undefined && scope.kind === 'turn') hintAtLastTurn(call);
     return report;
   },

@@ -3,14 +3,14 @@ import type { Action, LogEntry, Plan, PlannedFile } from '../../app';
 import { ask } from '../../views/messages';
 import { boundedList, committedFilesIn, joinParts, operationTitle, promptOf, turnTitle } from '../../views/text/labels';
 import { oneLine, withoutIcons } from '../../views/text/plain-text';
-import { count, noteText, revertVerb } from '../../wording';
+import { count, MARKER_LABELS, markersText, noteText, revertVerb } from '../../wording';
 
 /** A longer list pushes a dialog's buttons off a small screen. */
 const FILES_IN_DIALOG = 10;
 const SHOW_ALL = 'Show All Files';
 
 /** `go` accepts the plan. The others ask for another. */
-export type PlanAnswer = 'go' | 'keep-mine' | 'include-committed' | 'keep-files';
+export type PlanAnswer = 'go' | 'keep-mine' | 'include-committed' | 'keep-files' | 'markers';
 
 /** The defaults are the plan's title, and a button that counts its files. */
 export interface PlanDialog {
@@ -47,6 +47,10 @@ export async function confirmPlan(action: Action, plan: Plan, dialog: PlanDialog
 }
 
 export function amended(action: Action, answer: PlanAnswer): Action {
+  if (answer === 'markers')
+    return action.kind === 'revert' || action.kind === 'apply'
+      ? { ...action, markers: MARKER_LABELS[action.kind] }
+      : action;
   if (action.kind === 'revert')
     return answer === 'include-committed' ? { ...action, scope: { ...action.scope, exact: true } } : action;
   if (action.kind !== 'restore' && action.kind !== 'rewind') return action;
@@ -78,8 +82,9 @@ function describePlan({ kind, files, notes }: Plan, turn?: LogEntry): string {
   ].join('\n\n');
 }
 
-function fateOf({ action, creates, changedBy, conflict }: PlannedFile): string {
+function fateOf({ action, creates, changedBy, conflict, markedLines }: PlannedFile): string {
   const fate = action === 'delete' ? 'will be deleted' : creates ? 'will come back' : 'will be changed back';
   const author = changedBy === 'person' ? 'has your edits' : "has another chat's edits";
+  if (markedLines) return joinParts(fate, markersText(markedLines));
   return joinParts(fate, changedBy && author, conflict && 'overwrites a conflict');
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Action, PlannedFile, PlanOptions, Question, Scope } from '../../app';
+import type { Action, PlannedFile, Question, Scope } from '../../app';
 import { realPathOf, statOf } from '../../system/files';
 import { nameOf } from '../../system/paths';
 import { versionUri } from '../../views/diff/version-uri';
@@ -8,51 +8,115 @@ import type { FolderContext } from '../../views/folders/folder-context';
 import { ask } from '../../views/messages';
 import { boundedList } from '../../views/text/labels';
 import { oneLine, withoutIcons } from '../../views/text/plain-text';
-import { conflictText, count } from '../../wording';
+import { conflictText, conflictWithCost, count } from '../../wording';
 
-/** Undefined when the person cancels, or goes to compare. */
+/** `compared` means that the person has looked at a file, and wants the question again. */
+export type ConflictAnswer = 'markers' | 'compared' | 'skip' | 'overwrite';
+
+const FILES_IN_DIALOG = 8;
+/** More tabs than this are no help. The search view finds the rest. */
+const MOST_OPENED = 10;
+
+/** Undefined when the person cancels. */
 export async function askAboutConflicts(
   editor: Editor,
   folder: FolderContext,
   action: Action,
   { plan, conflicts }: Question & { about: 'conflicts' },
-): Promise<PlanOptions['conflicts']> {
+): Promise<ConflictAnswer | undefined> {
   const others = plan.files.length - conflicts.length;
-  const reasons = conflicts.map(({ path, conflict }) => `${oneLine(path)} ${conflict ? conflictText(conflict) : ''}.`);
-  const canOverwrite = !conflicts.some(({ conflict }) => conflict?.blocked);
-  const skipping = others > 0 ? `Skip goes on with the other ${count(others, 'file')}. ` : '';
-  const overwriting = canOverwrite
-    ? 'Overwriting can be undone.'
-    : 'What cannot be saved is never overwritten, so clear the way by hand.';
-  const answer = await ask(
-    `${count(conflicts.length, 'file')} ${conflicts.length === 1 ? 'has' : 'have'} a conflict. Nothing was changed yet.`,
-    `${boundedList(reasons, 8)}\n\n${skipping}${overwriting}`,
-    ...(canOverwrite ? (['Compare', 'Skip', 'Overwrite Anyway'] as const) : (['Skip'] as const)),
+  const reasons = conflicts.map(
+    ({ path, conflict }) => `${oneLine(path)} ${conflict ? conflictWithCost(conflict) : ''}.`,
   );
-  if (answer === 'Compare') await compare(editor, folder, action, conflicts);
-  return answer === 'Skip' ? 'skip' : answer === 'Overwrite Anyway' ? 'overwrite' : undefined;
+  const canMark = conflicts.some(({ conflict }) => conflict?.canMark);
+  const canOverwrite = !conflicts.some(({ conflict }) => conflict?.blocked);
+  const answers = new Map<string, ConflictAnswer>();
+  if (canMark) answers.set('Resolve in Editor', 'markers');
+  if (canOverwrite) answers.set('Compare', 'compared');
+  answers.set('Skip', 'skip');
+  if (canOverwrite) answers.set('Overwrite Anyway', 'overwrite');
+  const advice = [
+    canMark && 'Resolving keeps every edit, and lets you choose where lines overlap.',
+    others > 0 && `Skip goes on with the other ${count(others, 'file')}.`,
+    canOverwrite
+      ? 'Overwriting can be undone.'
+      : 'What cannot be saved is never overwritten, so clear the way by hand.',
+  ];
+  const button = await ask(
+    `${count(conflicts.length, 'file')} ${conflicts.length === 1 ? 'has' : 'have'} a conflict. Nothing was changed yet.`,
+    `${boundedList(reasons, FILES_IN_DIALOG)}\n\n${advice.filter(Boolean).join(' ')}`,
+    ...answers.keys(),
+  );
+  const answer = answers.get(button ?? '');
+  return answer === 'compared' && !(await compare(editor, folder, action, conflicts)) ? undefined : answer;
 }
 
-/** Shows the version that would come back beside the file as it is now. */
-async function compare(editor: Editor, folder: FolderContext, action: Action, conflicts: PlannedFile[]): Promise<void> {
-  const choices = conflicts.map(({ path, conflict }) => ({
-    label: withoutIcons(path),
-    description: conflict && conflictText(conflict),
-    path,
+/** Opens each file at its first conflict, where VS Code offers its own actions. The first file ends up in front. */
+export async function openMarkedFiles(folder: FolderContext, files: PlannedFile[]): Promise<void> {
+  const marked = files.filter(({ markedLines }) => markedLines).slice(0, MOST_OPENED);
+  for (const { path, markedLines: [line = 1] = [] } of marked.reverse()) {
+    const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+    await vscode.window.showTextDocument(folder.fileUri(path), { preview: false, selection });
+  }
+}
+
+/** Shows the version that would come back beside the file as it is now. False if the person then cancels. */
+async function compare(
+  editor: Editor,
+  folder: FolderContext,
+  action: Action,
+  conflicts: PlannedFile[],
+): Promise<boolean> {
+  const choices = conflicts.map((file) => ({
+    label: withoutIcons(file.path),
+    description: file.conflict && conflictText(file.conflict),
+    file,
   }));
   const choice =
     choices.length === 1
       ? choices[0]
-      : await vscode.window.showQuickPick(choices, { placeHolder: 'Choose a file to compare' });
-  if (!choice) return;
+      : await vscode.window.showQuickPick(choices, {
+          placeHolder: 'Choose a file to compare, or press Escape to go back',
+        });
+  if (!choice) return true;
+  const { path, movedFrom = path } = choice.file;
   const viewed = { folder, scope: scopeTakenBack(folder, action) };
   const { changes } = await editor.review.changesOf(viewed);
-  const path = changes.files.find(({ from }) => from === choice.path)?.path ?? choice.path;
-  const earlier = versionUri(viewed, 'before', path);
-  const now = folder.fileUri(choice.path);
+  const earlier = versionUri(viewed, 'before', changes.files.find(({ from }) => from === movedFrom)?.path ?? movedFrom);
+  const now = folder.fileUri(path);
+  const pinned = { preview: false };
   if (statOf(realPathOf(now.fsPath))?.isFile())
-    await vscode.commands.executeCommand('vscode.diff', earlier, now, `${nameOf(choice.path)} (Earlier ↔ Now)`);
-  else await vscode.commands.executeCommand('vscode.open', earlier);
+    await vscode.commands.executeCommand('vscode.diff', earlier, now, `${nameOf(path)} (Earlier ↔ Now)`, pinned);
+  else await vscode.commands.executeCommand('vscode.open', earlier, pinned);
+  return untilClosed(earlier);
+}
+
+/** A dialog would cover the comparison, and a plain notification would fade while it is read. False on Cancel. */
+async function untilClosed(earlier: vscode.Uri): Promise<boolean> {
+  const { tabGroups } = vscode.window;
+  const showsIt = ({ input }: vscode.Tab): boolean => {
+    const { original, uri = original } = (input ?? {}) as { original?: vscode.Uri; uri?: vscode.Uri };
+    return uri?.toString() === earlier.toString();
+  };
+  const listeners: vscode.Disposable[] = [];
+  const title = 'Close the comparison to go back to the choice.';
+  const isClosed = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+    (_, token) =>
+      new Promise<boolean>((resolve) => {
+        token.onCancellationRequested(() => resolve(false), undefined, listeners);
+        tabGroups.onDidChangeTabs(
+          ({ closed }) => {
+            // Dragging a tab to another group closes it too.
+            if (closed.some(showsIt) && !tabGroups.all.some(({ tabs }) => tabs.some(showsIt))) resolve(true);
+          },
+          undefined,
+          listeners,
+        );
+      }),
+  );
+  vscode.Disposable.from(...listeners).dispose();
+  return isClosed;
 }
 
 function scopeTakenBack({ history }: FolderContext, action: Action): Scope {

@@ -1,13 +1,14 @@
 import * as vscode from 'vscode';
-import { agentName, MANUAL, noticeToCopy, readBranches, type Note, type Operation } from '../../app';
+import { agentName, MANUAL, noticeToCopy, readBranches, type Operation, type Plan } from '../../app';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { command, notify, type Actions } from '../../views/messages';
 import { operationResult } from '../../views/text/labels';
-import { noteText, TurnbackError } from '../../wording';
+import { oneLine } from '../../views/text/plain-text';
+import { noteText, some, TurnbackError } from '../../wording';
 import { folderOf, rowOf, type Source } from '../command-target';
 
-export function reportOutcome(folder: FolderContext, operation: Operation, notes: Note[]): void {
+export function reportOutcome(folder: FolderContext, operation: Operation, { notes, files }: Plan): void {
   const row = { row: 'operation', folder, operation };
   const branch = readBranches(folder.store, folder.history).find((each) => each.operation === operation.id);
   // A plain undo would bring back a rewind's files without its conversation.
@@ -21,6 +22,8 @@ export function reportOutcome(folder: FolderContext, operation: Operation, notes
   const remarks = notes
     .filter(({ kind }) => kind === 'skipped' || kind === 'still-staged')
     .map((note) => noteText(note, 'editor'));
+  const marked = files.filter(({ markedLines }) => markedLines).map(({ path }) => oneLine(path));
+  if (marked.length > 0) remarks.unshift(`Resolve the marked lines in ${some(marked)}.`);
   notify('info', [...rewound, `${operationResult(operation)}.`, ...remarks].join(' '), actions);
 }
 

@@ -7,7 +7,7 @@ import { faultText, noteText } from '../../wording';
 import { inWorker } from '../../worker';
 import { withCancellableProgress, withSpinner } from '../progress';
 import { amended, confirmPlan, isEmptyPlan, type PlanAnswer, type PlanDialog } from './confirm-plan';
-import { askAboutConflicts } from './conflicts';
+import { askAboutConflicts, openMarkedFiles } from './conflicts';
 import { reportOutcome } from './report-outcome';
 import { offerToSave, unsavedDocuments } from './unsaved-editors';
 
@@ -27,6 +27,7 @@ export async function runAction(editor: Editor, call: ActionCall): Promise<Actio
   const store = folder.address;
   const wishes: PlanAnswer[] = [];
   let consent: Consent = {};
+  let { dialog } = call;
   for (;;) {
     const action = wishes.reduce(amended, typeof call.action === 'function' ? await call.action() : call.action);
     const question = await withSpinner('Checking files', inWorker('nextQuestion', { store, action, consent }));
@@ -43,11 +44,15 @@ export async function runAction(editor: Editor, call: ActionCall): Promise<Actio
       if (!(await offerToSave(unsaved))) return undefined;
       consent = {};
     } else if (question.about === 'conflicts') {
-      const conflicts = await askAboutConflicts(editor, folder, action, question);
-      if (!conflicts) return undefined;
-      consent = { conflicts, seenConflicts: question.conflicts };
+      const answer = await askAboutConflicts(editor, folder, action, question);
+      if (!answer) return undefined;
+      if (answer === 'markers') wishes.push(answer);
+      consent =
+        answer === 'skip' || answer === 'overwrite' ? { conflicts: answer, seenConflicts: question.conflicts } : {};
+      // The conflict may be gone after a comparison. Closing a tab is no consent to write, so ask then.
+      dialog = answer === 'compared' ? (call.dialog ?? {}) : call.dialog;
     } else {
-      const answer = await confirmation(call, action, plan);
+      const answer = await confirmation({ ...call, dialog }, action, plan);
       if (!answer) return undefined;
       // The person may have typed while the dialog was open.
       if (answer === 'go' && unsavedDocuments(folder, plan).length === 0)
@@ -82,8 +87,9 @@ async function perform(editor: Editor, folder: FolderContext, action: Action, co
   editor.log.info(`${operationTitle(outcome)}: ${outcome.files.length} changed in ${folder.store.folder}`);
   await folder.reload();
   // The usual toast would call the redo of a rewind an undo, and offer a Redo of its own.
-  if (outcome.operation && action.kind !== 'redo-rewind') reportOutcome(folder, outcome.operation, outcome.notes);
+  if (outcome.operation && action.kind !== 'redo-rewind') reportOutcome(folder, outcome.operation, outcome);
   else if (!branch) reportNothingToDo(outcome);
+  await openMarkedFiles(folder, outcome.files);
   return result;
 }
 

@@ -54,11 +54,15 @@ export function operationResult({ kind, files, paths, subject }: Operation): str
     return oneLine(`${kind === 'undo' ? 'Undone' : 'Redone'}: ${subjectText(subject, 'editor')}`, 200);
   const what = files === 1 && paths[0] ? oneLine(paths[0]) : count(files, 'file');
   if (subject.kind === 'apply')
-    return `Applied ${subject.hunk === undefined ? '' : 'a hunk of '}${what}${subject.from === undefined ? '' : ` from ${oneLine(subject.from)}`}`;
+    return `Applied ${subject.hunk === undefined ? '' : hunksOf(subject.hunk)}${what}${subject.from === undefined ? '' : ` from ${oneLine(subject.from)}`}`;
   if (subject.kind !== 'revert') return `${kind === 'revert' ? 'Reverted' : 'Restored'} ${what}`;
   const isDiscard = subject.scope.kind === 'uncommitted';
-  const part = subject.hunk !== undefined ? 'a hunk of ' : isDiscard ? 'changes in ' : '';
+  const part = subject.hunk !== undefined ? hunksOf(subject.hunk) : isDiscard ? 'changes in ' : '';
   return `${isDiscard ? 'Discarded' : 'Reverted'} ${part}${what}`;
+}
+
+function hunksOf(hunk: number | number[]): string {
+  return Array.isArray(hunk) ? `${hunk.length} hunks of ` : 'a hunk of ';
 }
 
 export function lineCounts(files: Pick<FileChange, 'added' | 'removed'>[]): string {
