@@ -11,6 +11,8 @@ const CONFLICTS: Record<ConflictReason, string> = {
   'moved-again': 'was moved by the turn and has been moved again',
   'binary-changed': 'is binary and has changed since',
   'too-large': 'has changed since, and is too large or too rearranged to merge',
+  'only-copy': 'was moved here from a place that is not recorded, so this is its only copy',
+  'maybe-older': 'may be older than the turn, whose first checkpoint was late',
   'in-the-way': 'has another file in its way',
   'other-chat': 'changed while another chat was also at work',
   'maybe-yours': "changed well after the agent's last event, perhaps by your hand",

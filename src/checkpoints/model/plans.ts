@@ -34,6 +34,8 @@ export type ConflictReason =
   | 'binary-changed'
   | 'too-large'
   | 'in-the-way'
+  | 'only-copy'
+  | 'maybe-older'
   | 'other-chat'
   | 'maybe-yours'
   | 'saved-by-you'
