@@ -73,6 +73,17 @@ export class Draft {
     if (partner !== undefined) edit.partners = [...(edit.partners ?? []), partner];
   }
 
+  changes(path: string): boolean {
+    const edit = this.edits.get(path);
+    return edit !== undefined && !sameEntry(edit.from, edit.to);
+  }
+
+  /** Makes a conflict of what is planned for this path, unless it is one already. */
+  contest(path: string, conflict: ConflictReason): void {
+    const edit = this.edits.get(path);
+    if (edit) edit.conflict ??= conflict;
+  }
+
   /** Drops the changes to places that are not Turnback's to write in, and gives their paths by place. */
   async leaveOffLimits(): Promise<Map<OffLimitsPlace, string[]>> {
     const left = new Map<OffLimitsPlace, string[]>();
