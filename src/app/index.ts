@@ -41,6 +41,7 @@ export {
   includePath,
   inheritedSettings,
   isAbandoned,
+  isAgentWriting,
   isSettingName,
   listStores,
   loadHistory,

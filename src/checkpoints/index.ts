@@ -89,7 +89,7 @@ export {
   recordPreviewFailure,
 } from './turns/annotations';
 export { asUnnamed, beginCall, endCall, keepReply } from './turns/calls';
-export { mayBeInTurn, noteSave, type EditorSave } from './turns/saves';
+export { isAgentWriting, mayBeInTurn, noteSave, type EditorSave } from './turns/saves';
 export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns/turns';
 export { adopt } from './upkeep/adopt';
 export { isUpkeepDue } from './upkeep/due';

@@ -313,6 +313,18 @@ describe("the person's saves during a turn", () => {
     assert.deepEqual([stepsOf(scene), await scene.listed()], [['file f'], ['A f']]);
   });
 
+  scenario("are the person's where a file tool has begun on that file only since", async (scene) => {
+    scene.sh('seq 30 > f');
+    await scene.turn(async () => {
+      const report = scene.save('f', thirty({ 15: 'mine' }));
+      await beginCall(scene.store, 'one', write(), [scene.path('f')]);
+      await report();
+      scene.sh('line f 1 agent');
+    });
+    await scene.revert();
+    assert.equal(scene.read('f'), thirty({ 15: 'mine' }));
+  });
+
   scenario('never put an ignored file in the store', async (scene) => {
     scene.sh('echo "*.env" > .gitignore; echo old > old.env');
     await scene.turn(async () => {

@@ -5,14 +5,15 @@ import os from 'node:os';
 import path from 'node:path';
 import {
   applyOperation,
- beginCall,
- endCall,
+  beginCall,
+  endCall,
   DataDirectory,
   endTurn,
   findStore,
+  isAgentWriting,
   listChanges,
- noteSave,
- startTurn,
+  noteSave,
+  startTurn,
 } from '../../src/checkpoints';
 import { noteText, titleOf, worded } from '../../src/wording';
 import { isolatedEnvironment } from './environment';
@@ -128,8 +129,9 @@ export class Scene {
   save(file, text) {
     const before = fs.existsSync(this.path(file)) ? fs.readFileSync(this.path(file)) : undefined;
     const save = { path: file, at: Date.now(), contents: { before, after: Buffer.from(text) } };
+    const isAgents = isAgentWriting(this.store, file);
     this.write(file, text);
-    return () => noteSave(this.store, save);
+    return async () => isAgents || noteSave(this.store, save);
   }
 
   changes(scope = {}) {

@@ -23,7 +23,7 @@ describe('Steps', () => {
     project.hook('UserPromptSubmit', 'chat', { prompt: 'Tidy the cart' });
     edit(project, 'cart.txt', numbered({ 2: 'first try' }));
     await window.turn('Tidy the cart').locator('.monaco-tl-twistie.collapsible').click();
-    await window.turn('Step 1.1: cart.txt, Edit, 1 file').waitFor();
+    await window.turn('Step 1.1: cart.txt, Edit · 1 file').waitFor();
     edit(project, 'cart.txt', numbered({ 2: 'good cart' }));
     edit(project, 'price.txt', numbered({ 9: 'good price' }));
     await window.turn('Step 1.3: price.txt').waitFor();
@@ -76,21 +76,21 @@ describe('Steps', () => {
     const project = editor.sandbox.project('shop', { 'cart.txt': numbered() });
     const settings = { 'files.autoSave': 'afterDelay', 'files.autoSaveDelay': 100 };
     const window = await editor.open({ folder: project.folder, settings });
-    await window.openFile('cart.txt');
+
     project.hook('UserPromptSubmit', 'chat', { prompt: 'Tidy the cart' });
     edit(project, 'cart.txt', numbered({ 2: 'agent one' }));
-    await window.code('agent one').waitFor();
+    await window.openFile('cart.txt');
     await window.code('line 10').click();
     await window.press('End');
     await window.page.keyboard.type(' is mine', { delay: 150 });
     await eventually(() => assert.equal(project.read('cart.txt'), numbered({ 2: 'agent one', 10: 'line 10 is mine' })));
+    await window.turn('Tidy the cart').locator('.monaco-tl-twistie.collapsible').click();
+    await window.turn('Step 1.2: cart.txt, You').waitFor();
     edit(project, 'cart.txt', numbered({ 2: 'agent one', 10: 'line 10 is mine', 18: 'agent two' }));
     project.hook('Stop', 'chat');
     const whole = project.read('cart.txt');
     const mine = numbered({ 10: 'line 10 is mine' });
     await eventually(() => assert.doesNotMatch(project.turnback('diff'), /^[+-].*line 10/m));
-    await window.turn('Tidy the cart').locator('.monaco-tl-twistie.collapsible').click();
-    await window.turn('Step 1.2: cart.txt, You').waitFor();
 
     await window.contextMenu(window.turn('Tidy the cart'), 'Revert This Turn…');
     await window.dialog.getByText('What you saved in cart.txt during the turn is yours').waitFor();

@@ -31,7 +31,7 @@ export async function noteSave(store: Store, save: EditorSave): Promise<void> {
   if (!store.record) return;
   await recording(store, async (writer) => {
     const turns = writer.journal.recent.turns.filter(({ endedAt = Infinity }) => endedAt >= save.at);
-    if (turns.some((turn) => openCallsOf(store, turn)?.some((call) => isWriting(call, save)))) return;
+
     for (const turn of turns) await addSave(writer, turn, save);
   });
 }
@@ -42,9 +42,16 @@ export function mayBeInTurn(store: Store, at: number): boolean {
   return running.length > 0 || lastAt >= at || statOf(store.file(STORE_FILES.lock)) !== undefined;
 }
 
-/** An agent that lives in the editor saves through it too. A call that was denied sends no after event. */
-function isWriting({ paths, isRecorded, overtaken, at }: OpenCall, save: EditorSave): boolean {
-  return paths.includes(save.path) && !isRecorded && (overtaken === 0 || save.at - at < AT_ONCE_MS);
+/**
+ * An agent that lives in the editor saves through it too, so a save of a file that an open call names is not the
+ * person's. Ask as the save begins: by the time that it is noted, the call may have ended, or another begun.
+ */
+export function isAgentWriting(store: Store, path: string): boolean {
+  // A call that was denied sends no after event, and stays open.
+  const isCurrent = ({ isRecorded, overtaken, at }: OpenCall): boolean =>
+    !isRecorded && (overtaken === 0 || Date.now() - at < AT_ONCE_MS);
+  const calls = readRecent(store).running.flatMap((turn) => openCallsOf(store, turn) ?? []);
+  return calls.some((call) => call.paths.includes(path) && isCurrent(call));
 }
 
 async function addSave(writer: Writer, turn: Turn, { path, at, contents }: EditorSave): Promise<void> {
