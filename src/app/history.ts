@@ -3,7 +3,6 @@ import {
   adopt,
   archiveChat,
   earlierHistory,
-  forget,
   MANUAL,
   readHistory,
   recoverIfIdle,
@@ -11,8 +10,6 @@ import {
   Store,
   storeAt,
   turnsTouching,
-  type Forgettable,
-  type Forgotten,
   type LogEntry,
   type Step,
   type StoreAddress,
@@ -87,10 +84,6 @@ export function turnsWithFileNamed({ store, part }: { store: StoreAddress; part:
 
 export async function setArchived(input: { store: StoreAddress; chat: string; archived: boolean }): Promise<void> {
   await archiveChat(Store.at(input.store), input.chat, input.archived);
-}
-
-export function forgetHistory({ store, what }: { store: StoreAddress; what: Forgettable }): Promise<Forgotten> {
-  return forget(Store.at(store), what);
 }
 
 /** The history of the folder that was at `oldPath`, which may be this folder's own path. */

@@ -28,11 +28,13 @@ export {
   type TextPosition,
 } from '../agents';
 export {
+  actAsOwner,
   attemptName,
   configFile,
   DataDirectory,
   DEFAULT_SETTINGS,
   earlierHistory,
+  explainFailure,
   findStore,
   folderStatus,
   FORMAT,
@@ -48,7 +50,6 @@ export {
   MANUAL,
   markOpened,
   mayBeInTurn,
-  planForget,
   previewFailure,
   previewOf,
   readHistory,
@@ -78,6 +79,7 @@ export {
   type Extent,
   type FileChange,
   type FolderStatus,
+  type ForgetPlan,
   type Forgettable,
   type Forgotten,
   type LogEntry,
@@ -98,6 +100,7 @@ export {
   type Side,
   type SpanName,
   type SpanRef,
+  type Staying,
   type Step,
   type StoreAddress,
   type Subject,
@@ -108,10 +111,10 @@ export { agentsAtWorkIn, findAttempt, lastWorkIn, listAttempts, type Attempt } f
 export { readBranches, type ChatBranch } from './conversations/branches';
 export { forkChat, type Branch } from './conversations/branching';
 export { describeExport, saveExport, type ExportSummary } from './export/export-chat';
+export { forgetHistory, planForgetting } from './forgetting';
 export {
   adoptHistory,
   asListed,
-  forgetHistory,
   historyToAdopt,
   listedSteps,
   setArchived,
@@ -145,6 +148,7 @@ export {
   type Recorded,
 } from './recording/manual';
 export { noticeToCopy } from './recording/notice';
+export { findLastRecorded, handOverHistory, pathOfEarlierHistory } from './recovery';
 export {
   changesInExplorerOrder,
   changesOf,

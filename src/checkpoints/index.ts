@@ -7,6 +7,7 @@ export type { PatchOptions } from './compare/write-patch';
 export { checkoutOf, linkedCheckoutOf, linkedWorktreesOf, type Checkout } from './git/checkouts';
 export { isLinkedWorktree, repositoryAround, repositoryAt, type RepositoryLocation } from './git/repository-location';
 export { gitVersion } from './git/version';
+export { CLOCK_TOLERANCE_MS } from './journal/clock';
 export { readFaultFile } from './journal/format-1';
 export { History } from './journal/history';
 export { loadHistory, readHistory, readRecent } from './journal/journal';
@@ -14,6 +15,7 @@ export { revertedTurns } from './journal/reverted-turns';
 export { linesOf } from './lines/lines';
 export type { Changes, FileChange, Hunk } from './model/changes';
 export type { Busy, DatedFault, UnsafeFolder } from './model/faults';
+export type { ForgetPlan, Forgettable, Forgotten, Staying } from './model/forgetting';
 export {
   MANUAL,
   type BranchEvent,
@@ -43,6 +45,7 @@ export type {
 } from './model/plans';
 export { stepRef, timeOf, type Scope, type ScopeName, type SpanName, type SpanRef } from './model/points';
 export { explainPath, includePath, type Explanation } from './record/inclusion';
+export { lastRecorded, type LastRecorded } from './restore/last-recorded';
 export {
   applyOperation,
   planOperation,
@@ -65,9 +68,10 @@ export {
   storeById,
   storeWithHistoryOf,
 } from './store/find-store';
-export { statDirectory } from './store/identity';
+export { isMountPoint, statDirectory } from './store/identity';
 export { inheritedSettings } from './store/inherited-settings';
 export { STORE_FILES } from './store/layout';
+export { actAsOwner, explainFailure } from './store/ownership';
 export { attemptName, checkoutOfStore, relativesOf, type Relative } from './store/relatives';
 export {
   configFile,
@@ -93,6 +97,7 @@ export { isAgentWriting, mayBeInTurn, noteSave, type EditorSave } from './turns/
 export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns/turns';
 export { adopt } from './upkeep/adopt';
 export { isUpkeepDue } from './upkeep/due';
-export { archiveChat, forget, planForget, type Forgettable, type Forgotten } from './upkeep/forget';
+export { archiveChat, forget } from './upkeep/forget';
+export { NOTHING_FORGOTTEN, planForget } from './upkeep/forget-plan';
 export { prune, type Pruned } from './upkeep/prune';
 export { storeSize, type StoreSize } from './upkeep/size';

@@ -31,6 +31,10 @@ export class Call {
     return this.store.address;
   }
 
+  get canAsk(): boolean {
+    return !this.json && process.stdin.isTTY && process.stderr.isTTY;
+  }
+
   /** A path argument as a path in the folder. */
   pathInFolder(argument: string): string {
     if (argument === '') throw new TurnbackError('usage', 'A path is empty.');
@@ -56,19 +60,35 @@ export class Call {
 
   /** Shows `details` and asks. With nobody to ask, it refuses. */
   async confirm(question: string, details: string[] = []): Promise<void> {
-    if (this.json || !process.stdin.isTTY || !process.stderr.isTTY) {
+    if (!this.canAsk) {
       throw new TurnbackError('needs-confirmation', `${question} Nothing was changed. Add --yes to go ahead.`);
     }
-    for (const line of details) console.error(line);
-    const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
-    const answer = await new Promise<string>((resolve) => {
-      terminal.once('close', () => resolve(''));
-      // Through a promise, an answer would lose to an end of input that came in the same read.
-      terminal.question(`${printable(question)} [y/N] `, resolve);
-    });
-    terminal.close();
-    if (!/^y(es)?$/i.test(answer.trim())) throw new TurnbackError('cancelled', 'Nothing was changed.');
+    const answer = await ask(`${printable(question)} [y/N] `, details);
+    if (!/^y(es)?$/i.test(answer)) throw new TurnbackError('cancelled', 'Nothing was changed.');
   }
+
+  /** Only where it `canAsk`. */
+  async choose<Choice extends { label: string }>(question: string, choices: Choice[]): Promise<Choice> {
+    const answer = await ask(
+      `${printable(question)} [1-${choices.length}] `,
+      choices.map(({ label }, i) => `  ${i + 1}  ${printable(label)}`),
+    );
+    const chosen = choices[Number(answer) - 1];
+    if (!chosen) throw new TurnbackError('cancelled', 'Nothing was changed.');
+    return chosen;
+  }
+}
+
+async function ask(prompt: string, details: string[]): Promise<string> {
+  for (const line of details) console.error(line);
+  const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string>((resolve) => {
+    terminal.once('close', () => resolve(''));
+    // Through a promise, an answer would lose to an end of input that came in the same read.
+    terminal.question(prompt, resolve);
+  });
+  terminal.close();
+  return answer.trim();
 }
 
 /** A turn may have deleted the very directory that the shell stands in. */

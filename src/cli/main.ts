@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import { actAsOwner, DataDirectory } from '../app';
 import { hasCode } from '../system/faults';
 import { TurnbackError, worded } from '../wording';
 import { errorJson } from './json';
@@ -16,6 +17,7 @@ delete process.env.ELECTRON_RUN_AS_NODE;
 
 const words = process.argv.slice(2);
 const verbAt = words.findIndex((word, i) => !word.startsWith('-') && words[i - 1] !== '-C');
+actAsOwner(new DataDirectory(), { mayReturn: words[verbAt] === 'run' });
 if (words[verbAt] !== 'hook') program().parseAsync().catch(fail);
 else {
   // A hook exits 0 however it was called: an agent takes 2 as an order to stop.

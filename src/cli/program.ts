@@ -4,6 +4,7 @@ import { replaceOlderLauncher } from '../app';
 import type { TurnbackError } from '../wording';
 import { notEmpty, refuseRepeatedOptions } from './arguments';
 import { Call } from './call';
+import { explained } from './explain';
 import { errorJson } from './json';
 import type { Report, Verb } from './verb';
 import { VERBS } from './verb-table';
@@ -51,8 +52,12 @@ function addVerb(root: Command, verb: Verb): void {
     // A script must not act on a chat that it did not name.
     if (options.chat !== undefined && !options.yes && !RECORDING_VERBS.includes(command.name()))
       options.chat = call.chatStartingWith(options.chat);
-    const report = await verb.run(call, options, command.args);
-    if (report) print(report, json);
+    try {
+      const report = await verb.run(call, options, command.args);
+      if (report) print(report, json);
+    } catch (error) {
+      throw explained(call, error);
+    }
   });
 }
 

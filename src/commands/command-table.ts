@@ -14,6 +14,7 @@ import { keepHunk, markAllReviewed, markReviewed } from './diffs/mark';
 import { queueStep, stepChange, stepFile } from './diffs/navigate';
 import { openAllChanges, openChange, openFile, savePatch } from './diffs/open';
 import { bringBack, goToStep, showFileSteps } from './diffs/steps';
+import { deleteFileHistory } from './history/forget';
 import { manageStorage } from './history/manage-storage';
 import { recoverFolder, restoreToFolder } from './history/recover-folder';
 import { archive, deleteChat, deleteTurn } from './history/rows';
@@ -91,6 +92,7 @@ export const COMMANDS: Record<string, Command> = {
   unarchiveChat: (_, chat: ChatNode) => archive(chat, false),
   deleteChat,
   deleteTurn,
+  deleteFileHistory,
   searchHistory,
   filterByChat: ({ history }) => history.setQuery({ filter: 'chat' }),
   filterByTerminal: ({ history }) => history.setQuery({ filter: 'terminal' }),

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import { earlierHistory, explainFailure } from '../app';
 import type { Editor } from '../views/editor';
 import { command, notify } from '../views/messages';
-import { worded, type TurnbackError } from '../wording';
+import { noteText, worded, type TurnbackError } from '../wording';
 import { CALLED_BY_PROGRAMS, COMMANDS } from './command-table';
 
 export function registerCommands(editor: Editor): vscode.Disposable {
@@ -13,7 +14,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
       } catch (error) {
         editor.log.warn(`${name}:`, error);
         if (CALLED_BY_PROGRAMS.has(name) && args.length > 0) throw worded(error, 'editor');
-        report(worded(error, 'editor'));
+        report(editor, worded(explainFailure(error, editor.data), 'editor'));
         return undefined;
       }
     }),
@@ -22,8 +23,14 @@ export function registerCommands(editor: Editor): vscode.Disposable {
 }
 
 /** A failure is always shown, so that it is never taken for Cancel. */
-function report(error: TurnbackError): void {
+function report({ folders }: Editor, error: TurnbackError): void {
   const text = error.message;
+  const folder =
+    error.code === 'not-found' && folders.all.find(({ store }) => !store.isRemoved && earlierHistory(store));
+  if (folder) {
+    const pointer = noteText({ kind: 'earlier-history', paths: [] }, 'editor');
+    return notify('info', `${text} ${pointer}`, { Adopt: command('adoptEarlierHistory', { folder }) });
+  }
   if (!error.isRefusal) notify('error', text, { 'Show Log': command('showLog') });
   else if (error.code === 'recording-off') notify('warning', text, { 'Turn On': command('turnRecordingOn') });
   else if (error.code === 'folder-removed') notify('warning', text, { 'Recover…': command('recoverFolder') });

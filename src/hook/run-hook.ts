@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { findAgent, handleEvent, type HookWarning } from '../app';
+import { actAsOwner, DataDirectory, findAgent, handleEvent, type HookWarning } from '../app';
 import { Payload } from '../system/payload';
 import { decodeText } from '../system/text';
 import { faultText } from '../wording';
@@ -10,6 +10,7 @@ const INPUT_WAIT_MS = 5000;
 export async function runHook([agentId, eventName]: (string | undefined)[]): Promise<never> {
   process.on('uncaughtException', () => process.exit(0));
   try {
+    actAsOwner(new DataDirectory());
     const agent = findAgent(agentId);
     const event = agent?.read(Payload.parse(await readInput()), { event: eventName, env: process.env });
     if (agent && event) {

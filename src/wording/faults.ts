@@ -8,6 +8,7 @@ import {
   type UnsafeFolder,
 } from '../app';
 import type { Fault, Faults } from '../system/faults';
+import { quoteForShell } from '../system/shell-quoting';
 import { busyText, conflictsText } from './conflicts';
 import type { ErrorCode } from './errors';
 import { count, some, type Voice } from './phrases';
@@ -85,6 +86,14 @@ const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Wo
   'no-earlier-history': ({ folder, isOwnPath }) => [
     'not-found',
     `There is no earlier history at ${folder}. ${isOwnPath ? 'If this folder has moved, name its old path.' : 'The folder there keeps its own.'}`,
+  ],
+  'data-of-another-user': ({ directory }) => [
+    'unsafe-folder',
+    `Turnback runs as root, and ${directory} belongs to another user, so nothing was written there. Start it without sudo, or give root a TURNBACK_HOME of its own.`,
+  ],
+  'foreign-file': ({ file, directory }) => [
+    'failed',
+    `${file} belongs to another user, as after a run under sudo. Take it back with: sudo chown -R "$(id -un)" ${quoteForShell(directory)}`,
   ],
   'newer-format': ({ directory, format, known }) => [
     'newer-format',
@@ -173,6 +182,19 @@ const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Wo
 
   busy: (fault, voice) => ['busy', busyText(fault, voice)],
   'turn-running': ({ turn }) => ['busy', `Nothing was forgotten: turn ${turn} is still running. End it first.`],
+  'step-not-forgettable': ({ turn }) => [
+    'usage',
+    `Nothing was forgotten: a step goes only with its turn. Forget turn ${turn}, or a file.`,
+  ],
+  'never-recorded': ({ paths }) => [
+    'not-found',
+    `Nothing was forgotten: the history holds no version of ${some(paths)}.`,
+    paths,
+  ],
+  'forget-unfinished': ({ cause }, voice) => [
+    'failed',
+    `It has left the history, but its content is still on disk. ${faultText(cause, voice)} Mend that, then ${voice === 'terminal' ? 'run the same command again' : 'choose Free Space Now in Manage Storage'}. Upkeep tries again too.`,
+  ],
   conflict: (fault, voice) => [
     fault.files.some(({ conflict }) => conflict?.reason === 'changed-since') ? 'changed-since' : 'conflict',
     conflictsText(fault, voice),

@@ -73,7 +73,10 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
     case 'folder-removed':
       return ['', note.isWorktree ? worktreeRemovedText(note.folder, voice) : folderRemovedText(note.folder, voice)];
     case 'earlier-history':
-      return ['', 'Another folder was recorded at this path. Adopt its history to use it here.'];
+      return [
+        '',
+        `Another folder was recorded at this path. Adopt its history to use it here${voice === 'terminal' ? ', with: turnback adopt' : '.'}`,
+      ];
     case 'recording-off':
       return recordingOffParts(note.everywhere, voice);
     case 'recording-failed':
@@ -96,6 +99,7 @@ function leftOutAdvice({ why, maxFileMiB }: Note & { kind: 'left-out' }): string
     unreadable: 'no permission to read, or a disk fault. Make it readable to have it recorded',
     name: 'a name that git keeps for itself. Rename it to have it recorded',
     late: 'changed before the checkpoint was finished, so its earlier state is unknown. Raise hookWaitSeconds to wait longer',
+    forgotten: 'deleted from the history, so its earlier state is unknown',
     unavailable: 'the committed version is not on this machine. Fetch it with git',
   }[why];
 }

@@ -13,8 +13,9 @@ import {
   storeSize,
   writeSetting,
 } from '../../src/checkpoints';
+
 import { withClock } from '../support/clock';
-import { scenario } from '../support/scene';
+import { scenario, thirty } from '../support/scene';
 
 const DAY = 24 * 3600_000;
 const NOISE = 'head -c 300000 /dev/urandom > noise';
@@ -98,6 +99,28 @@ describe('retention', () => {
     assert.deepEqual([turns, ids(s)[0], ownBytes < 1_400_000, fsck(s)], [5, 6, true, '']);
     await s.restore(6);
     assert.equal((await createCheckpoint(s.store)).id, 59);
+  });
+
+  scenario("drops an old turn's steps before any turn, and still leaves the person's saves alone", async (s) => {
+    s.sh('seq 30 > f');
+    await s.turn('echo oldest > g');
+    await s.turn(async () => {
+      for (const command of [NOISE, 'rm noise; line f 3 agent']) await s.toolRuns(command);
+      await s.save('f', thirty({ 3: 'agent', 20: 'mine' }))();
+    });
+    await fifty(s);
+    assert.deepEqual(
+      readHistory(s.store)
+        .turn(2)
+        .steps.map(({ by }) => by),
+      ['shell', 'shell', 'person'],
+    );
+    writeSetting(s.data, 'maxStorageGB', 0.0002);
+    const { turns, ownBytes } = await prune(s.data);
+    const { steps } = readHistory(s.store).turn(2);
+    assert.deepEqual([turns, ownBytes < 200_000, steps, fsck(s)], [0, true, [], '']);
+    await s.revert({ scope: { turn: 2 } });
+    assert.equal(s.read('f'), thirty({ 20: 'mine' }));
   });
 
   scenario('keeps the newest 50, named checkpoints, archived chats and the latest undo', async (s) => {

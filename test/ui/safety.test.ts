@@ -139,8 +139,7 @@ describe('Safety', () => {
     await window.respond('The folder is gone', 'Recover…');
     await window.choice('Clean up').click();
     await window.enter('Recover a Deleted Folder', project.folder);
-    await window.change('Earlier history found').click();
-    await window.respond('Another folder was recorded', 'Adopt');
+    await window.toast('with the history').waitFor();
     await window.turn('Second chat').waitFor();
     assert.equal(project.read('both.txt'), 'new\n');
   });

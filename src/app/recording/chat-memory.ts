@@ -1,6 +1,6 @@
 // What one hook call leaves for the chat's next. Its size does not grow with the chat.
 import { agentsFile, type AgentEvent, type AgentId } from '../../agents';
-import { storeById, type DataDirectory, type Store, type TurnOrigin } from '../../checkpoints';
+import { CLOCK_TOLERANCE_MS, storeById, type DataDirectory, type Store, type TurnOrigin } from '../../checkpoints';
 import type { Fault } from '../../system/faults';
 import { digest, namesIn, readRecord, remove, replaceFile, statOf } from '../../system/files';
 
@@ -54,7 +54,9 @@ export function chatKey(agent: AgentId, chat: string): string {
 
 export function readMemory(data: DataDirectory, agent: AgentId, chat: string): ChatMemory {
   const fresh = { stores: [], earlierPrompts: [], subagents: [], endedSubagents: [], heardUntil: Date.now() };
-  return { ...fresh, ...readRecord<ChatMemory>(memoryFile(data, agent, chat), 'stores') };
+  const memory = { ...fresh, ...readRecord<ChatMemory>(memoryFile(data, agent, chat), 'stores') };
+  // A time from a fast clock would keep every later operation from the model. Telling one twice does no harm.
+  return memory.heardUntil > Date.now() + CLOCK_TOLERANCE_MS ? { ...memory, heardUntil: 0 } : memory;
 }
 
 export function writeMemory(data: DataDirectory, agent: AgentId, chat: string, memory: ChatMemory): void {

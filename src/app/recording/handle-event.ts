@@ -3,6 +3,7 @@ import { HOOK_TIMEOUT_SECONDS, noteEvent, noteFailure, type Agent, type AgentEve
 import {
   dangerOf,
   DataDirectory,
+  explainFailure,
   findStore,
   isLinkedWorktree,
   knownStoreFor,
@@ -69,8 +70,9 @@ export async function handleEvent(agent: Agent, given: AgentEvent): Promise<Even
       });
     }
   } catch (error) {
-    noteFailure(data, agent.id, faultOf(error));
-    if (given.kind === 'prompt') answer.warning = { kind: 'failed', fault: faultOf(error) };
+    const fault = faultOf(explainFailure(error, data));
+    noteFailure(data, agent.id, fault);
+    if (given.kind === 'prompt') answer.warning = { kind: 'failed', fault };
   }
   return answer;
 }

@@ -1,5 +1,6 @@
 // A chat's events take effect one at a time, in order. Each is on disk until it has, so one whose hook ran out of
 // time, or was killed, is finished by another process.
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { agentsFile, type AgentEvent, type AgentId } from '../../agents';
 import type { DataDirectory } from '../../checkpoints';
@@ -46,7 +47,7 @@ export async function settle<Result>(
 ): Promise<Result | undefined> {
   const key = ticket.slice(0, ticket.indexOf('.'));
   while (statOf(queueFile(data, ticket))) {
-    const done = await withLock(queueFile(data, `${key}.lock`), LOCK_WAIT_MS, async () => {
+    const done = await withChatLock(data, key, async () => {
       const waiting = namesIn(queueFile(data)).filter((name) => name.startsWith(key) && name.endsWith('.json'));
       for (const name of waiting.sort().filter((other) => other <= ticket)) {
         const delivery = readRecord<Delivery>(queueFile(data, name), 'event', 'hook');
@@ -65,6 +66,12 @@ export async function settle<Result>(
   return undefined;
 }
 
+/** Held while an event of the chat with this key takes effect. */
+export function withChatLock<T>(data: DataDirectory, key: string, work: () => Promise<T> | T): Promise<T> {
+  fs.mkdirSync(queueFile(data), { recursive: true, mode: 0o700 });
+  return withLock(queueFile(data, `${key}.lock`), LOCK_WAIT_MS, work);
+}
+
 /** Tells whether a tool has written its target, through any link, since its event was queued. */
 export function stampOfTarget(file: string): string {
   try {
@@ -74,7 +81,7 @@ export function stampOfTarget(file: string): string {
   }
 }
 
-function isWaiting({ hook, deadline }: Delivery): boolean {
+export function isWaiting({ hook, deadline }: Delivery): boolean {
   return Date.now() < deadline + EXIT_MS && isAlive(hook) !== false;
 }
 

@@ -1,13 +1,17 @@
 // The only ways to open a store: to write, to read, and to delete it.
 import fs from 'node:fs';
+import path from 'node:path';
 import { isFault } from '../../system/faults';
-import { remove, uniqueName } from '../../system/files';
+import { flushToDisk, namesIn, remove, uniqueName } from '../../system/files';
 import { withLock } from '../../system/lock';
 import { DamagedObject } from '../git/object-format';
 import { requireWorkingGit } from '../git/version';
+import { correctClock } from '../journal/clock';
 import { migrate } from '../journal/migration';
 import { Session, Writer } from '../session/session';
+import type { DataDirectory } from '../store/data-directory';
 import { STORE_FILES } from '../store/layout';
+import { explainFailure } from '../store/ownership';
 import type { Store } from '../store/store';
 import { hasIntent, recover } from './intent';
 import { markDamaged, reseal } from './repair';
@@ -29,6 +33,7 @@ export async function deleteStore(
   { lastWork, settle }: { lastWork?: (writer: Writer) => Promise<void>; settle?: () => void } = {},
 ): Promise<void> {
   store.checkFormat();
+  removeDeletedStores(store.data);
   if (!store.record) return;
   // Renamed first, so that a crash leaves no half of a store in use.
   const doomed = `${store.data.stores}.${uniqueName()}.tmp`;
@@ -37,14 +42,28 @@ export async function deleteStore(
     if (lastWork ?? hasIntent(store)) await writing(store, (writer) => lastWork?.(writer));
     fs.renameSync(store.directory, doomed);
     settle?.();
+    flushToDisk(store.data.stores);
   }).finally(() => remove(doomed));
+}
+
+/** What is left of stores whose deletion was cut short. */
+export function deletedStores(data: DataDirectory): string[] {
+  return namesIn(data.path)
+    .filter((name) => /^stores\.\w+\.tmp$/.test(name))
+    .map((name) => path.join(data.path, name));
+}
+
+export function removeDeletedStores(data: DataDirectory): void {
+  for (const directory of deletedStores(data)) remove(directory);
 }
 
 /** Takes no lock, so it never holds up a hook. */
 export async function withReader<T>(store: Store, work: (session: Session) => Promise<T>): Promise<T> {
   await recoverIfIdle(store);
-  store.ensure();
-  return using(new Session(store), work);
+  return explaining(store, () => {
+    store.ensure();
+    return using(new Session(store), work);
+  });
 }
 
 /** Completes an operation whose process has died, so that no reader sees half of it. */
@@ -59,17 +78,28 @@ export async function recoverIfIdle(store: Store): Promise<void> {
 /** Creates the store again once it has the lock, since the previous holder may have deleted it. */
 function locked<T>(store: Store, waitMs: number, work: () => Promise<T>): Promise<T> {
   const ensure = (): void => store.ensure();
-  ensure();
   const ensured = (): Promise<T> => {
     ensure();
     return work();
   };
-  return withLock(store.file(STORE_FILES.lock), waitMs, ensured, ensure);
+  return explaining(store, () => {
+    ensure();
+    return withLock(store.file(STORE_FILES.lock), waitMs, ensured, ensure);
+  });
+}
+
+async function explaining<T>(store: Store, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw explainFailure(error, store.data, store);
+  }
 }
 
 function writing<T>(store: Store, work: (writer: Writer) => Promise<T> | T): Promise<T> {
   migrate(store);
   return using(new Writer(store), async (writer) => {
+    correctClock(store, writer.journal);
     await recover(writer);
     const result = await work(writer);
     reseal(writer);

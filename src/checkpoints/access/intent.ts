@@ -8,8 +8,8 @@ import { Disk } from '../disk/disk';
 import { OffLimits } from '../disk/off-limits';
 import { TEMPORARY_NAME } from '../disk/temporary-file';
 import { upgradeOperation } from '../journal/format-1';
-import { readHistory } from '../journal/journal';
-import { unmarking } from '../journal/records';
+import { keptBy, readHistory } from '../journal/journal';
+import { unmarking, type JournalLine } from '../journal/records';
 import type { CheckpointId, Operation } from '../model/history';
 import type { Controls } from '../model/plans';
 import type { Writer } from '../session/session';
@@ -39,8 +39,13 @@ export function hasIntent(store: Store): boolean {
 
 /** Until the operation is in the journal, nothing else says that these are needed. */
 export function checkpointsOfIntent(store: Store): CheckpointId[] {
+  return keptBy(lineOfIntent(store));
+}
+
+/** The line that an unfinished operation will add, if there is one. */
+export function lineOfIntent(store: Store): JournalLine<'operation'>[] {
   const operation = readIntent(store)?.intent.operation;
-  return operation ? [operation.before, operation.after] : [];
+  return operation ? [{ type: 'operation', operation, at: Date.now() }] : [];
 }
 
 /** Applies the edits and logs the operation, or leaves the folder as it was. */

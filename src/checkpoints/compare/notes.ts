@@ -4,7 +4,7 @@ import type { ScopeName } from '../model/points';
 import type { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 
-const LEFT_OUT_ORDER = ['too-large', 'over-budget', 'unreadable', 'name', 'late', 'unavailable'] as const;
+const LEFT_OUT_ORDER = ['too-large', 'over-budget', 'unreadable', 'name', 'late', 'forgotten', 'unavailable'] as const;
 
 /** One note for each reason, naming each path once. `unavailable` are files whose committed version is not at hand. */
 export function leftOutNotes({ settings }: Session, sides: Checkpoint[], unavailable: string[] = []): Note[] {

@@ -9,7 +9,7 @@ import { replayInSlices, replayJournal } from './history-cache';
 import { EMPTY_HISTORY, type HistoryState } from './history-draft';
 import { datedAfter, linesAfter, readLines, sizeOf, writeLines } from './journal-file';
 import { linesFrom, readSideFiles } from './migration';
-import { typeOf, type Owner } from './record-table';
+import { redacted, typeOf, type Owner } from './record-table';
 import type { JournalLine, JournalRecord } from './records';
 
 const RECENT_ROWS = 20;
@@ -46,9 +46,33 @@ export function readRecent(store: Store): { running: Turn[]; operations: Operati
 
 /** Every checkpoint that a record keeps alive. A record of an unknown type may add ids of other things. */
 export function checkpointsKept(store: Store): CheckpointId[] {
-  const { lines } = readLines(store.file(STORE_FILES.journal), 0);
-  return [...new Set(lines.flatMap((line) => typeOf(line).keeps(line)))].filter((id) => typeof id === 'string');
+  return [...new Set(keptBy(journalLines(store)))];
 }
+
+export function keptBy(lines: JournalLine[]): CheckpointId[] {
+  return lines.flatMap((line) => typeOf(line).keeps(line)).filter((id) => typeof id === 'string');
+}
+
+export function journalLines(store: Store): JournalLine[] {
+  return readLines(store.file(STORE_FILES.journal), 0).lines;
+}
+
+/** The lines that stay when these entries and operations are dropped. */
+export function linesLeft(
+  lines: JournalLine[],
+  history: History,
+  entries: Set<number>,
+  operations: Set<number>,
+): JournalLine[] {
+  const left = history.entries.filter(({ id }) => !entries.has(id));
+  const [ids, chats] = [new Set(left.map(({ id }) => id)), new Set(left.map(({ chat }) => chat))];
+  const isDropped = ({ turn = 0, operation = 0, chat }: Owner): boolean =>
+    entries.has(turn) || operations.has(operation) || (chat !== undefined && !chats.has(chat));
+  const forgetting = { isGone: (turn: number) => !ids.has(turn), isFile: no, isNamedIn: no, isChangedBetween: no };
+  return lines.flatMap((line) => (isDropped(typeOf(line).owner(line)) ? [] : (redacted(line, forgetting) ?? [])));
+}
+
+const no = (): boolean => false;
 
 /** The journal, for the holder of the store's lock. */
 export class Journal {
@@ -96,11 +120,20 @@ export class Journal {
 
   /** Deletes these entries and operations, with all that belongs to them. Their numbers are never used again. */
   drop(entries: Set<number>, operations: Set<number>): void {
-    const { state } = readHistory(this.store);
-    const chats = new Set(state.entries.filter(({ id }) => !entries.has(id)).map(({ chat }) => chat));
-    const isDropped = ({ turn = 0, operation = 0, chat, rewrite = false }: Owner): boolean =>
-      rewrite || entries.has(turn) || operations.has(operation) || (chat !== undefined && !chats.has(chat));
-    const kept = readLines(this.file, 0).lines.filter((line) => !isDropped(typeOf(line).owner(line)));
+    this.rewrite((lines, history) => linesLeft(lines, history, entries, operations), operations);
+  }
+
+  /** The person's saves stay, since they have records of their own. */
+  dropSteps(turns: Set<number>): void {
+    const isDropped = ({ turn = 0, withSteps = false }: Owner): boolean => withSteps && turns.has(turn);
+    this.rewrite((lines) => lines.filter((line) => !isDropped(typeOf(line).owner(line))));
+  }
+
+  /** Changes the lines, and ends them with what the dropped ones implied. `operations` are those that it drops. */
+  rewrite(change: (lines: JournalLine[], history: History) => JournalLine[], operations = new Set<number>()): void {
+    const history = readHistory(this.store);
+    const { state } = history;
+    const kept = change(journalLines(this.store), history).filter((line) => !typeOf(line).owner(line).rewrite);
     const remaining = (ids: number[]): number[] => ids.filter((id) => !operations.has(id));
     const { nextTurn, nextOperation, done, undone, lastAt } = state;
     const summary = {
@@ -114,7 +147,7 @@ export class Journal {
     const pictures = new Set(kept.flatMap((line) => (line.type === 'preview' ? line.file : [])));
     for (const name of namesIn(this.store.file(STORE_FILES.previews)))
       if (!pictures.has(name)) remove(this.store.file(STORE_FILES.previews, name));
-    this.rewrite([...kept, ...datedAfter(lastAt, [summary])]);
+    this.replace([...kept, ...datedAfter(lastAt, [summary])]);
   }
 
   /** Puts another history before this one, which is numbered on from it. Does nothing if that was done already. */
@@ -129,10 +162,10 @@ export class Journal {
       ...typeOf(line).renumber(line, shift),
       at: (at = Math.max(line.at, at + 1)),
     }));
-    this.rewrite([...earlier, ...following]);
+    this.replace([...earlier, ...following]);
   }
 
-  private rewrite(lines: JournalLine[]): void {
+  replace(lines: JournalLine[]): void {
     remove(this.store.file(STORE_FILES.recent));
     writeLines(this.file, lines);
     ({ history: this.recent, offset: this.offset } = replayRecent(this.store));

@@ -6,12 +6,25 @@ import type { JournalLine, JournalRecord } from './records';
 
 export interface RecordType<Line = JournalLine> {
   apply(history: HistoryDraft, line: Line): void;
-  /** The checkpoints that garbage collection must keep while the record exists. */
+  /** The checkpoints that garbage collection must keep while the record exists. Forgetting a file replaces their ids. */
   keeps(line: Line): (CheckpointId | undefined)[];
   /** The record is deleted together with its owner. */
   owner(line: Line): Owner;
   /** The record as it reads after another history has been put before its own. */
   renumber(line: Line, shift: Shift): Line;
+  /** Needed if the record quotes a file, or a turn other than its owner: the record without that, or nothing. */
+  redact?(line: Line, forgetting: Forgetting): Line | undefined;
+  /** Needed if the record holds a time other than its line's: the record with its times corrected. */
+  redate?(line: Line, corrected: (time: number) => number): Line;
+}
+
+/** What is being forgotten. A turn that was forgotten earlier is gone too. */
+export interface Forgetting {
+  isGone(turn: number): boolean;
+  isFile(path: string): boolean;
+  /** Whether a text mentions such a file, and whether one differs between two of the record's checkpoints. */
+  isNamedIn(text: string): boolean;
+  isChangedBetween(before: CheckpointId, after: CheckpointId): boolean;
 }
 
 /** With no field set, the record belongs to the folder. `rewrite` ones last only until the journal is rewritten. */
@@ -20,6 +33,8 @@ export interface Owner {
   operation?: number;
   chat?: string;
   rewrite?: boolean;
+  /** It goes with its turn's steps, which retention drops before the turn. */
+  withSteps?: boolean;
 }
 
 /** What the earlier history adds to each number, and its own undo stack. */
@@ -41,6 +56,8 @@ const OF_A_TURN = {
   }),
 };
 
+const OF_STEPS = { ...OF_A_TURN, owner: ({ turn }: { turn: number }): Owner => ({ turn, withSteps: true }) };
+
 const UNNUMBERED = { keeps: keepsNothing, renumber: <Line>(line: Line): Line => line };
 
 const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Type>> } = {
@@ -49,6 +66,7 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
     apply: (history, line) => history.addTurn(newTurn(line)),
     keeps: ({ before }) => [before],
     renumber: (line, shift) => ({ ...OF_A_TURN.renumber(line, shift), key: line.key ?? line.at }),
+    redate: (line) => ({ ...line, key: line.key ?? line.at }),
   },
   write: {
     ...OF_A_TURN,
@@ -96,6 +114,12 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
     keeps: ({ operation }) => [operation.before, operation.after],
     owner: ({ operation }) => ({ operation: operation.id }),
     renumber: (line, shift) => ({ ...line, operation: renumberOperation(line.operation, shift) }),
+    redact(line, forgetting) {
+      const { subject, turn = 0 } = line.operation;
+      if (subject.kind !== 'revert' || subject.scope.kind !== 'chat' || !forgetting.isGone(turn)) return line;
+      // A chat's title is its first prompt.
+      return { ...line, operation: { ...line.operation, subject: { ...subject, scope: { kind: 'chat', title: '' } } } };
+    },
   },
   archive: {
     ...UNNUMBERED,
@@ -108,6 +132,7 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
     ...OF_A_TURN,
     apply: (history, { turn, marks }) =>
       history.changeMarks((all) => marks.forEach((mark) => all.set(mark.key, { ...mark, turn }))),
+    redact: (line, forgetting) => ({ ...line, marks: line.marks.filter(({ path }) => !forgetting.isFile(path)) }),
   },
   unmark: {
     ...OF_A_TURN,
@@ -121,9 +146,13 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
         if (change) turn.saves.push({ path, ...change });
       }),
     keeps: ({ change }) => [change?.before, change?.after],
+    redate: (line, corrected) => ({
+      ...line,
+      change: line.change && { ...line.change, at: corrected(line.change.at) },
+    }),
   },
   step: {
-    ...OF_A_TURN,
+    ...OF_STEPS,
     apply(history, { turn: id, at, step, whole }) {
       requireText(step.summary, step.before, step.after);
       history.changeTurn(id, (turn) => {
@@ -133,9 +162,16 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
       });
     },
     keeps: ({ step }) => [step.before, step.after],
+    redact(line, forgetting) {
+      const { by, summary, before, after } = line.step;
+      // The command that wrote a file may hold its content.
+      const mayQuote = by === 'shell' && (forgetting.isChangedBetween(before, after) || forgetting.isNamedIn(summary));
+      return mayQuote ? { ...line, step: { ...line.step, summary: '' } } : line;
+    },
+    redate: (line, corrected) => ({ ...line, step: { ...line.step, since: corrected(line.step.since) } }),
   },
   reach: {
-    ...OF_A_TURN,
+    ...OF_STEPS,
     apply: (history, { turn: id, at, checkpoint, whole }) =>
       history.changeTurn(id, (turn) => reach(turn, checkpoint, whole && at)),
     keeps: ({ checkpoint }) => [checkpoint],
@@ -196,6 +232,11 @@ const UNKNOWN_TYPE: RecordType<JournalLine & { turn?: unknown; chat?: unknown }>
 
 export function typeOf(line: JournalLine): RecordType {
   return Object.hasOwn(RECORD_TYPES, line.type) ? RECORD_TYPES[line.type] : UNKNOWN_TYPE;
+}
+
+export function redacted(line: JournalLine, forgetting: Forgetting): JournalLine | undefined {
+  const type = typeOf(line);
+  return type.redact ? type.redact(line, forgetting) : line;
 }
 
 function newTurn({ turn: id, origin, before, late, at, key = at }: JournalLine<'start'>): Turn {

@@ -18,6 +18,9 @@ declare module '../../system/faults' {
     'folder-removed': { folder: string };
     'folder-still-there': { folder: string };
     'history-moved': { folder: string };
+    'data-of-another-user': { directory: string };
+    /** `file` is in the data `directory`. */
+    'foreign-file': { file: string; directory: string };
     'history-deleted': object;
     'no-attempt': { name: string };
     'different-depths': { folders: string[] };
@@ -49,6 +52,9 @@ declare module '../../system/faults' {
 
     busy: Busy;
     'turn-running': { turn: number };
+    'step-not-forgettable': { turn: number };
+    'never-recorded': { paths: string[] };
+    'forget-unfinished': { cause: Fault };
     conflict: { operation: OperationKind; files: PlannedFile[] };
     'changed-meanwhile': { paths: string[] };
     cancelled: object;

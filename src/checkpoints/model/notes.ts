@@ -42,7 +42,7 @@ export interface CheckoutMove {
 }
 
 /** Why a limit or a fault kept a path out of a checkpoint. Ignored paths are left out without one. */
-export type Problem = 'too-large' | 'over-budget' | 'unreadable' | 'name' | 'late';
+export type Problem = 'too-large' | 'over-budget' | 'unreadable' | 'name' | 'late' | 'forgotten';
 
 /** A place that is never recorded or written: a `.git`, other data of git's or Turnback's, or a linked worktree. */
 export interface OffLimitsPlace {

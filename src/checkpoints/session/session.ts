@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { isNearlyFull, remove, uniqueName } from '../../system/files';
+import { identifyProcess, isAlive } from '../../system/processes';
 import { Git } from '../git/git';
 import { Objects } from '../git/objects';
 import { Repository } from '../git/repository';
@@ -21,7 +22,7 @@ export class Session {
   readonly shadow: Git;
   readonly objects: Objects;
   readonly trees: Trees;
-  private readonly scratchRoot: string;
+  readonly scratchRoot: string;
   private readonly repositories = new Map<string, Promise<Repository | undefined>>();
 
   constructor(
@@ -89,5 +90,12 @@ export function storedObjects(store: Store): string {
 function readerScratch(store: Store): string {
   if (isNearlyFull(store.directory)) return fs.mkdtempSync(path.join(os.tmpdir(), 'turnback-'));
   fs.mkdirSync(store.file(STORE_FILES.scratch), { recursive: true });
-  return fs.mkdtempSync(store.file(STORE_FILES.scratch, 'read-'));
+  const { pid, machine } = identifyProcess(process.pid);
+  return fs.mkdtempSync(store.file(STORE_FILES.scratch, `read.${pid}.${machine}.`));
+}
+
+/** Whether a directory in `scratch` may still be in use by a reader. */
+export function isLiveReader(name: string): boolean {
+  const [kind, pid, machine = ''] = name.split('.');
+  return kind === 'read' && isAlive({ pid: Number(pid), machine }) !== false;
 }

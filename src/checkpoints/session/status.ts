@@ -7,6 +7,7 @@ import type { FolderStatus, Note } from '../model/notes';
 import { listStores } from '../store/find-store';
 import { folderSettings } from '../store/inherited-settings';
 import { STORE_FILES } from '../store/layout';
+import { foreignFileIn } from '../store/ownership';
 import { readSettings } from '../store/settings';
 import { FORMAT, type Store } from '../store/store';
 
@@ -25,6 +26,13 @@ export function folderStatus(store: Store): FolderStatus {
   if (removed) notes.push({ kind: 'folder-removed', folder: store.folder, paths: [] });
   // Worktrees come and go at one path, and the main checkout lists the earlier ones.
   else if (!store.worktree && earlierHistory(store)) notes.push({ kind: 'earlier-history', paths: [] });
+  const file = foreignFileIn(store.data, store);
+  if (file !== undefined && settings.recording && failure?.fault.kind !== 'foreign-file')
+    notes.push({
+      kind: 'recording-failed',
+      fault: { kind: 'foreign-file', file, directory: store.data.path },
+      paths: [],
+    });
   for (const problem of problems) notes.push({ kind: 'settings', problem, paths: [] });
   const recording = !settings.recording ? 'off' : currentPause(store) ? 'paused' : 'on';
   return { recording, removed, failure: failure && { at: failure.at, fault: failure.fault }, notes };

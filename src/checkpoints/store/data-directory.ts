@@ -1,9 +1,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { Failure } from '../../system/faults';
 import { realPathOf, replaceFile } from '../../system/files';
 import { findProgram } from '../../system/find-program';
+import { upwardsFrom } from '../../system/paths';
 import { readText } from '../../system/text';
+import type { User } from '../../system/users';
 
 /** A data directory as plain data. */
 export interface DataAddress {
@@ -50,8 +53,17 @@ export class DataDirectory {
       replaceFile(editorGitFile, editorGit);
   }
 
+  /** For root, the user whose data this is. Stores that are root's already stay so, as in a container. */
+  get otherOwner(): User | undefined {
+    if (process.geteuid?.() !== 0) return undefined;
+    const { uid, gid } = fs.statSync(upwardsFrom(this.stores).find((directory) => fs.existsSync(directory)) ?? '/');
+    return uid === 0 ? undefined : { uid, gid };
+  }
+
   /** Creates the directory, private to its owner. */
   ensure(): void {
+    // An editor cannot become that user, as a command or a hook does.
+    if (this.otherOwner) throw new Failure({ kind: 'data-of-another-user', directory: this.path });
     fs.mkdirSync(this.path, { recursive: true, mode: 0o700 });
     if (process.platform !== 'win32' && fs.statSync(this.path).mode & 0o077) fs.chmodSync(this.path, 0o700);
   }

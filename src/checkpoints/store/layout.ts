@@ -13,6 +13,8 @@ export const STORE_FILES = {
   /** Directories that were over the limits. */
   heavy: 'heavy.json',
   failure: 'failure.json',
+/** A forget whose content may still be among the objects. */
+forgetting: 'forgetting.json',
 
   /** Pictures, which the journal names. */
   previews: 'previews',

@@ -11,6 +11,7 @@ import { listStores } from '../store/find-store';
 import { STORE_FILES } from '../store/layout';
 import { FORMAT, type Store } from '../store/store';
 import { rewriteRefs } from './compact';
+import { finishForgetting } from './unfinished-forget';
 
 /**
  * Gives a folder the history of one that is gone; its own turns follow on from those, under new numbers. The folder
@@ -21,6 +22,8 @@ export async function adopt(store: Store, earlier: Store): Promise<void> {
   if (!earlier.isRemoved) throw new Failure({ kind: 'folder-still-there', folder: earlier.folder });
   for (const other of listStores(store.data))
     if (other.format <= FORMAT && namesTurnsOf(other, [store, earlier])) await withWriter(other, () => undefined);
+  // Adopting changes the numbers that an unfinished forget goes by.
+  for (const either of [store, earlier]) await finishForgetting(either);
   await withWriter(store, async (writer) => {
     // A folder that was moved on its own disk has that store already.
     if (earlier.id !== store.id) await deleteStore(earlier, { lastWork: (last) => takeOver(writer, last) });

@@ -8,7 +8,14 @@ import { checkpointsOfIntent } from '../access/intent';
 import { findDamagedIndex, repairIfNeeded } from '../access/repair';
 import { clientOf } from '../git/client';
 import type { Git } from '../git/git';
-import { clearLargeObjects, isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
+import {
+  clearLargeObjects,
+  fanOutDirectories,
+  isBorrowed,
+  lenderFileOf,
+  looseObjects,
+  packsIn,
+} from '../git/object-directory';
 import { loosePath } from '../git/object-format';
 import { isUncompressed } from '../git/pack-file';
 import { MOST_DELTA_BYTES } from '../git/shadow';
@@ -18,6 +25,7 @@ import { loadScanState } from '../scan/scan-state';
 import { storedObjects, type Writer } from '../session/session';
 import { STORE_FILES } from '../store/layout';
 import type { Store } from '../store/store';
+import { sweepLeftovers } from './leftovers';
 
 const PACKING_MS = 60 * 60_000;
 
@@ -33,8 +41,6 @@ const LARGE_PACK_BYTES = 64 << 20;
  */
 export function compact(store: Store): Promise<void> {
   return withLock(store.file(STORE_FILES.compactingLock), PACKING_MS, async () => {
-    // Whatever is there was left by a compaction that was killed.
-    for (const name of namesIn(store.directory)) if (name.startsWith('packing.')) remove(store.file(name));
     // Beside the objects, so that a rename moves the new packs in.
     const staging = store.file(`packing.${uniqueName()}.tmp`);
     fs.mkdirSync(staging);
@@ -53,7 +59,8 @@ export function compact(store: Store): Promise<void> {
 async function repack(store: Store, git: Git, staging: string): Promise<void> {
   const objects = storedObjects(store);
   if (await findDamagedIndex(store)) await withWriter(store, repairIfNeeded);
-  const begun = await withWriter(store, () => {
+  const begun = await withWriter(store, (writer) => {
+    sweepLeftovers(writer, staging);
     const packs = packsIn(objects).filter((found) => !isBorrowed(found));
     const options = packingOptions(packs);
     for (const own of packs) remove(lenderFileOf(own));
@@ -77,6 +84,7 @@ async function repack(store: Store, git: Git, staging: string): Promise<void> {
       for (const extension of ['idx', 'pack', 'rev']) remove(`${old}.${extension}`);
     }
     for (const oid of begun.loose) if (!huge.has(oid) || !known.has(oid)) remove(loosePath(objects, oid));
+    for (const directory of ['pack', ...fanOutDirectories(objects)]) flushToDisk(path.join(objects, directory));
     await rewriteRefs(writer, roots);
     // Checked now, in the background, so that the next hook does not find the seal broken.
     await repairIfNeeded(writer);

@@ -1,9 +1,12 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { replaceFile, statOf } from '../../system/files';
+import { namesIn, replaceFile, statOf } from '../../system/files';
+import { deletedStores } from '../access/access';
 import { largeObjectBytes } from '../git/object-directory';
 import { storedObjects } from '../session/session';
 import type { DataDirectory } from '../store/data-directory';
 import { listStores } from '../store/find-store';
+import { STORE_FILES } from '../store/layout';
 import type { Store } from '../store/store';
 
 const HOUR_MS = 3600_000;
@@ -14,9 +17,15 @@ const EARLY = { bytes: 100e6, afterMs: 5 * 60_000 };
 export function isUpkeepDue(data: DataDirectory): boolean {
   const last = lastUpkeep(data);
   if (last === undefined && statOf(data.stores)) markUpkeep(data);
+  if (isForgetUnfinished(data)) return true;
   const waited = last === undefined ? 0 : Math.abs(Date.now() - last);
 
   return waited > HOUR_MS || (waited > EARLY.afterMs && listStores(data).some(isBulky));
+}
+
+function isForgetUnfinished(data: DataDirectory): boolean {
+  const isMarked = (id: string): boolean => fs.existsSync(path.join(data.stores, id, STORE_FILES.forgetting));
+  return deletedStores(data).length > 0 || namesIn(data.stores).some(isMarked);
 }
 
 export function isBulky(store: Store): boolean {

@@ -1,45 +1,31 @@
 // Archiving and deleting history when the person asks.
-import { Failure } from '../../system/faults';
+import { Failure, faultOf } from '../../system/faults';
 import { deleteStore, withWriter } from '../access/access';
-import type { History } from '../journal/history';
-import { readHistory } from '../journal/journal';
-import type { LogEntry } from '../model/history';
-import type { SpanRef } from '../model/points';
+import { lineOfIntent, logUnfinished } from '../access/intent';
+import { journalLines, keptBy, readHistory } from '../journal/journal';
+import type { Forgettable, Forgotten } from '../model/forgetting';
+import type { Operation } from '../model/history';
 import { discardScanState } from '../scan/scan-state';
-import { isAbandoned } from '../store/activity';
+import type { Writer } from '../session/session';
 import type { Store } from '../store/store';
-import { compact } from './compact';
+import { withoutFiles } from './forget-files';
+import { everythingIn, NOTHING_FORGOTTEN, selectFiles } from './forget-plan';
+import { selectTurns } from './forget-turns';
+import { finishForgetting, markForgetting, repeatedForget } from './unfinished-forget';
 
-export type Forgettable = { turn: SpanRef } | { chat: string } | 'folder';
-
-export interface Forgotten {
-  turns: number[];
-  operations: number[];
-}
-
-/** What `forget` would delete. Operations stay, so that they can still be undone. */
-export function planForget(history: History, what: Forgettable): Forgotten {
-  const ids = (rows: { id: number }[]): number[] => rows.map(({ id }) => id);
-  if (what === 'folder') return { turns: ids(history.entries), operations: ids(history.operations) };
-  if ('chat' in what) return endedEntries(history.chat(what.chat).entries);
-  const { name, entry } = history.span(what.turn);
-  return entry ? endedEntries([entry]) : { turns: [], operations: [name.id] };
-}
-
+/** After a failure or a kill, either nothing is forgotten, or the same call finishes the work. So does upkeep. */
 export async function forget(store: Store, what: Forgettable): Promise<Forgotten> {
   if (what === 'folder') {
-    const forgotten = planForget(readHistory(store), what);
+    const forgotten = everythingIn(readHistory(store));
     await deleteKeepingSettings(store);
     return forgotten;
   }
-  const forgotten = await withWriter(store, ({ journal }) => {
-    const planned = planForget(readHistory(store), what);
-    journal.drop(new Set(planned.turns), new Set(planned.operations));
-    // The last scan may be all that still holds a forgotten file.
-    discardScanState(store);
-    return planned;
-  });
-  await compact(store);
+  const forgotten = repeatedForget(store, what) ?? (await withWriter(store, (writer) => rewrite(writer, what)));
+  try {
+    await finishForgetting(store);
+  } catch (error) {
+    throw new Failure({ kind: 'forget-unfinished', cause: faultOf(error) });
+  }
   return forgotten;
 }
 
@@ -48,15 +34,37 @@ export async function archiveChat(store: Store, chat: string, archived: boolean)
   await withWriter(store, ({ journal }) => journal.append({ type: 'archive', chat, archived }));
 }
 
+async function rewrite(writer: Writer, what: Exclude<Forgettable, 'folder'>): Promise<Forgotten> {
+  const { store, journal } = writer;
+  // An operation that waits for its folder to come back is logged as it is if it holds what must go.
+  const waiting = lineOfIntent(store);
+  const lines = [...journalLines(store), ...waiting];
+  const begin = (forgotten: Forgotten): void => {
+    markForgetting(writer, what, forgotten);
+    // The last scan may be all that still holds a forgotten file.
+    discardScanState(store);
+  };
+  if ('files' in what) {
+    const { held, forgotten } = await selectFiles(writer, lines, what.files);
+    begin(forgotten);
+    if (keptBy(waiting).some((id) => held.has(id))) logUnfinished(writer, store);
+    const revised = await withoutFiles(writer, what.files, held);
+    journal.rewrite((all) => all.flatMap(revised));
+    return forgotten;
+  }
+  const { turns, operations } = await selectTurns(writer, readHistory(store), lines, what);
+  const forgotten = { ...NOTHING_FORGOTTEN, turns, operations };
+  begin(forgotten);
+  const quotes = ({ subject, turn = 0 }: Pick<Operation, 'subject' | 'turn'>): boolean =>
+    subject.kind === 'revert' && subject.scope.kind === 'chat' && turns.includes(turn);
+  if (waiting.some(({ operation }) => quotes(operation))) logUnfinished(writer, store);
+  journal.drop(new Set(turns), new Set(operations));
+  return forgotten;
+}
+
 /** A folder that was switched off must not start recording because its history was deleted. */
 function deleteKeepingSettings(store: Store): Promise<void> {
   const { opened, settings = {} } = store.record ?? {};
   const isWorthKeeping = !store.isRemoved && (opened === true || Object.keys(settings).length > 0);
   return deleteStore(store, { settle: isWorthKeeping ? () => store.update({ opened, settings }) : undefined });
-}
-
-function endedEntries(entries: LogEntry[]): Forgotten {
-  const running = entries.find((entry) => entry.kind === 'turn' && entry.state === 'running' && !isAbandoned(entry));
-  if (running) throw new Failure({ kind: 'turn-running', turn: running.id });
-  return { turns: entries.map(({ id }) => id), operations: [] };
 }

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { faultOf, type Fault } from '../../system/faults';
-import { namesIn, remove, statOf } from '../../system/files';
+import { statOf } from '../../system/files';
 import { withLock } from '../../system/lock';
-import { deleteStore, withWriter } from '../access/access';
+import { deleteStore, removeDeletedStores, withWriter } from '../access/access';
 import { findCorruption, repairIfNeeded } from '../access/repair';
-import { fanOutDirectories, isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
+import { isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
 import { isUncompressed } from '../git/pack-file';
 import { readHistory } from '../journal/journal';
@@ -14,13 +14,14 @@ import { storedObjects } from '../session/session';
 import type { DataDirectory } from '../store/data-directory';
 import { followMove, listStores } from '../store/find-store';
 import { isMountPoint } from '../store/identity';
-import { STORE_FILES } from '../store/layout';
 import { readSettings } from '../store/settings';
 import { FORMAT, type Store } from '../store/store';
 import { compact, staysLoose } from './compact';
 import { isBulky, isUpkeepDue, lastUpkeep, markUpkeep } from './due';
+import { sweepAbandoned, sweepOld } from './leftovers';
 import { expendable, type Expendable } from './retention';
 import { storeSize } from './size';
+import { finishForgetting } from './unfinished-forget';
 
 export interface Pruned {
   turns: number;
@@ -32,10 +33,12 @@ export interface Pruned {
   problems: (SettingsProblem | { kind: 'store'; folder: string; fault: Fault })[];
 }
 
+/** What is dropped of the oldest turns. */
+type Part = 'steps' | 'turns';
+
 const DAY_MS = 24 * 3600_000;
 const REMOVED_FOLDER_MS = 7 * DAY_MS;
-/** No live process keeps a temporary file for this long. */
-const ABANDONED_MS = 2 * 3600_000;
+
 /** Repacking rewrites the whole store, so it waits until the rest is this large, and this share of the main pack. */
 const UNPACKED = { bytes: 16e6, share: 0.1 };
 
@@ -64,16 +67,18 @@ class Pruning {
     markUpkeep(this.data);
     // One run under a fast clock must not expire what is young. After a real pause, the next run catches up.
     if (onlyIfUntidy) this.now = Math.min(this.now, lastRun + DAY_MS);
-    sweep(this.data.path);
+    sweepOld(this.data.path);
+    removeDeletedStores(this.data);
     const shared = readSettings(this.data);
     // A limit that cannot be read may be a higher one, so nothing is dropped on the strength of a default.
     this.pruned.problems.push(...shared.problems);
     const mayDrop = shared.problems.length === 0;
     for (const listed of this.stores()) {
       await this.trying(listed, async () => {
+        await finishForgetting(listed);
         const store = await this.checkFolder(listed);
         if (!store) return;
-        sweepStore(store);
+        sweepAbandoned(store);
         if ((!onlyIfUntidy || wasUsedSince(store, lastRun)) && (await findCorruption(store)))
           await withWriter(store, repairIfNeeded);
         const { maxAgeDays } = readSettings(this.data, store).settings;
@@ -95,15 +100,17 @@ class Pruning {
 
   /** A deleted folder's history goes first. What must stay of it is never paid for with another folder's turns. */
   private async fit(limit: number): Promise<void> {
-    await this.shrink(limit, this.stores(), this.stores().filter(isDeleted));
+    await this.shrink(limit, this.stores(), this.stores().filter(isDeleted), 'turns');
     const living = this.stores().filter((store) => !isDeleted(store));
-    await this.shrink(limit, living, living);
+    for (const part of ['steps', 'turns'] as const) await this.shrink(limit, living, living, part);
   }
 
   /** What a turn frees shows only once it is gone, so each round drops half of the share that is over. */
-  private async shrink(limit: number, counted: Store[], paying: Store[]): Promise<void> {
+  private async shrink(limit: number, counted: Store[], paying: Store[], part: Part): Promise<void> {
     for (let bytes; paying.length > 0 && (bytes = this.ownBytes(counted)) > limit;) {
-      const rows = paying.flatMap((store) => expendableIn(store).map((row) => ({ ...row, store })));
+      const rows = paying
+        .flatMap((store) => expendableIn(store).map((row) => ({ ...row, store })))
+        .filter((row) => part === 'turns' || ('turn' in row && row.hasSteps));
       const share = (bytes - limit) / this.ownBytes(paying);
       const oldest = rows.sort((a, b) => a.at - b.at).slice(0, Math.ceil(rows.length * Math.max(0.1, share / 2)));
       const problems = this.pruned.problems.length;
@@ -112,18 +119,20 @@ class Pruning {
           this.drop(
             store,
             oldest.filter((row) => row.store === store),
+            part,
           ),
         );
       if (oldest.length === 0 || this.pruned.problems.length > problems) return;
     }
   }
 
-  private async drop(store: Store, rows: Expendable[]): Promise<void> {
+  private async drop(store: Store, rows: Expendable[], part: Part = 'turns'): Promise<void> {
     await withWriter(store, ({ journal }) => {
       // A chat may have been archived since the choice was made.
       const chosen = new Set(rows.map(({ at }) => at));
       const still = expendableIn(store).filter(({ at }) => chosen.has(at));
       const turns = new Set(still.flatMap((row) => ('turn' in row ? row.turn : [])));
+      if (part === 'steps') return journal.dropSteps(turns);
       journal.drop(turns, new Set(still.flatMap((row) => ('operation' in row ? row.operation : []))));
       this.pruned.turns += turns.size;
     });
@@ -189,22 +198,4 @@ function isUntidy(store: Store): boolean {
   const [main = 0, ...others] = own.map((pack) => sizeOf(`${pack}.pack`)).sort((a, b) => b - a);
   const rest = [...others, ...loose.map((oid) => sizeOf(loosePath(objects, oid)))].reduce((sum, size) => sum + size, 0);
   return isBulky(store) || rest > UNPACKED.bytes + main * UNPACKED.share;
-}
-
-function sweepStore(store: Store): void {
-  const objects = storedObjects(store);
-  sweep(store.file(STORE_FILES.scratch), /./);
-  for (const directory of [
-    store.directory,
-    objects,
-    ...['pack', ...fanOutDirectories(objects)].map((name) => path.join(objects, name)),
-  ])
-    sweep(directory);
-}
-
-function sweep(directory: string, temporary = /\.tmp$|^tmp_/): void {
-  for (const name of namesIn(directory).filter((found) => temporary.test(found))) {
-    const file = path.join(directory, name);
-    if (Date.now() - Number(statOf(file)?.mtimeMs ?? Date.now()) > ABANDONED_MS) remove(file);
-  }
 }

@@ -4,7 +4,7 @@ import { timeOf } from '../model/points';
 
 const NEWEST_TURNS_KEPT = 50;
 
-export type Expendable = { at: number } & ({ turn: number } | { operation: number });
+export type Expendable = { at: number } & ({ turn: number; hasSteps: boolean } | { operation: number });
 
 /** What retention may drop, oldest first. */
 export function expendable(
@@ -20,7 +20,7 @@ export function expendable(
   const isOld = (operation: Operation): boolean =>
     firstKept !== undefined && operation.at < timeOf(firstKept) && operation !== undoable && operation !== redoable;
   return [
-    ...older.filter((entry) => !isKept(entry)).map((entry) => ({ at: endOf(entry), turn: entry.id })),
+    ...older.filter((entry) => !isKept(entry)).map((entry) => ({ at: endOf(entry), turn: entry.id, hasSteps: entry.kind === 'turn' && entry.steps.length > 0 })),
     ...operations.filter(isOld).map((operation) => ({ at: operation.at, operation: operation.id })),
   ].sort((a, b) => a.at - b.at);
 }

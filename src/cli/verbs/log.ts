@@ -12,6 +12,7 @@ import {
 } from '../../app';
 import { headline } from '../../system/text';
 import { count, revertedText, titleOf } from '../../wording';
+import { earlierHistoryPointer } from '../explain';
 import { entryJson, noteJson } from '../json';
 import { logOfAll, type Log } from '../log-of-all';
 import { noteLines } from '../reports';
@@ -51,7 +52,12 @@ async function logOf(store: Store, styles: Styles, chat: string | undefined): Pr
     styles.dim(`chat ${printable(id)}`),
     styles.dim(`from turn ${own[0]?.id ?? ''}${archived ? ', archived' : ''}`),
   ]);
-  const empty = [`No turn has been recorded in ${printable(store.folder)}. Connect an agent with: turnback connect`];
+  const empty = (): string[] => {
+    const next = notes.some(({ kind }) => kind === 'earlier-history')
+      ? ''
+      : (earlierHistoryPointer(store) ?? 'Connect an agent with: turnback connect');
+    return [printable(`No turn has been recorded in ${store.folder}. ${next}`.trim())];
+  };
   return {
     json: {
       folder: store.folder,
@@ -70,7 +76,7 @@ async function logOf(store: Store, styles: Styles, chat: string | undefined): Pr
       notes: notes.map(noteJson),
     },
     lines: [
-      ...(rows.length > 0 ? [...columns(rows.map((row) => row.cells)), '', ...columns(chatRows.slice(-5))] : empty),
+      ...(rows.length > 0 ? [...columns(rows.map((row) => row.cells)), '', ...columns(chatRows.slice(-5))] : empty()),
       ...noteLines(styles, notes),
     ],
   };

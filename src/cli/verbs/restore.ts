@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { Option } from 'commander';
+import { TurnbackError } from '../../wording';
 import { notEmpty, turnRefOf } from '../arguments';
 import {
   addOperationOptions,
@@ -8,26 +9,34 @@ import {
   type OperationOptions,
   type RestoreOptions,
 } from '../operation';
+import { restoreInto } from '../restore-into';
 import type { Verb } from '../verb';
 
 export const restoreVerb: Verb<OperationOptions & RestoreOptions & { after?: boolean; to?: string }> = {
-  usage: 'restore <turn>',
+  usage: 'restore [turn]',
   summary: 'Put the folder back to before a turn or a step',
-  examples: ['restore last', 'restore 3.20', 'restore 3 --keep-mine', 'restore 3 --to ../before-3'],
+  examples: [
+    'restore last',
+    'restore 3.20',
+    'restore 3 --keep-mine',
+    'restore 3 --to ../before-3',
+    '-C ~/deleted restore --to ~/recovered',
+  ],
   options(command) {
     command.option('--after', 'to how the turn or step left it');
-addRestoreOptions(command);
+    addRestoreOptions(command);
     command.addOption(
-      new Option('--to <dir>', 'write the checkpoint into a new folder instead')
+      new Option('--to <dir>', 'write it into a new folder instead; with no turn, as last recorded')
         .argParser(notEmpty)
         .conflicts('keepMine'),
     );
     addOperationOptions(command, { asks: true });
   },
   run(call, options, [argument]) {
-    const turn = options.after ? { after: turnRefOf(argument) } : turnRefOf(argument);
-    const { keepMine, exact, to } = options;
-    if (to === undefined) return operate(call, { kind: 'restore', turn, keepMine, exact }, options);
-    return operate(call, { kind: 'restore-to', turn, directory: path.resolve(call.directory, to) }, options);
+    const { after, keepMine, exact, to } = options;
+    const named = argument === undefined ? undefined : turnRefOf(argument);
+    if (to !== undefined) return restoreInto(call, path.resolve(call.directory, to), named, options);
+    if (named === undefined) throw new TurnbackError('usage', 'Name the turn to go back to, such as last.');
+    return operate(call, { kind: 'restore', turn: after ? { after: named } : named, keepMine, exact }, options);
   },
 };

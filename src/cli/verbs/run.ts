@@ -6,6 +6,7 @@ import { currentTerminal, endCommandTurn, folderStatus, startCommandTurn } from 
 import { hasCode } from '../../system/faults';
 import { findProgram } from '../../system/find-program';
 import { withoutShell } from '../../system/programs';
+import { asStarted } from '../../system/users';
 import { worded } from '../../wording';
 import { notEmpty } from '../arguments';
 import type { Call } from '../call';
@@ -78,7 +79,7 @@ async function execute(
   for (const signal of SIGNALS) process.on(signal, forward);
   try {
     const launch = withoutShell({ command, args, cwd: directory }, data.env);
-    child = spawn(launch.command, launch.args, { cwd: directory, stdio: 'inherit' });
+    child = asStarted(() => spawn(launch.command, launch.args, { cwd: directory, stdio: 'inherit' }));
     const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
     return signal ? { code: 128 + os.constants.signals[signal], signal } : { code: code ?? 1 };
   } catch (error) {

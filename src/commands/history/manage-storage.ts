@@ -11,6 +11,7 @@ import { inWorker } from '../../worker';
 import { pickFolder } from '../command-target';
 import { withSpinner } from '../progress';
 import { whenPrepared } from '../start-up';
+import { deleteNamedFileHistory } from './forget';
 
 interface StoreChoice extends vscode.QuickPickItem {
   store?: Store;
@@ -60,8 +61,9 @@ async function manageStore(editor: Editor, store: Store): Promise<void> {
           'Adopt',
           'Delete History',
         )
-      : await ask(`Delete the history of ${store.folder}?`, deleting, 'Delete History');
-  if (answer === 'Adopt') {
+      : await ask(`Delete the history of ${store.folder}?`, deleting, 'Delete History', 'Only One File…');
+  if (answer === 'Only One File…') await deleteNamedFileHistory(editor, store);
+  else if (answer === 'Adopt') {
     const folder = await pickFolder(editor);
     if (folder) await adoptInto(editor, folder, store);
   } else if (answer) {

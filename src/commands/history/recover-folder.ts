@@ -5,12 +5,14 @@ import { FORMAT, listStores, loadHistory, type SpanRef, type Store } from '../..
 import { namesIn } from '../../system/files';
 import type { Editor } from '../../views/editor';
 import { notify } from '../../views/messages';
+import { joinParts } from '../../views/text/labels';
 import { withoutIcons } from '../../views/text/plain-text';
-import { count, noteText, TurnbackError } from '../../wording';
+import { shortTime } from '../../views/text/times';
+import { count, noteText, pointText, TurnbackError } from '../../wording';
 import { inWorker } from '../../worker';
 import { rowOf, scopeAt, type Source } from '../command-target';
-import { pickTurn } from '../pick-turn';
-import { withCancellableProgress } from '../progress';
+import { turnChoice } from '../pick-turn';
+import { withCancellableProgress, withSpinner } from '../progress';
 
 const PROMPT = 'A new or empty folder to write the files into.';
 
@@ -18,10 +20,10 @@ const PROMPT = 'A new or empty folder to write the files into.';
 export async function recoverFolder(editor: Editor, source: Source): Promise<void> {
   const row = rowOf(source);
   const store = row?.row === 'note' ? row.folder.store : await pickRemovedStore(editor);
-  const turn = store && (await pickTurn(await loadHistory(store), 'Recover it as it was before which turn?'));
+  const turn = store && (await pickState(store));
   if (!store || turn === undefined) return;
   const target = await askNewFolder('Recover a Deleted Folder', PROMPT, store.folder);
-  if (target) await writeInto(editor, store, turn, target);
+  if (target) await writeInto(editor, store, turn, target, { withHistory: true });
 }
 
 export async function restoreToFolder(editor: Editor, source: Source): Promise<void> {
@@ -43,19 +45,48 @@ async function pickRemovedStore({ data }: Editor): Promise<Store | undefined> {
   return (await vscode.window.showQuickPick(choices, options))?.store;
 }
 
-async function writeInto({ folders }: Editor, store: Store, turn: SpanRef, target: string): Promise<void> {
+async function pickState(store: Store): Promise<SpanRef | undefined> {
+  const { ref, name, at, files } = await withSpinner(
+    'Searching the history',
+    inWorker('findLastRecorded', { store: store.address }),
+  );
+  const { entries } = await loadHistory(store);
+  const choices = [
+    {
+      label: 'As last recorded',
+      description: joinParts(pointText(name, 'editor'), count(files, 'file'), shortTime(at)),
+      iconPath: new vscode.ThemeIcon('history'),
+      ref,
+    },
+    { label: 'as it was before', kind: vscode.QuickPickItemKind.Separator, ref: undefined },
+    ...entries.map(turnChoice).reverse(),
+  ];
+  const options = { placeHolder: 'Recover it as last recorded, or as it was before a turn?', matchOnDescription: true };
+  return (await vscode.window.showQuickPick(choices, options))?.ref;
+}
+
+async function writeInto(
+  { folders }: Editor,
+  store: Store,
+  turn: SpanRef,
+  target: string,
+  { withHistory = false } = {},
+): Promise<void> {
+  const { isRemoved } = store;
   const action = { kind: 'restore-to', turn, directory: target } as const;
   const { outcome } = await withCancellableProgress('Writing the files', (controls) =>
     inWorker('performAction', { store: store.address, action }, controls),
   );
   const { files = [], notes = [] } = outcome ?? {};
+  const handOver = (): Promise<number> => inWorker('handOverHistory', { store: store.address, directory: target });
+  const turns = withHistory ? await withSpinner('Moving the history', handOver()) : 0;
   // It may be this window's own folder that is back.
   await folders.reload();
-  const result = `Recovered ${count(files.length, 'file')} into ${target}. Ignored files and .git are not covered.`;
+  const result = `Recovered ${count(files.length, 'file')} into ${target}${turns > 0 ? `, with the history of ${count(turns, 'turn')}` : ''}. Ignored files and .git are not covered.`;
   notify('info', [result, ...notes.map((note) => noteText(note, 'editor'))].join(' '), {
     'Open Folder': () =>
       vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(target), {
-        forceNewWindow: !store.isRemoved,
+        forceNewWindow: !isRemoved,
       }),
   });
 }
