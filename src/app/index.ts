@@ -68,6 +68,7 @@ export {
   watchForRemoval,
   watchStore,
   writeSetting,
+  type ApplyRequest,
   type BadSetting,
   type Busy,
   type Changes,
@@ -87,6 +88,7 @@ export {
   type MarkerLabels,
   type Note,
   type Operation,
+  type OperationKind,
   type Outcome,
   type Plan,
   type PlannedFile,
@@ -106,6 +108,7 @@ export {
   type Subject,
   type Turn,
   type UnsafeFolder,
+  type VersusScope,
 } from '../checkpoints';
 export { agentsAtWorkIn, findAttempt, lastWorkIn, listAttempts, type Attempt } from './attempts';
 export { readBranches, type ChatBranch } from './conversations/branches';

@@ -24,6 +24,7 @@ export {
   type LogEntry,
   type Mark,
   type Operation,
+  type OperationKind,
   type Side,
   type Step,
   type Subject,
@@ -33,6 +34,7 @@ export {
 } from './model/history';
 export type { BadSetting, Expectation, FolderStatus, Note, Rule, SettingsProblem } from './model/notes';
 export type {
+  ApplyRequest,
   Conflict,
   ConflictReason,
   Controls,
@@ -43,7 +45,15 @@ export type {
   PlannedFile,
   PlanOptions,
 } from './model/plans';
-export { stepRef, timeOf, type Scope, type ScopeName, type SpanName, type SpanRef } from './model/points';
+export {
+  stepRef,
+  timeOf,
+  type Scope,
+  type ScopeName,
+  type SpanName,
+  type SpanRef,
+  type VersusScope,
+} from './model/points';
 export { explainPath, includePath, type Explanation } from './record/inclusion';
 export { lastRecorded, type LastRecorded } from './restore/last-recorded';
 export {

@@ -4,6 +4,7 @@ import { checkCodexApproval, openCodex } from './agents/codex-approval';
 import { connect, disconnect, removeHooksAndData } from './agents/connect';
 import { doctor } from './agents/doctor';
 import type { Source } from './command-target';
+import { compareWith } from './compare-with';
 import { exportChat } from './conversations/export-chat';
 import { fork, forkToFolder } from './conversations/fork';
 import { comparePreviews, openPreview, setPreviewAddress } from './conversations/previews';
@@ -21,6 +22,7 @@ import { archive, deleteChat, deleteTurn } from './history/rows';
 import { searchHistory, showFileHistory } from './history/search';
 import { createCheckpoint, endTurn, startTurn } from './manual-turns';
 import { adoptEarlierHistory, includeLeftOut, showNote, tryRecordingAgain } from './notes';
+import { applyAll, applyFiles, applyHunk } from './operations/apply';
 import { copyNotice } from './operations/report-outcome';
 import { redo, restore, undo } from './operations/restore';
 import { revert, revertAll, revertHunk, revertSelected } from './operations/revert';
@@ -81,6 +83,9 @@ export const COMMANDS: Record<string, Command> = {
   discardSelected: revertSelected,
   restore,
   restoreStep: restore,
+  applyAll,
+  applyFiles,
+  applyHunk,
   undo,
   redo,
   copyNotice,
@@ -88,6 +93,7 @@ export const COMMANDS: Record<string, Command> = {
   reviewTurn: scopes.reviewTurn,
   reviewChat: scopes.showThisChat,
   compareWithNow: scopes.compareWithNow,
+  compareWith,
   archiveChat: (_, chat: ChatNode) => archive(chat, true),
   unarchiveChat: (_, chat: ChatNode) => archive(chat, false),
   deleteChat,

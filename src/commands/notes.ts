@@ -24,9 +24,12 @@ function actionsFor(node: NoteNode): Actions {
     case 'overlap':
       return { 'Choose Files to Revert…': command('revertSelected') };
     case 'wiped':
- return { 'Bring the Work Back': command('bringBack', node) };
-case 'folder-removed':
-      return { 'Recover…': command('recoverFolder', node) };
+      return { 'Bring the Work Back': command('bringBack', node) };
+    case 'folder-removed':
+      return {
+        ...(node.folder.attempt && { 'Apply All of Its Work…': command('applyAll', { ...node, row: 'folder' }) }),
+        'Recover…': command('recoverFolder', node),
+      };
     case 'earlier-history':
       return { Adopt: command('adoptEarlierHistory', node) };
     case 'recording-off':

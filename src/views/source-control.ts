@@ -3,7 +3,14 @@ import type { FileChange } from '../app';
 import { STATUSES } from './decorations';
 import { versionUri } from './diff/version-uri';
 import { DisposableOwner } from './disposable-owner';
-import { isSameScope, leftToReview, scopeName, type FolderScope, type LoadedScope } from './review/folder-scope';
+import {
+  isReadOnly,
+  isSameScope,
+  leftToReview,
+  scopeName,
+  type FolderScope,
+  type LoadedScope,
+} from './review/folder-scope';
 import type { Review } from './review/review';
 import { joinParts } from './text/labels';
 
@@ -42,7 +49,7 @@ export class ScopeSourceControl extends DisposableOwner {
     const { shown } = this.review;
     const isWanted =
       shown?.scope.kind !== 'uncommitted' && vscode.workspace.getConfiguration('turnback').get('showInSourceControl');
-    const hasSomethingToSay = shown && isWanted && leftToReview(shown).length > 0;
+    const hasSomethingToSay = shown && isWanted && !isReadOnly(shown) && leftToReview(shown).length > 0;
     if (!hasSomethingToSay || !isSameScope(shown, this.current?.viewed)) {
       this.current?.control.dispose();
       this.current = undefined;
@@ -59,7 +66,7 @@ export class ScopeSourceControl extends DisposableOwner {
     );
     this.current = { ...(this.current ?? create(shown)), outline };
     const cut = listed.length < files.length && `first ${listed.length} of ${files.length}`;
-    this.current.group.label = joinParts(scopeName(shown.scope), cut);
+    this.current.group.label = joinParts(shown.folder.attempt && shown.folder.name, scopeName(shown.scope), cut);
     this.current.group.resourceStates = [...this.states.values()];
     // Setting the provider again makes open editors ask it again.
     this.current.control.quickDiffProvider = gutterMarks(shown, files);

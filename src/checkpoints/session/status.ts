@@ -23,7 +23,8 @@ export function folderStatus(store: Store): FolderStatus {
   const notes: Note[] = [];
   if (!settings.recording) notes.push({ kind: 'recording-off', everywhere: isOffEverywhere(store), paths: [] });
   else if (failure) notes.push({ kind: 'recording-failed', fault: failure.fault, paths: [] });
-  if (removed) notes.push({ kind: 'folder-removed', folder: store.folder, paths: [] });
+  if (removed)
+    notes.push({ kind: 'folder-removed', folder: store.folder, isWorktree: store.worktree !== undefined, paths: [] });
   // Worktrees come and go at one path, and the main checkout lists the earlier ones.
   else if (!store.worktree && earlierHistory(store)) notes.push({ kind: 'earlier-history', paths: [] });
   const file = foreignFileIn(store.data, store);

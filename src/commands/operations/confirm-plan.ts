@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Action, LogEntry, Plan, PlannedFile } from '../../app';
+import type { Action, LogEntry, OperationKind, Plan, PlannedFile } from '../../app';
 import { ask } from '../../views/messages';
 import { boundedList, committedFilesIn, joinParts, operationTitle, promptOf, turnTitle } from '../../views/text/labels';
 import { oneLine, withoutIcons } from '../../views/text/plain-text';
@@ -22,11 +22,11 @@ export interface PlanDialog {
   canKeepFiles?: boolean;
 }
 
-/** The one dialog of Revert, Restore, Rewind and Resend. Undefined means Cancel. */
+/** The one dialog of Revert, Restore, Apply, Rewind and Resend. Undefined means Cancel. */
 export async function confirmPlan(action: Action, plan: Plan, dialog: PlanDialog): Promise<PlanAnswer | undefined> {
   const { files, subject } = plan;
   const title = operationTitle(plan);
-  const verb = action.kind === 'revert' ? revertVerb(action.scope) : 'Restore';
+  const verb = action.kind === 'revert' ? revertVerb(action.scope) : action.kind === 'apply' ? 'Apply' : 'Restore';
   const canKeepMine = subject.kind === 'restore' && subject.span.kind !== 'operation' && !subject.keepMine;
   const answers = new Map<string, PlanAnswer>();
   if (files.length > 0 || dialog.button) answers.set(dialog.button ?? `${verb} ${count(files.length, 'file')}`, 'go');
@@ -37,7 +37,7 @@ export async function confirmPlan(action: Action, plan: Plan, dialog: PlanDialog
   for (;;) {
     const button = await ask(dialog.question ?? `${title}?`, describePlan(plan, dialog.entry), ...buttons);
     if (button !== SHOW_ALL) return answers.get(button ?? '');
-    const items = files.map((file) => ({ label: withoutIcons(file.path), description: fateOf(file) }));
+    const items = files.map((file) => ({ label: withoutIcons(file.path), description: fateOf(file, plan.kind) }));
     await vscode.window.showQuickPick(items, {
       title: withoutIcons(title),
       placeHolder: 'Press Escape to go back',
@@ -69,7 +69,7 @@ export function isEmptyPlan({ files, notes }: Plan): boolean {
 }
 
 function describePlan({ kind, files, notes }: Plan, turn?: LogEntry): string {
-  const fates = files.slice(0, FILES_IN_DIALOG).map((file) => `${oneLine(file.path)}: ${fateOf(file)}`);
+  const fates = files.slice(0, FILES_IN_DIALOG).map((file) => `${oneLine(file.path)}: ${fateOf(file, kind)}`);
   return [
     ...(turn && promptOf(turn) ? [`“${turnTitle(turn)}”`] : []),
     boundedList(fates, FILES_IN_DIALOG, files.length) || 'No file will change.',
@@ -82,8 +82,10 @@ function describePlan({ kind, files, notes }: Plan, turn?: LogEntry): string {
   ].join('\n\n');
 }
 
-function fateOf({ action, creates, changedBy, conflict, markedLines }: PlannedFile): string {
-  const fate = action === 'delete' ? 'will be deleted' : creates ? 'will come back' : 'will be changed back';
+function fateOf({ action, creates, changedBy, conflict, markedLines }: PlannedFile, kind: OperationKind): string {
+  const [created, changed] =
+    kind === 'apply' ? ['will be added', 'will be changed'] : ['will come back', 'will be changed back'];
+  const fate = action === 'delete' ? 'will be deleted' : creates ? created : changed;
   const author = changedBy === 'person' ? 'has your edits' : "has another chat's edits";
   if (markedLines) return joinParts(fate, markersText(markedLines));
   return joinParts(fate, changedBy && author, conflict && 'overwrites a conflict');

@@ -69,7 +69,7 @@ async function confirmation(
   plan: Plan,
 ): Promise<PlanAnswer | undefined> {
   // With no file to change, a rewind still has its conversation, and an undo still counts.
-  const isOnlyFiles = action.kind === 'revert' || action.kind === 'restore';
+  const isOnlyFiles = action.kind === 'revert' || action.kind === 'restore' || action.kind === 'apply';
   if (isOnlyFiles && (dialog ? isEmptyPlan(plan) : plan.files.length === 0)) {
     reportNothingToDo(plan);
     return undefined;
@@ -93,9 +93,11 @@ async function perform(editor: Editor, folder: FolderContext, action: Action, co
   return result;
 }
 
-function reportNothingToDo({ notes }: Plan): void {
+function reportNothingToDo({ kind: operation, notes }: Plan): void {
   const reasons = notes
     .filter(({ kind }) => kind === 'skipped' || kind === 'checkout-moved')
     .map((note) => noteText(note, 'editor'));
-  notify('info', `Nothing was changed. ${reasons.join(' ') || 'The files are already as they were.'}`);
+  const usual =
+    operation === 'apply' ? 'This folder has these changes already.' : 'The files are already as they were.';
+  notify('info', `Nothing was changed. ${reasons.join(' ') || usual}`);
 }

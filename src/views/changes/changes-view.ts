@@ -5,12 +5,15 @@ import { count, noteText, stepOwnerText } from '../../wording';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
+import { versusName } from '../folders/folder-labels';
 import type { Folders } from '../folders/folders';
 import { Refresher } from '../refresher';
 import {
   cautionsOf,
   firstEntry,
   firstStep,
+  isOfAttempt,
+  isReadOnly,
   isSameScope,
   leftToReview,
   markFor,
@@ -101,13 +104,15 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     const redraw = await this.rows.replace(this.rowsAboveFiles(), shown ? fileNodes(shown) : [], layout);
     if (redraw === 'all') this.changed.fire(undefined);
     else if (redraw.length > 0) this.changed.fire(redraw);
-    const left = shown ? leftToReview(shown).length : 0;
+    const left = shown && shown.scope.kind !== 'versus' ? leftToReview(shown).length : 0;
     this.tree.badge = { value: left, tooltip: `${count(left, 'file')} to review` };
     this.tree.description = shown && this.describe(shown);
     this.tree.message = shown && messageOf(shown);
     setContext('loaded', true);
     setContext('layout', layout);
     setContext('scope', shown?.scope.kind);
+    setContext('isOfAttempt', shown !== undefined && isOfAttempt(shown));
+    setContext('isReadOnly', shown !== undefined && isReadOnly(shown));
     const turn = shown?.scope.kind === 'turn' ? firstEntry(shown) : undefined;
     setContext('hasSteps', turn?.kind === 'turn' && turn.steps.length > 0);
     setContext('isStep', shown !== undefined && firstStep(shown) !== undefined);
@@ -137,7 +142,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   private describe(shown: LoadedScope): string {
     const { folder, scope } = shown;
     const { newer } = this.review;
-
+    if (scope.kind === 'versus') return versusName(this.folders, folder, scope);
     return joinParts(
       this.folders.needsName(folder) && folder.name,
       scopeName(scope),

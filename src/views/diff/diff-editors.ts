@@ -3,16 +3,20 @@ import { nameOf } from '../../system/paths';
 import { some } from '../../wording';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
+import { versusName } from '../folders/folder-labels';
 import type { Folders } from '../folders/folders';
 import { notify } from '../messages';
 import {
   firstStep,
+  isOfAttempt,
+  isReadOnly,
   isSameScope,
   scopeName,
   type FolderScope,
   type LoadedScope,
   type ScopedFile,
 } from '../review/folder-scope';
+import { joinParts } from '../text/labels';
 import { parseVersionUri, versionUri } from './version-uri';
 
 /** Where the person is in one of Turnback's diffs. */
@@ -38,6 +42,7 @@ export class DiffEditors extends DisposableOwner {
     for (const event of [tabGroups.onDidChangeTabs, tabGroups.onDidChangeTabGroups]) {
       this.own(event(() => this.publishContext()));
     }
+    this.own(folders.onDidChange(() => this.publishContext()));
     this.publishContext();
   }
 
@@ -64,7 +69,7 @@ export class DiffEditors extends DisposableOwner {
   async openFile(target: ScopedFile, options: { preserveFocus?: boolean; line?: number } = {}): Promise<void> {
     const { folder, scope, file } = target;
     const renamed = file.from && nameOf(file.from) !== nameOf(file.path) ? `${nameOf(file.from)} → ` : '';
-    const name = `${renamed}${nameOf(file.path)} (${scopeName(scope)})`;
+    const name = `${renamed}${nameOf(file.path)} (${this.titleOf(target)})`;
     const title =
       file.binary || /\.svg$/i.test(file.path) ? this.claimTitle(name, { folder, scope, path: file.path }) : name;
     const [before, after] = [versionUri(target, 'before', file.path), versionUri(target, 'after', file.path)];
@@ -91,13 +96,21 @@ export class DiffEditors extends DisposableOwner {
       // Even for a deleted file, whose empty side carries its Revert and Keep.
       versionUri(loaded, 'after', path),
     ]);
-    const title = this.claimTitle(`Turnback: ${scopeName(scope)}`, { folder, scope, isMultiFile: true });
+    const title = this.claimTitle(`Turnback: ${this.titleOf(loaded)}`, { folder, scope, isMultiFile: true });
     if (resources.length > 0) await vscode.commands.executeCommand('vscode.changes', title, resources);
     const omissions = [
       texts.length > resources.length && `Only the first ${resources.length} of ${texts.length} text files are shown.`,
       binaries.length > 0 && `The multi-file diff cannot show ${some(binaries)}.`,
     ].filter(Boolean);
     if (omissions.length > 0) notify('info', `${omissions.join(' ')} Each file opens on its own from Turn Changes.`);
+  }
+
+  /** Every worktree has a turn 1. */
+  private titleOf(viewed: FolderScope): string {
+    const { folder, scope } = viewed;
+    return scope.kind === 'versus'
+      ? versusName(this.folders, folder, scope)
+      : joinParts(folder.attempt && folder.name, scopeName(scope));
   }
 
   /** Two chats, or two folders' turns, can have one name, and a tab's buttons must act on what that tab shows. */
@@ -132,6 +145,8 @@ export class DiffEditors extends DisposableOwner {
   private publishContext(): void {
     const { active } = this;
     setContext('diffScope', active?.scope.kind);
+    setContext('diffIsOfAttempt', active !== undefined && isOfAttempt(active));
+    setContext('diffIsReadOnly', active !== undefined && isReadOnly(active));
     setContext('diffIsStep', active !== undefined && firstStep(active) !== undefined);
     setContext('diffIsMultiFile', active?.isMultiFile === true);
   }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { FileChange, FileDiff, InvisibleChange, KeyedHunk } from '../../app';
 import { revertVerb } from '../../wording';
 import { DisposableOwner } from '../disposable-owner';
-import type { ScopedFile } from '../review/folder-scope';
+import { isOfAttempt, isReadOnly, type ScopedFile } from '../review/folder-scope';
 import type { Review } from '../review/review';
 import type { DiffEditors } from './diff-editors';
 import { readHunkStates } from './hunks';
@@ -61,8 +61,12 @@ function actions(target: ScopedFile, { key }: KeyedHunk): vscode.Command[] {
   const { marks } = target.folder;
   const args: [HunkTarget] = [{ ...target, key }];
   const isKept = marks.has(key) || marks.isReviewed(target.file);
+  if (target.scope.kind === 'versus') return [];
+  const apply = { title: '$(git-merge) Apply', command: 'turnback.applyHunk', arguments: args };
+  const revert = { title: `$(discard) ${revertVerb(target.scope)}`, command: 'turnback.revertHunk', arguments: args };
   return [
-    { title: `$(discard) ${revertVerb(target.scope)}`, command: 'turnback.revertHunk', arguments: args },
+    ...(isOfAttempt(target) ? [apply] : []),
+    ...(isReadOnly(target) ? [] : [revert]),
     { title: isKept ? '$(pass-filled) Kept' : '$(check) Keep', command: 'turnback.keepHunk', arguments: args },
   ];
 }

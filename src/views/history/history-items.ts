@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { agentName, asListed, MANUAL, type LogEntry, type Operation } from '../../app';
 import { nameOf } from '../../system/paths';
-import { count, some } from '../../wording';
+import { count, revertedText, some } from '../../wording';
 import { LARGEST_BADGE, rowUri } from '../decorations';
 import type { FolderContext } from '../folders/folder-context';
 import { folderIcon, folderState } from '../folders/folder-labels';
@@ -101,18 +101,23 @@ function chatItem(node: ChatNode): ItemFields {
 
 function turnItem(node: TurnNode): ItemFields {
   const { turn, isRewound } = node;
+  const { reverted } = node;
+  const fate = isRewound ? 'rewound' : reverted && revertedText(reverted);
   const isEmpty = isEmptyTurn(turn);
   const { files, steps, startedAt } = asListed(turn);
   const outcome = turnOutcome(turn, { withCount: files > LARGEST_BADGE });
-  const facts = joinParts(isRewound && 'Rewound', turnFacts(turn));
+  const facts = joinParts(fate && fate.charAt(0).toUpperCase() + fate.slice(1), turnFacts(turn));
   return {
     id: listOf(node),
     collapsibleState: steps > 0 ? Collapsed : undefined,
     label: `${turn.id}. ${turnTitle(turn, PROMPT_WIDTH)}`,
-    description: joinParts(isRewound && 'rewound', shortTime(startedAt), outcome),
+    description: joinParts(fate, shortTime(startedAt), outcome),
     iconPath: turnIcon(turn),
     // A narrow row loses its description, but never its badge.
-    resourceUri: rowUri(String(turn.id), isRewound ? 'rewound' : isEmpty ? 'dim' : files),
+    resourceUri: rowUri(
+      String(turn.id),
+      isRewound ? 'rewound' : reverted === 'whole' ? 'reverted' : isEmpty ? 'dim' : files,
+    ),
     contextValue: isEmpty ? 'turn.empty' : turn.kind,
     accessibilityInformation: { label: `${turnTitle(turn)}, ${facts}` },
     command: isEmpty ? undefined : { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },

@@ -1,7 +1,9 @@
 import {
+  revertedTurns,
   timeOf,
   type Chat,
   type ChatBranch,
+  type Extent,
   type History,
   type LogEntry,
   type Operation,
@@ -38,6 +40,7 @@ export interface TurnNode {
   /** A manual checkpoint has the same kind of row. */
   turn: LogEntry;
   isRewound?: boolean;
+  reverted?: Extent;
   /** Made when they are first asked for. */
   steps?: StepNode[];
 }
@@ -71,6 +74,7 @@ export async function historyNodes(
 ): Promise<HistoryNode[]> {
   const rewinds = branches.filter((branch) => branch.rewound.length > 0);
   const rewound = new Set(rewinds.flatMap((branch) => branch.rewound));
+  const reverted = revertedTurns(folder.history);
   const rowsAtTurn = rowsByTurn(folder, rewinds);
   const chats: ChatNode[] = [];
   await paced(chatsWithBranches(folder.history, branches), async (chat) => {
@@ -81,7 +85,10 @@ export async function historyNodes(
       .map((turn): HistoryNode => ({ row: 'carried', turn }));
     await paced(chat.entries, (turn) => {
       if (matches && !matches(turn)) return;
-      rows.push({ row: 'turn', folder, turn, isRewound: rewound.has(turn.id) }, ...(rowsAtTurn.get(turn.id) ?? []));
+      rows.push(
+        { row: 'turn', folder, turn, isRewound: rewound.has(turn.id), reverted: reverted.get(turn.id) },
+        ...(rowsAtTurn.get(turn.id) ?? []),
+      );
     });
     if (rows.length === 0) return;
     const titled = { ...chat, title: branch?.title ?? chat.title };

@@ -92,6 +92,21 @@ function refName(ref: SpanRef): string {
   return ref.startsWith('op:') ? ref.replace('op:', 'operation ') : `step ${ref}`;
 }
 
+/** Whether its changes can be applied to the window's own folder. */
+export function isOfAttempt({ folder, scope }: FolderScope): boolean {
+  return folder.attempt !== undefined && scope.kind !== 'versus';
+}
+
+/** Nothing can be reverted in a comparison of two attempts, or in a folder that is gone. */
+export function isReadOnly({ folder, scope }: FolderScope): boolean {
+  return scope.kind === 'versus' || folder.status.removed;
+}
+
+/** One side of a comparison, such as "fix-parser, turn 2". */
+export function stateName(folder: string, ref: SpanRef | undefined): string {
+  return ref === undefined ? folder : `${folder}, ${scopeName({ kind: 'turn', turn: ref }).toLowerCase()}`;
+}
+
 /** Why a file's change may not be the scope's own work alone, by path. */
 export function cautionsOf(loaded: LoadedScope): Map<string, string> {
   const base = firstEntry(loaded)?.id ?? Infinity;

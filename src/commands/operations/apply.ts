@@ -1,0 +1,59 @@
+import type { ActionResult, ApplyRequest, Scope } from '../../app';
+import type { HunkTarget } from '../../views/diff/hunk-lenses';
+import { loadFileDiff } from '../../views/diff/hunks';
+import type { Editor } from '../../views/editor';
+import { firstEntry, type FolderScope } from '../../views/review/folder-scope';
+import { TurnbackError } from '../../wording';
+import { originalOf, rowOf, scopeAt, selectionOf, type Source } from '../command-target';
+import type { PlanDialog } from './confirm-plan';
+import { runAction } from './run-action';
+
+// Apply to This Folder. Work from a worktree or a fork goes to the window's folder; a folder's own comes back in place.
+
+/** A step, a turn, a chat, or all that a worktree's turns did. */
+export async function applyAll(editor: Editor, source: Source): Promise<void> {
+  const viewed = workAt(editor, source);
+  const entry = viewed.scope.kind === 'turn' ? firstEntry(viewed) : undefined;
+  const { outcome } = (await applyTo(editor, viewed, {}, { entry })) ?? {};
+  // Undo, in the palette and in Turn Changes, acts on the folder that is shown.
+  if (viewed.folder.attempt && outcome?.operation) {
+    const scope: Scope = { kind: 'turn', turn: `op:${outcome.operation.id}` };
+    await editor.review.show({ folder: originalOf(editor, viewed.folder), scope });
+  }
+}
+
+/** Files, folders or a multiple selection. It asks nothing, since the toast has Undo. */
+export async function applyFiles(editor: Editor, source: Source, ...more: (Source | Source[])[]): Promise<void> {
+  const { paths, ...viewed } = selectionOf(editor, source, ...more);
+  await applyTo(editor, viewed, { paths });
+}
+
+export async function applyHunk(editor: Editor, target: HunkTarget): Promise<void> {
+  const { file, key } = target;
+  const hunk = (await loadFileDiff(target)).hunks.find((candidate) => candidate.key === key);
+  if (!hunk)
+    throw new TurnbackError(
+      'changed-since',
+      `Nothing was applied: this part of ${file.path} has just changed. Look at it again.`,
+    );
+  await applyTo(editor, target, { paths: [file.path], hunk: hunk.number });
+}
+
+function applyTo(
+  editor: Editor,
+  { folder: from, scope }: FolderScope,
+  part: Pick<ApplyRequest, 'paths' | 'hunk'>,
+  dialog?: PlanDialog,
+): Promise<ActionResult | undefined> {
+  const action = { kind: 'apply' as const, scope, from: from.store.id, ...part };
+  return runAction(editor, { folder: originalOf(editor, from), action, dialog });
+}
+
+function workAt(editor: Editor, source: Source): FolderScope {
+  const row = rowOf(source);
+  if (row?.row === 'chat') return { folder: row.folder, scope: { kind: 'chat', chat: row.chat.id } };
+  const first = row?.row === 'folder' ? row.folder.history.entries[0] : undefined;
+  return row?.row === 'folder' && first
+    ? { folder: row.folder, scope: { kind: 'since', turn: first.id } }
+    : scopeAt(editor, source);
+}
