@@ -17,6 +17,8 @@ import {
   spread,
   touchUp,
 } from './projects';
+import { gitFormats } from './git-formats';
+import { replacedImages } from './replaced-images';
 import { against, race, report, run } from './timing';
 
 const SLOW_ROUNDS = Number(process.env.BENCH_SLOW_ROUNDS ?? 3);
@@ -270,6 +272,10 @@ const CASES = {
     }
     tenTimes('one-file folders over the limit', contenders);
   },
+
+  images: () => replacedImages(SLOW_ROUNDS),
+
+  formats: gitFormats,
 };
 
 /** The first checkpoint at two sizes, which are the contenders' names. */
