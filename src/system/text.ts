@@ -16,9 +16,25 @@ export function encodingOf(bytes: Buffer): Encoding {
   return getBOMEncoding(bytes) ?? 'utf-8';
 }
 
-/** Drops the byte-order mark. Invalid UTF-8 is kept as in file names, so that an ignore pattern can match them. */
-export function decodeText(bytes: Buffer, encoding = encodingOf(bytes)): string {
-  return encoding === 'utf-8' ? decodePath(bytes).replace(/^\ufeff/, '') : new TextDecoder(encoding).decode(bytes);
+/** Drops the byte-order mark. */
+export function decodeText(bytes: Buffer): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** For content that is compared byte for byte: UTF-16 is converted, and anything else stays as it is. */
+export function asUtf8(bytes: Buffer): Buffer {
+  return encodingOf(bytes) === 'utf-8' ? bytes : Buffer.from(decodeText(bytes));
+}
+
+/** For an ignore file. Its patterns are file names, which need not be valid text. */
+export function decodeNames(bytes: Buffer): string {
+  return getBOMEncoding(bytes) ? decodeText(bytes) : decodePath(bytes);
+}
+
+/** Undefined if the file cannot be read. */
+export function readNames(file: fs.PathLike): string | undefined {
+  const bytes = readBytes(file);
+  return bytes && decodeNames(bytes);
 }
 
 /** Adds no byte-order mark. */

@@ -1,5 +1,5 @@
 import type { FileChange } from '../../checkpoints';
-import { decodeText, encodingOf } from '../../system/text';
+import { asUtf8, encodingOf } from '../../system/text';
 
 export type InvisibleChange =
   | { kind: 'deleted' | 'renamed' | 'empty-added' | 'byte-order-mark' | 'whitespace' }
@@ -16,16 +16,12 @@ export function findInvisibleChange(file: FileChange, old: Buffer, now: Buffer):
     if (file.modes) return { kind: 'permissions', modes: file.modes };
     return old.length === 0 ? { kind: 'empty-added' } : undefined;
   }
-  const [before, after] = [asUtf8(old), asUtf8(now)];
+  // One character for each byte, so that what is not valid UTF-8 still compares exactly.
+  const [before, after] = [asUtf8(old).toString('latin1'), asUtf8(now).toString('latin1')];
   const areEqualWithout = (pattern: RegExp): boolean => before.replace(pattern, '') === after.replace(pattern, '');
   if (encodingOf(old) !== encodingOf(now) && areEqualWithout(BYTE_ORDER_MARK))
     return { kind: 'encoding', to: encodingOf(now).toUpperCase() };
   if (areEqualWithout(/\r/g)) return { kind: 'line-ends', to: after.includes('\r') ? 'CRLF' : 'LF' };
   if (areEqualWithout(BYTE_ORDER_MARK)) return { kind: 'byte-order-mark' };
   return areEqualWithout(/[ \t\r]/g) ? { kind: 'whitespace' } : undefined;
-}
-
-/** One character per byte, so that what is not valid UTF-8 still compares exactly. */
-function asUtf8(bytes: Buffer): string {
-  return (encodingOf(bytes) === 'utf-8' ? bytes : Buffer.from(decodeText(bytes))).toString('latin1');
 }

@@ -1,6 +1,6 @@
 // Splits bytes into lines. A line is a string with one character for each byte, and includes its line end, so no
 // encoding or line end is ever converted.
-import { decodeText, encodingOf } from '../../system/text';
+import { asUtf8, encodingOf } from '../../system/text';
 
 /** A larger file is always treated as a whole. */
 export const MAX_LINEWISE_BYTES = 8 << 20;
@@ -32,9 +32,8 @@ export function hasGitLines(bytes: Buffer): boolean {
 
 /** The lines of `bytes` converted for a terminal: UTF-16 to UTF-8, and a CR line end to LF. */
 export function readableLines(bytes: Buffer, lines: string[]): string[] {
-  const encoding = encodingOf(bytes);
-  if (encoding === 'utf-8') return hasGitLines(bytes) ? lines : lines.map((line) => line.replace('\r', '\n'));
-  return lines.map((line) => Buffer.from(decodeText(Buffer.from(line, 'latin1'), encoding)).toString('latin1'));
+  if (encodingOf(bytes) !== 'utf-8') return splitAfter(asUtf8(bytes).toString('latin1'), '\n');
+  return hasGitLines(bytes) ? lines : lines.map((line) => line.replace('\r', '\n'));
 }
 
 /** CR ends a line only in a file with no LF. */

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readBytes } from '../../system/files';
 import { ancestorsOf, isAtOrUnder, nameOf, onDisk, parentOf } from '../../system/paths';
-import { decodeText, encodeText, encodingOf } from '../../system/text';
+import { decodeNames, encodeText, encodingOf } from '../../system/text';
 import { withReader } from '../access/access';
 import { Disk } from '../disk/disk';
 import { OffLimits } from '../disk/off-limits';
@@ -96,7 +96,7 @@ export function includePath(store: Store, file: string): void {
   const literal = file.replace(/[\\*?[\] ]/g, '\\$&').replace(/[\r\n]/g, '?');
   const line = `!/${literal}${new Disk(store.folder).kindOf(file) === 'directory' ? '/' : ''}`;
   const bytes = readBytes(ignoreFile) ?? Buffer.alloc(0);
-  const text = decodeText(bytes);
+  const text = decodeNames(bytes);
   const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
   const added = encodeText(`${/[^\r\n]$/.test(text) ? lineEnd : ''}${line}${lineEnd}`, encodingOf(bytes));
   if (

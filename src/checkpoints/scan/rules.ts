@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { digest, statOf } from '../../system/files';
 import { ancestorsOf, childOf, nameOf, onDisk } from '../../system/paths';
-import { readText } from '../../system/text';
+import { readNames } from '../../system/text';
 import { readDirectory } from '../disk/disk';
 import { gitDataIn, ownDataIn } from '../disk/off-limits';
 import { isSqliteFile } from '../disk/read-file';
@@ -261,7 +261,7 @@ export class Rules {
       path.join(env.XDG_CONFIG_HOME || path.join(userHome, '.config'), 'git/ignore');
     const sources = repository ? [path.join(repository.location.commonDir, 'info/exclude')] : [];
     sources.push(path.resolve(repository?.location.workTree ?? this.session.store.folder, global));
-    const texts = sources.map((source) => readText(source) ?? '');
+    const texts = sources.map((source) => readNames(source) ?? '');
     const ignoreCase = isTrue(config.get('core.ignorecase'));
     const offLimits = [...this.context.offLimits, ...gitDataIn(this.session.store, repository?.location)];
     // An ignore file that is not on disk changes with the commit, and leaves no other trace.
@@ -275,7 +275,7 @@ export class Rules {
   private withIgnoreFiles(absolute: string, names: readonly string[], offDisk?: ReadonlyMap<string, string>): Rules {
     const found = IGNORE_FILES.flatMap((family): { family: Family; text: string }[] => {
       const file = onDisk(absolute, family);
-      const text = offDisk?.get(family) ?? (names.includes(family) ? readText(file) : undefined);
+      const text = offDisk?.get(family) ?? (names.includes(family) ? readNames(file) : undefined);
       if (!text) return [];
       // Git follows no link here, and takes no lone CR for a line end.
       if (family === '.gitignore') return statOf(file)?.isSymbolicLink() ? [] : [{ family, text }];

@@ -1,6 +1,6 @@
 import { statOf } from '../../system/files';
 import { ancestorsOf, childOf, onDisk } from '../../system/paths';
-import { decodeText } from '../../system/text';
+import { decodeNames } from '../../system/text';
 import { isTrue, type Repository } from '../git/repository';
 
 // A sparse checkout keeps tracked files off the disk. Git still obeys an ignore file among them, by reading its index.
@@ -26,7 +26,7 @@ export async function sparseIgnoreFiles(
     const isSkipped = isCollapsed || (tracked.has(name) && !index.plainEntry(file));
     if (!isSkipped || statOf(onDisk(repository.location.workTree, file))) continue;
     const { ok, stdout } = await repository.git.run(['cat-file', 'blob', `:0:${file}`], { mayFail: true });
-    if (ok) texts.set(name, decodeText(stdout));
+    if (ok) texts.set(name, decodeNames(stdout));
   }
   return texts;
 }
