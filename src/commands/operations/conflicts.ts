@@ -25,9 +25,10 @@ export async function askAboutConflicts(
   { plan, conflicts }: Question & { about: 'conflicts' },
 ): Promise<ConflictAnswer | undefined> {
   const others = plan.files.length - conflicts.length;
-  const reasons = conflicts.map(
-    ({ path, conflict }) => `${oneLine(path)} ${conflict ? conflictWithCost(conflict) : ''}.`,
-  );
+  const reasons = conflicts.map(({ path, movedFrom, conflict }) => {
+    const name = movedFrom === undefined ? oneLine(path) : `${oneLine(path)}, which was ${oneLine(movedFrom)},`;
+    return `${name} ${conflict ? conflictWithCost(conflict) : ''}.`;
+  });
   const canMark = conflicts.some(({ conflict }) => conflict?.canMark);
   const canOverwrite = !conflicts.some(({ conflict }) => conflict?.blocked);
   const answers = new Map<string, ConflictAnswer>();
