@@ -1,6 +1,8 @@
 import { Failure } from '../../system/faults';
-import { byPath, splitNul } from '../../system/paths';
+import { byPath } from '../../system/paths';
+import { askGit } from '../git/client';
 import { sameEntry, type Entry } from '../git/entry';
+import { unquotePath } from '../git/quoted-path';
 import { groupByRepository, type Repository } from '../git/repository';
 import { takeSnapshot } from '../record/snapshot';
 import type { Checkpoint } from '../session/checkpoint';
@@ -56,9 +58,19 @@ export async function compareUncommitted(session: Session, range: Range): Promis
 
 async function reportedPaths(session: Session, repository: Repository): Promise<string[]> {
   const git = withFiltersContained(session, repository);
-  const args = ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=all'];
-  const rows = splitNul(await git.output([...args, '--', repository.folderPath || '.']));
-  return [...new Set(rows.flatMap((row) => (row.endsWith('/') ? [] : (repository.toFolderPath(row.slice(3)) ?? []))))];
+  // The first row, for the branch, spares the wait after an empty answer.
+  const args = [
+    'status',
+    '--porcelain',
+    '--branch',
+    '--no-ahead-behind',
+    '--untracked-files=all',
+    '--no-renames',
+    '--ignore-submodules=all',
+  ];
+  const rows = (await askGit(git, [...args, '--', repository.folderPath || '.'])).slice(1);
+  const paths = rows.map((row) => unquotePath(row.slice(3))).filter((path) => !path.endsWith('/'));
+  return [...new Set(paths.flatMap((path) => repository.toFolderPath(path) ?? []))];
 }
 
 async function committedFiles(
@@ -68,11 +80,16 @@ async function committedFiles(
 ): Promise<CommittedFile[]> {
   const commit = present.info.heads.find(([root]) => root === repository.root)?.[1].commit;
   if (!commit || wanted.size === 0) return [];
-  const rows = splitNul(
-    await repository.git.output(['ls-tree', '-r', '-z', '--full-tree', commit, '--', repository.folderPath || '.']),
-  );
+  const rows = await askGit(repository.git, [
+    'ls-tree',
+    '-r',
+    '--full-tree',
+    commit,
+    '--',
+    repository.folderPath || '.',
+  ]);
   return rows.flatMap((row) => {
-    const path = row.slice(row.indexOf('\t') + 1);
+    const path = unquotePath(row.slice(row.indexOf('\t') + 1));
     const [mode = '', type, oid = ''] = wanted.has(path) ? row.split(/[ \t]/) : [];
     return type === 'blob' ? [{ path, item: { mode: parseInt(mode, 8), oid } }] : [];
   });

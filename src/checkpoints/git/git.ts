@@ -6,11 +6,11 @@ import { withAbsolutePath } from '../../system/find-program';
 export interface GitSetup {
   /** An absolute path. Undefined if there is no git. */
   program: string | undefined;
-  /** The caller's environment. Git's own variables in it are dropped, but for those that locate its config. */
+  /** The caller's environment. Git's own variables in it are dropped, except those that locate its config. */
   env: NodeJS.ProcessEnv;
   /** A directory that exists and lies outside any project. */
   cwd: string;
-  /** How long git may stay silent. */
+  /** How long git may run without printing anything. */
   timeoutMs: number;
   variables?: Record<string, string>;
   config?: string[];
@@ -18,14 +18,14 @@ export interface GitSetup {
 
 export interface RunOptions {
   input?: string | Buffer | Readable;
-  /** Takes the output as it comes, in place of collecting it. */
+  /** Receives the output in chunks. `stdout` is then empty. */
   onData?: (chunk: Buffer) => void;
   mayFail?: boolean;
 }
 
 export interface GitResult {
   ok: boolean;
-  /** A signal ended it, so its failure says nothing of what it was asked. */
+  /** A signal ended git, so the failure does not mean that the request or the data was bad. */
   killed: boolean;
   stdout: Buffer;
   stderr: string;
@@ -33,7 +33,7 @@ export interface GitResult {
 
 const KEPT_VARIABLES = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)$/i;
 
-/** No locks on the user's index, no fetches, no prompts, no translations, and paths that are only paths. */
+/** No locks on the user's index, no fetches, no prompts, no translations, and no wildcards in paths. */
 const FIXED_VARIABLES = {
   LC_ALL: 'C',
   GIT_OPTIONAL_LOCKS: '0',
@@ -44,7 +44,7 @@ const FIXED_VARIABLES = {
   GIT_LITERAL_PATHSPECS: '1',
 };
 
-/** The one way to run git. */
+/** Runs git with a fixed environment, on bytes and streams. `askGit` builds on it for text. */
 export class Git {
   constructor(readonly setup: GitSetup) {}
 
@@ -105,7 +105,7 @@ export class Git {
     });
   }
 
-  /** For a long-lived git that answers requests. The caller keeps the time limit. */
+  /** For a long-lived git that answers requests. The caller must enforce the time limit. */
   start(args: string[]): ChildProcessWithoutNullStreams {
     const config = (this.setup.config ?? []).flatMap((setting) => ['-c', setting]);
     const options = { cwd: this.setup.cwd, env: this.environment, windowsHide: true };
@@ -130,7 +130,7 @@ function inheritedFrom(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 
 export function stop(child: ChildProcessWithoutNullStreams): void {
   child.kill('SIGKILL');
-  // A wrapper script's own children would keep the pipes, and so this process, alive.
+  // If git is a wrapper script, its children still hold the pipes, which would keep this process running.
   for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
 }
 
@@ -138,6 +138,6 @@ export function explainSpawnError(error: Error): Error {
   return hasCode(error, 'ENOENT', 'EACCES') ? new Failure({ kind: 'no-git' }) : error;
 }
 
-function lastLine(stderr: string): string {
+export function lastLine(stderr: string): string {
   return stderr.trim().split('\n').at(-1) ?? '';
 }

@@ -1,4 +1,4 @@
-// Git's index format (gitformat-index), versions 2 to 4. Reading it in place is many times faster than `ls-files`.
+// Git's index format (gitformat-index), versions 2 to 4. docs/performance.md compares this with git's commands.
 import { digest } from '../../system/files';
 import { fromByteKey, toByteKey } from '../../system/paths';
 import { withChecksum, words } from './object-format';
@@ -26,7 +26,7 @@ export class IndexFile {
     private readonly keys: (string | undefined)[],
   ) {}
 
-  /** An index that knows only names. */
+  /** An index with paths, but no ids or stat data. */
   static of(paths: string[]): IndexFile {
     return new IndexFile(rowsIn(Buffer.alloc(0), 0), [], paths.map(toByteKey).sort());
   }
@@ -57,12 +57,12 @@ export class IndexFile {
     return new IndexFile(rows, offsets, keys);
   }
 
-  /** Changes when a path joins or leaves. */
+  /** Changes when a path is added or removed. */
   pathsDigest(): string {
     return digest(Array.from(this.keys, (_, i) => this.keyAt(i)).join('\0'));
   }
 
-  /** The names directly inside a directory. That of a directory ends in a slash. */
+  /** The names directly inside a directory. A subdirectory's name ends in a slash. */
   namesIn(directory: string): Set<string> {
     const prefix = directory === '' ? '' : `${toByteKey(directory)}/`;
     const names = new Set<string>();
@@ -87,7 +87,7 @@ export class IndexFile {
     return this.keyAt(i) === key ? this.entryAt(i, path) : undefined;
   }
 
-  /** Those inside a directory, in git's order, with paths that start there. */
+  /** The plain entries inside a directory, in git's order, with paths relative to it. */
   plainEntries(directory = ''): IndexEntry[] {
     const prefix = directory === '' ? '' : `${toByteKey(directory)}/`;
     const entries = [];
@@ -164,7 +164,7 @@ function nameEnd(rows: Rows, at: number): number {
   return length === LONG_NAME ? rows.bytes.indexOf(0, nameStart(rows, at)) : nameStart(rows, at) + length;
 }
 
-/** Version 4 says how much of the name before to drop, and what to add. */
+/** Version 4 stores a name as the number of bytes to drop from the previous name, and the bytes to append. */
 function abbreviatedName(bytes: Buffer, at: number, previous: string): [key: string, next: number] {
   let dropped = (bytes[at] ?? 0) & 0x7f;
   while ((bytes[at++] ?? 0) & 0x80) dropped = ((dropped + 1) << 7) | ((bytes[at] ?? 0) & 0x7f);

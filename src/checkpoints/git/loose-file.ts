@@ -16,11 +16,11 @@ const SMALL_BYTES = 64 << 10;
 export function writeLoose(objects: string, oid: string, { type, bytes }: GitObject): void {
   const file = loosePath(objects, oid);
   const stored = deflate(Buffer.concat([Buffer.from(objectHeader(type, bytes.length)), bytes]));
-  // A sound copy may have been flushed for an undo, so it stays; a damaged one is replaced.
+  // An intact copy may already be synced to disk for an undo, so only a damaged one is replaced.
   if (!readBytes(file)?.equals(stored)) replaceFile(file, stored, { via: objects });
 }
 
-/** Spares starting git for a small, recent object. Undefined for any other, and for one that does not match its id. */
+/** Reads a small loose object without starting git. Undefined if it is packed, large or damaged. */
 export function readLoose(objects: string, oid: string): Buffer | undefined {
   const file = loosePath(objects, oid);
   try {

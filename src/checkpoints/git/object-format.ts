@@ -35,7 +35,7 @@ export function words(values: number[]): Buffer {
   return bytes;
 }
 
-/** Packs and indexes end in the hash of all before it. */
+/** Joins the parts and appends their SHA-1, as packs and indexes need. */
 export function withChecksum(parts: Buffer[]): Buffer {
   const bytes = Buffer.concat([...parts, Buffer.alloc(20)]);
   createHash('sha1')

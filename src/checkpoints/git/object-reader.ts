@@ -104,7 +104,7 @@ export class ObjectReader {
       this.finish(request.error);
       return at + taken;
     }
-    // A wrong size would put every later answer out of step.
+    // The size may be wrong too, and then no later answer could be parsed.
     this.close(new DamagedObject('corrupt'));
     return chunk.length;
   }

@@ -5,7 +5,7 @@ import { objectId, type GitObject, type ObjectType } from './object-format';
 import { ObjectReader } from './object-reader';
 import { writePack } from './pack-file';
 
-/** More than this is written out, and with no compression, which would take most of the checkpoint's time. */
+/** The most that waits in memory. A full batch is packed uncompressed, since compressing would take most of the time. */
 const HELD_BYTES = 32 << 20;
 /** Below these, writing an object a second time is cheaper than asking git whether it has it. */
 const FEW_OBJECTS = 100;
@@ -81,7 +81,7 @@ export class Objects {
     return this.waitingBytes > HELD_BYTES ? this.flush() : undefined;
   }
 
-  /** Without one the store holds little, and git is slow to say that an object is missing. */
+  /** A store with no pack holds few objects, so it is not worth asking git which ones it has. */
   hasPacks(): boolean {
     return packsIn(this.stored).length + packsIn(this.directory).length > 0;
   }

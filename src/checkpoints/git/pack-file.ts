@@ -12,7 +12,7 @@ const TYPE_CODES = { tree: 2, blob: 3 };
 const INDEX_MAGIC = 0xff744f63;
 const UNCOMPRESSED = 'pack-raw-';
 
-/** Node has its own, many times as fast, from 20.15 on. */
+/** Node 20.15 and later have a native CRC, which is faster than the library's. */
 const crcOf =
   (zlib as { crc32?: (bytes: Buffer, seed: number) => number }).crc32 ??
   ((bytes: Buffer, seed: number): number => crc32.buf(bytes, seed) >>> 0);
@@ -53,12 +53,12 @@ export async function writePack(
   replaceFile(`${base}.idx`, index);
 }
 
-/** Such a pack waits for upkeep to compress it. */
+/** Upkeep compresses such a pack later. */
 export function isUncompressed(pack: string): boolean {
   return path.basename(pack).startsWith(UNCOMPRESSED);
 }
 
-/** Whether a pack or its index still ends in the hash of all before it. */
+/** Verifies the checksum at the end of a pack or its index. */
 export async function hasTrueChecksum(file: string): Promise<boolean> {
   const size = Number(statOf(file)?.size ?? 0);
   if (size <= 20) return false;

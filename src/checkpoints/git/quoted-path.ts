@@ -1,5 +1,5 @@
-// Git's C-style quoting of paths in patches.
-import { toByteKey } from '../../system/paths';
+// Git's C-style quoting of paths  in patches and in text output.
+import { fromByteKey, toByteKey } from '../../system/paths';
 
 const LETTERS = 'abtnvfr"\\';
 const ESCAPED = '\x07\b\t\n\v\f\r"\\';
@@ -14,4 +14,12 @@ export function quotePath(path: string): string {
     (byte) => `\\${LETTERS[ESCAPED.indexOf(byte)] ?? byte.charCodeAt(0).toString(8).padStart(3, '0')}`,
   );
   return escaped === bytes ? bytes : `"${escaped}"`;
+}
+
+/** Reads a path that git printed with `core.quotePath=true`, which is ASCII whatever bytes the name has. */
+export function unquotePath(text: string): string {
+  if (!text.startsWith('"')) return text;
+  const unescape = (_: string, code: string): string =>
+    ESCAPED[LETTERS.indexOf(code)] ?? String.fromCharCode(parseInt(code, 8));
+  return fromByteKey(text.slice(1, -1).replace(/\\([0-7]{3}|.)/g, unescape));
 }

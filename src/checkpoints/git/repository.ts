@@ -14,7 +14,7 @@ export interface Head {
   branch?: string;
 }
 
-/** `stamp` is what the index's file had before it was read. */
+/** `stamp` is the index file's stat data, taken before it was read. */
 interface ParsedIndex {
   index: IndexFile;
   stamp?: Stamp;
@@ -47,7 +47,7 @@ export class Repository {
   /** `hooks` is a throwaway directory that stands in for the repository's hooks. */
   static async open(base: Git, location: RepositoryLocation, folder: string, hooks: string): Promise<Repository> {
     const git = base.with({
-      // Naming the repository also spares it git's check of who owns it.
+      // With GIT_DIR set, git also skips its check of who owns the repository.
       variables: { GIT_DIR: location.gitDir, GIT_WORK_TREE: location.workTree },
       // An empty monitor is off in every version; before 2.36, "false" is a program to run.
       config: ['core.fsmonitor=', `core.hooksPath=${hooks}`, 'core.splitIndex=false', 'core.untrackedCache=keep'],
@@ -83,7 +83,7 @@ export class Repository {
     return (this.parsedIndex ??= this.readIndex());
   }
 
-  /** Git lists a split index. For one that is damaged, HEAD's files are the best guess. */
+  /** Falls back to `ls-files` for a split index, and to HEAD's files for a damaged one. */
   private async readIndex(): Promise<ParsedIndex> {
     const stamp = this.indexStamp();
     const bytes = readBytes(path.join(this.location.gitDir, 'index'));

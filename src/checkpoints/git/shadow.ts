@@ -11,7 +11,7 @@ const STAT_CHECK =
 /** Git stores a file as its difference from another only by holding both in memory. It streams a larger one. */
 export const MOST_DELTA_BYTES = 100 << 20;
 
-/** Written by hand, so that no template, default hash or ref format of the installed git has a say. */
+/** Written by hand, so that the installed git's templates, default hash and ref format do not affect it. */
 const SKELETON = {
   HEAD: 'ref: refs/heads/none\n',
   config: `[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tlongpaths = true\n\tbigFileThreshold = ${MOST_DELTA_BYTES}\n${STAT_CHECK}[gc]\n\tauto = 0\n`,
@@ -28,7 +28,7 @@ export function ensureShadow(directory: string): void {
   }
 }
 
-/** Git on the shadow repository, deaf to every config but the shadow's own. */
+/** Git for the shadow repository. It ignores the system's and the user's config. */
 export function shadowGit(git: Git, directory: string): Git {
   const nowhere = path.join(directory, 'none');
   return git.with({

@@ -53,12 +53,12 @@ export class Trees {
     return [...this.parsed.keys()];
   }
 
-  /** Makes it read each tree from the store again. */
+  /** Clears the cache, so that each tree is read from the store again. */
   forget(): void {
     this.parsed.clear();
   }
 
-  /** The file at `path`, or the one that stands where a directory on the way to it would be. */
+  /** The file at `path`, or at one of its ancestors if that is a file and not a directory. */
   async nearestFile(tree: string, path: string): Promise<{ path: string; item: TreeItem } | undefined> {
     for (const step of [...ancestorsOf(path), path]) {
       const item = (await this.items(tree)).get(nameOf(step));
@@ -115,7 +115,7 @@ export class Trees {
     return this.writeRows(rows.sort((a, b) => (a.order < b.order ? -1 : 1)));
   }
 
-  /** A whole new tree, from files in the order of git's index, which is that of its trees too. */
+  /** Writes a new tree in one pass. The files must be in the order of git's index. */
   async writeSorted<File extends { path: string }>(files: File[], itemOf: (file: File) => TreeItem): Promise<string> {
     const open: { prefix: string; rows: Row[] }[] = [];
     let current = { prefix: '', rows: [] as Row[] };

@@ -1,10 +1,10 @@
-// What Windows cannot do as other systems do.
+// Where git on Windows differs from other systems.
 import { EXECUTABLE, FILE } from './trees';
 
 const DEVICE_NAME = /(^|\/)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\/|$)/i;
 const TRIMMED_NAME = /[. ](\/|$)/;
 
-/** Node reaches a file named `nul` or `notes.`, but git looks at a device, or at `notes`, in its place. */
+/** Node can open a file named `nul` or `notes.`, but git would open a device, or `notes`, instead. */
 export function isBeyondGit(path: string, platform = process.platform): boolean {
   return platform === 'win32' && (DEVICE_NAME.test(path) || TRIMMED_NAME.test(path));
 }

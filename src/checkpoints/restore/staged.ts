@@ -22,6 +22,7 @@ export async function stagedNotes(session: Session, edits: PlannedEdit[]): Promi
     const own = byRoot.get(repository.root) ?? [];
     if (own.length === 0) continue;
     const args = ['diff', '--cached', '--raw', '-z', '--no-abbrev', '--no-renames', '--ignore-submodules'];
+    // Not `askGit`: the answer is usually empty, and its wait would then slow every revert.
     const fields = splitNul((await repository.git.run(args, { mayFail: true })).stdout);
     const staged = new Map(fields.map((field, i) => [field, i % 2 ? fields[i - 1]?.split(' ')[3] : undefined]));
     for (const { path, to } of own) {
