@@ -1,11 +1,13 @@
 import { vscode } from './adapters/vscode';
 import { claude } from './adapters/claude';
+import { cline } from './adapters/cline';
 import { codex } from './adapters/codex';
 import { copilot } from './adapters/copilot';
 import { cursor } from './adapters/cursor';
 import { devin } from './adapters/devin';
 import { gemini } from './adapters/gemini';
-import { opencode } from './adapters/opencode';
+import { kilo, opencode } from './adapters/opencode';
+import { pi } from './adapters/pi';
 import { qwen } from './adapters/qwen';
 import { windsurf } from './adapters/windsurf';
 import type { Agent, AgentId } from './agent';
@@ -16,6 +18,9 @@ const BY_ID: Record<AgentId, Agent> = {
   gemini,
   copilot,
   opencode,
+  kilo,
+  cline,
+  pi,
   qwen,
   vscode,
   cursor,

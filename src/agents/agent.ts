@@ -32,7 +32,19 @@ export interface Agent {
 }
 
 export type AgentId =
-  'claude' | 'codex' | 'gemini' | 'copilot' | 'opencode' | 'qwen' | 'vscode' | 'cursor' | 'devin' | 'windsurf';
+  | 'claude'
+  | 'codex'
+  | 'gemini'
+  | 'copilot'
+  | 'opencode'
+  | 'kilo'
+  | 'cline'
+  | 'pi'
+  | 'qwen'
+  | 'vscode'
+  | 'cursor'
+  | 'devin'
+  | 'windsurf';
 
 export interface HookCall {
   /** The event's name as the installed command gives it. */

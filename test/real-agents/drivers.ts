@@ -16,8 +16,12 @@ export interface Driver {
   env(place: Place): Record<string, string>;
   /** Relative to the home folder. An object is written as JSON. */
   files(place: Place): Record<string, string | object>;
+  /** The arguments of a first run that configures it. */
+  setUp?(place: Place): string[];
   /** Sends one prompt, in a new chat or in `chat`, and exits. */
   args(prompt: string, chat?: string): string[];
+  /** It goes on with a chat only in its terminal interface. */
+  resumesOnScreen?: boolean;
   write(file: string, content: string): Reply;
   shell(command: string): Reply;
   /** Writes a file through the MCP server. Missing for an agent that is given none. */
@@ -45,6 +49,38 @@ const COPILOT_TOOLS: Pick<Driver, 'write' | 'shell' | 'save'> = {
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
   save: saveAs('notes-save'),
 };
+
+/** Kilo is a fork of opencode. */
+const opencodeDriver = (name: string): Driver => ({
+  env: () =>
+    Object.fromEntries(
+      ['MODELS_FETCH', 'AUTOUPDATE', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'].map((what) => [
+        `${name.toUpperCase()}_DISABLE_${what}`,
+        '1',
+      ]),
+    ),
+  files: ({ url }) => ({
+    [`.config/${name}/${name}.json`]: {
+      model: 'scripted/scripted',
+      mcp: { notes: { type: 'local', command: [NOTES.command, ...NOTES.args] } },
+      provider: {
+        scripted: {
+          npm: '@ai-sdk/openai-compatible',
+          options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
+          models: { scripted: {} },
+        },
+      },
+    },
+    // It installs its plugin library unless that seems done, and with no network it can wait a minute for that.
+    '.config/opencode/node_modules/.keep': '',
+    '.config/opencode/package-lock.json': { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } },
+    '.npmrc': 'offline=true\n',
+  }),
+  args: (prompt, chat) => ['run', ...resume('--session', chat), prompt],
+  write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
+  shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
+  save: saveAs('notes_save'),
+});
 
 export const DRIVERS = {
   claude: {
@@ -134,36 +170,8 @@ trust_level = "trusted"
     args: (prompt, chat) => ['--allow-all-tools', ...resume('--resume', chat), '-C', '.', '-p', prompt],
     ...COPILOT_TOOLS,
   },
-  opencode: {
-    env: () =>
-      Object.fromEntries(
-        ['MODELS_FETCH', 'AUTOUPDATE', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'].map((what) => [
-          `OPENCODE_DISABLE_${what}`,
-          '1',
-        ]),
-      ),
-    files: ({ url }) => ({
-      '.config/opencode/opencode.json': {
-        model: 'scripted/scripted',
-        mcp: { notes: { type: 'local', command: [NOTES.command, ...NOTES.args] } },
-        provider: {
-          scripted: {
-            npm: '@ai-sdk/openai-compatible',
-            options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
-            models: { scripted: {} },
-          },
-        },
-      },
-      // It installs its plugin library unless that seems done, and with no network it can wait a minute for that.
-      '.config/opencode/node_modules/.keep': '',
-      '.config/opencode/package-lock.json': { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } },
-      '.npmrc': 'offline=true\n',
-    }),
-    args: (prompt, chat) => ['run', ...resume('--session', chat), prompt],
-    write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
-    shell: (command) => ({ tool: 'bash', input: { command, description: 'Append a line' } }),
-    save: saveAs('notes_save'),
-  },
+  opencode: opencodeDriver('opencode'),
+  kilo: opencodeDriver('kilo'),
   qwen: {
     env: ({ url }) => ({ OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: 'dummy', OPENAI_MODEL: 'scripted' }),
     files: () => ({
@@ -178,6 +186,34 @@ trust_level = "trusted"
     shell: runShell,
     save: saveAs('mcp__notes__save'),
   },
+  pi: {
+    env: () => ({ PI_OFFLINE: '1' }),
+    files: ({ url }) => ({
+      '.pi/agent/models.json': {
+        providers: {
+          scripted: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'dummy', models: [{ id: 'scripted' }] },
+        },
+      },
+      '.pi/agent/settings.json': { defaultProvider: 'scripted', defaultModel: 'scripted' },
+      '.pi/agent/mcp.json': { mcpServers: { notes: { ...NOTES, exposure: 'direct' } } },
+    }),
+    args: (prompt, chat) => [...resume('--session', chat), '-p', prompt],
+    write: (file, content) => ({ tool: 'write', input: { path: file, content } }),
+    shell: (command) => ({ tool: 'bash', input: { command } }),
+    save: saveAs('mcp__notes__save'),
+  },
+  cline: {
+    env: () => ({}),
+    files: () => ({ '.cline/data/settings/cline_mcp_settings.json': { mcpServers: { notes: NOTES } } }),
+    setUp: ({ url }) => ['auth', '-p', 'openai-compatible', '-k', 'dummy', '-m', 'scripted', '-b', `${url}/v1`],
+    // One word alone would be taken for a command.
+    args: (prompt, chat) => ['--act', '--auto-approve', 'true', ...resume('--id', chat), `${prompt} `],
+    resumesOnScreen: true,
+    write: (file, new_text) => ({ tool: 'editor', input: { path: file, new_text } }),
+    shell: (command) => ({ tool: 'run_commands', input: { commands: [command] } }),
+    save: saveAs('notes__save'),
+  },
+
   // The runtime of its Copilot session type. vscode.test.ts drives the Local agent.
   vscode: {
     command: 'node',

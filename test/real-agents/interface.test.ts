@@ -12,6 +12,8 @@ const INTERACTIVE = {
   copilot: ['-i'],
   opencode: ['--prompt'],
   qwen: ['--yolo', '-i'],
+  kilo: ['--prompt'],
+  pi: [],
 };
 
 async function onScreen(trial: Trial, watch: (screen: Screen) => Promise<void>): Promise<void> {
@@ -31,14 +33,17 @@ for (const agent of Object.keys(INTERACTIVE) as (keyof typeof INTERACTIVE)[]) {
         trial.model.script('ALPHA', []);
         await onScreen(trial, async (screen) => {
           // opencode sometimes draws the prompt over the first line of its toast.
-          const warning = agent === 'opencode' ? /has format 999[^]*"turnback doctor"/ : /Turnback could not record/;
+          const warning =
+            agent === 'opencode' || agent === 'kilo'
+              ? /has format 999[^]*"turnback doctor"/
+              : /Turnback could not record/;
           await screen.until(async () => warning.test(await screen.text()));
           await screen.until(() => trial.model.requestsFor('ALPHA').length > 0);
         });
       }),
     );
 
-    if (agent !== 'claude' && agent !== 'codex' && agent !== 'opencode') return;
+    if (['gemini', 'copilot', 'qwen'].includes(agent)) return;
     it(
       'ends the turn as interrupted on Esc',
       withTrial(agent, async (trial) => {

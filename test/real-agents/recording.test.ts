@@ -8,7 +8,7 @@ const NOTICE = 'The user changed files with Turnback';
 
 async function turns(trial: Trial): Promise<unknown[][]> {
   const log: { turns: Record<string, unknown>[] } = await trial.turnback('log');
-  return log.turns.map(({ agent, prompt, state, files }) => [agent, prompt, state, files]);
+  return log.turns.map(({ agent, prompt, state, files }) => [agent, String(prompt).trim(), state, files]);
 }
 
 async function stateOf(trial: Trial): Promise<string> {
@@ -26,7 +26,8 @@ for (const agent of Object.keys(DRIVERS) as RealAgent[]) {
         assert.equal(await stateOf(trial), waiting);
         await trial.connect();
         // VS Code's hooks lie in the folder that Copilot CLI reads.
-        if (agent === 'copilot') await trial.turnback('connect', 'vscode');
+        if (agent === 'copilot' || agent === 'vscode') await trial.turnback('connect', 'copilot', 'vscode');
+        if (agent === 'kilo') await trial.turnback('connect', 'opencode');
 
         await trial.prompt('ALPHA', trial.edits('ALPHA'));
         const { chat } = (await trial.turnback('log')).turns[0];

@@ -8,6 +8,7 @@ import { text } from 'node:stream/consumers';
 import { withCodexServer } from '../../src/agents/codex-server';
 import { DataDirectory } from '../../src/checkpoints';
 import { CACHE, DRIVERS, type Driver, type RealAgent } from './drivers';
+import { Screen } from './screen';
 import { ScriptedModel, type Step } from './scripted-model';
 
 /** One real agent with a home folder, a data directory, a project and a model of its own. */
@@ -46,6 +47,7 @@ export class Trial {
       LANG: 'C.UTF-8',
       ...this.driver.env(place),
     };
+    if (this.driver.setUp) await this.run(this.command, this.driver.setUp(place));
     await this.run('sh', [
       '-c',
       'git init -q && git add -A && git -c maintenance.auto=false -c user.name=t -c user.email=t@example.com commit -qm start',
@@ -114,12 +116,26 @@ export class Trial {
   /** Sends `word` as a prompt, and waits for the agent to exit. */
   async prompt(word: string, steps: Step[], { chat, cwd }: { chat?: string; cwd?: string } = {}): Promise<string> {
     this.model.script(word, steps);
+    if (chat && this.driver.resumesOnScreen) return this.promptOnScreen(word, chat);
     const output = await this.run(this.command, this.driver.args(word, chat), {
       cwd,
       mayFail: steps.includes('error'),
     });
     assert.notEqual(this.model.requestsFor(word).length, 0, `The model was not asked:\n${output}`);
     return output;
+  }
+
+  private async promptOnScreen(word: string, chat: string): Promise<string> {
+    const screen = await Screen.open(this, [this.command, ...this.driver.args(word, chat)]);
+    try {
+      await screen.until(async () => {
+        const { prompt, state } = (await this.turnback('log')).turns.at(-1);
+        return prompt.trim() === word && state === 'finished';
+      });
+      return await screen.text();
+    } finally {
+      await screen.close();
+    }
   }
 }
 

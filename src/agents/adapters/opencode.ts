@@ -24,7 +24,7 @@ export const OPENCODE_TOOLS: Tools = {
   ],
 };
 
-/** Its events come from the plugin in `setup/opencode-plugin.ts`, as opencode gave them, with `cwd` added. */
+/** Its events come from `setup/plugins/opencode-plugin.ts`, as opencode gave them, with `cwd` added. */
 export const opencode: Agent = {
   id: 'opencode',
   name: 'opencode',
@@ -53,6 +53,17 @@ export const opencode: Agent = {
   ownRewind: '/undo',
 };
 
+/** A fork of opencode, with the same plugins. */
+export const kilo: Agent = {
+  ...opencode,
+  id: 'kilo',
+  name: 'Kilo',
+  command: 'kilo',
+  extensions: ['kilocode.kilo-code'],
+  settingsFolder: (env, userHome) => path.join(path.dirname(opencode.settingsFolder(env, userHome)), 'kilo'),
+  restart: 'Restart Kilo.',
+};
+
 function happening(payload: Payload, name: string | undefined): Happening | undefined {
   const input = payload.get('input');
   switch (name) {
@@ -69,7 +80,7 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
         call: callOf(OPENCODE_TOOLS, input.text('tool'), input.get('args'), input.text('callID')),
       };
     case 'session.idle':
-      return { kind: 'stop' };
+      return { kind: 'stop', reply: payload.text('reply') };
     case 'session.error':
       return {
         kind: payload.get('properties').get('error').text('name') === 'MessageAbortedError' ? 'interrupt' : 'error',

@@ -24,12 +24,20 @@ export function callOf(tools: Tools, tool: string | undefined, input: Payload, i
   if (tool === undefined || tools.readOnly.includes(tool)) return undefined;
   if (!tools.shell.includes(tool)) return { id, tool, kind: tools.file.includes(tool) ? 'file' : 'other' };
   const fields = typeof input.value === 'string' ? Payload.parse(input.value) : input;
-  return { id, tool, kind: 'shell', command: fields.text('command') };
+  return { id, tool, kind: 'shell', command: fields.text('command') ?? commandsIn(fields) };
 }
 
 /** Matches every tool but those that only read, so that they start no hook. The agent must know lookahead. */
 export function toolMatcher({ readOnly }: Tools): string {
   return `^(?!(?:${readOnly.join('|')})$).*`;
+}
+
+/** Cline's shell takes several at once. */
+function commandsIn(input: Payload): string | undefined {
+  const commands = input
+    .list('commands')
+    .flatMap((item) => (typeof item.value === 'string' ? item.value : (item.text('command') ?? [])));
+  return commands.length > 0 ? commands.join('; ') : undefined;
 }
 
 function pathsIn(input: Payload): string[] {

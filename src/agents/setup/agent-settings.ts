@@ -2,10 +2,13 @@
 import path from 'node:path';
 import type { DataDirectory } from '../../checkpoints';
 import { isOlder } from '../../system/versions';
-import type { Agent } from '../agent';
+import type { Agent, AgentId } from '../agent';
 import { oldestVersion } from './discovery';
 import { hookedEvents, withEntries } from './hook-entries';
-import { isReleasedPlugin, OPENCODE_PLUGIN, PLUGIN_MARK } from './opencode-plugin';
+import { CLINE_PLUGIN } from './plugins/cline-plugin';
+import { isReleasedPlugin, opencodePlugin } from './plugins/opencode-plugin';
+import { PI_PLUGIN } from './plugins/pi-plugin';
+import { pluginMark } from './plugins/plugin-start';
 import { readSettingsFile, requireJsonObject, unusable } from './settings-file';
 
 export interface AgentSettings {
@@ -28,7 +31,8 @@ export function readAgentSettings(agent: Agent, file: string): AgentSettings {
   const text = readSettingsFile(file);
   if (text === undefined || text.replace(COMMENTS, '').trim() === '')
     return { file, text, blank: true, connected: false };
-  if (agent.config.format === 'plugin') return { file, text, blank: false, connected: text.startsWith(PLUGIN_MARK) };
+  if (agent.config.format === 'plugin')
+    return { file, text, blank: false, connected: text.startsWith(pluginMark(agent.id)) };
   requireJsonObject(file, text);
   return { file, text, blank: false, connected: hookedEvents(text).length > 0 };
 }
@@ -43,7 +47,7 @@ export function connectedText(
   const { file, text = '', blank, connected } = settings;
   if (config.format === 'plugin') {
     if (!blank && !connected) throw unusable(file, { kind: 'foreign-plugin' });
-    return repairOnly && isReleasedPlugin(text) ? text : OPENCODE_PLUGIN;
+    return repairOnly && isReleasedPlugin(text) ? text : pluginOf(agent.id);
   }
 
   const present = hookedEvents(text);
@@ -64,4 +68,9 @@ export async function versionFor(data: DataDirectory, agent: Agent): Promise<str
 
 export function emptySettings(comments: string): string {
   return `${comments.trim() === '' ? '' : `${comments.trimEnd()}\n`}{}\n`;
+}
+
+function pluginOf(id: AgentId): string {
+  if (id === 'opencode' || id === 'kilo') return opencodePlugin(id);
+  return id === 'cline' ? CLINE_PLUGIN : PI_PLUGIN;
 }

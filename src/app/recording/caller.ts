@@ -1,5 +1,5 @@
 // Which process, and which terminal, a hook was called from.
-import type { AgentId } from '../../agents';
+import { agentById, type AgentId } from '../../agents';
 import type { Turn } from '../../checkpoints';
 import { identifyProcess, readAncestors, type Ancestor, type ProcessIdentity } from '../../system/processes';
 
@@ -15,7 +15,9 @@ const GO_BETWEEN = /^-?(sh|bash|dash|ash|zsh|ksh|fish|csh|tcsh|nu|pwsh|env|timeo
 export function identifyCaller(agent: AgentId, env: NodeJS.ProcessEnv): Caller {
   const ancestors = readAncestors();
   // An agent that Claude Code started inherits its variable.
-  const told = Number({ claude: env.CLAUDE_PID, opencode: env.TURNBACK_AGENT_PID }[agent as string]);
+  const told = Number(
+    agent === 'claude' ? env.CLAUDE_PID : agentById(agent).config.format === 'plugin' && env.TURNBACK_AGENT_PID,
+  );
   const pid = Number.isInteger(told) && told > 0 ? told : ancestors.find(({ name }) => !GO_BETWEEN.test(name))?.pid;
   return { owner: pid === undefined ? undefined : identifyProcess(pid), terminal: terminalOf(env, ancestors) };
 }

@@ -1,51 +1,20 @@
-import { digest } from '../../system/files';
-import { OPENCODE_TOOLS } from '../adapters/opencode';
-import { HOOK_TIMEOUT_SECONDS } from '../agent';
-import { ENTRY_SCRIPT } from './hook-command';
+import { digest } from '../../../system/files';
+import { OPENCODE_TOOLS } from '../../adapters/opencode';
+import { pluginStart } from './plugin-start';
 
-export const PLUGIN_MARK = '// Written by "turnback connect opencode".';
-
-/** opencode has no hook commands, so this plugin calls the launcher for it. It is the same on every machine. */
-export const OPENCODE_PLUGIN = `${PLUGIN_MARK} "turnback disconnect opencode" removes it.
-import { spawn } from 'node:child_process';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-
+export function opencodePlugin(agent: 'opencode' | 'kilo'): string {
+  return `${pluginStart(agent)}
 const READ_ONLY = ${JSON.stringify(OPENCODE_TOOLS.readOnly)};
 const EVENTS = ['session.idle', 'session.error', 'session.compacted'];
-
-function callHook(name, payload) {
-  return new Promise((resolve) => {
-    const script = join(homedir(), '${ENTRY_SCRIPT}');
-    const options = {
-      env: { ...process.env, TURNBACK_AGENT_PID: String(process.pid) },
-      stdio: ['pipe', 'pipe', 'ignore'],
-      windowsHide: true,
-    };
-    const child =
-      process.platform === 'win32'
-        ? spawn('"' + script + '.cmd" opencode ' + name, { ...options, shell: true })
-        : spawn('/bin/sh', [script, 'opencode', name], { ...options, detached: true });
-    const chunks = [];
-    const finish = () => {
-      clearTimeout(timer);
-      resolve(Buffer.concat(chunks).toString());
-    };
-    const timer = setTimeout(finish, ${HOOK_TIMEOUT_SECONDS * 1000});
-    child.on('error', finish).on('close', finish);
-    child.stdout.on('data', (chunk) => chunks.push(chunk));
-    child.stdin.on('error', () => {}).end(payload);
-  });
-}
 
 export const Turnback = async ({ client, directory }) => {
   // opencode does not wait for its event callbacks, so a turn's end could overtake the next prompt.
   let queue = Promise.resolve({});
+  const replies = new Map();
   const send = (name, fields) =>
     (queue = queue
-      .then(() => callHook(name, JSON.stringify({ ...fields, cwd: directory })))
-      .then((text) => {
-        const reply = JSON.parse(text || '{}');
+      .then(() => callHook(name, { ...fields, cwd: directory }))
+      .then((reply) => {
         const body = { message: reply.forPerson, variant: 'warning', duration: 15000 };
         if (reply.forPerson) client.tui.showToast({ body }).catch(() => {});
         return reply;
@@ -76,10 +45,14 @@ export const Turnback = async ({ client, directory }) => {
       await send('experimental.session.compacting', { input });
     },
     event: async ({ event }) => {
-      const isSubagent = event.type === 'session.created' && event.properties?.info?.parentID;
-      if (isSubagent || EVENTS.includes(event.type)) await send(event.type, event);
+      const { info, part, sessionID: chat } = event.properties ?? {};
+      const reply = replies.get(chat);
+      if (event.type === 'session.idle') replies.delete(chat);
+      if (part?.type === 'text' && part.time?.end && !part.synthetic) replies.set(part.sessionID, part.text);
+      const isSubagent = event.type === 'session.created' && info?.parentID;
+      if (isSubagent || EVENTS.includes(event.type)) await send(event.type, { ...event, reply });
       // A tool that fails gets no after hook.
-      const { sessionID, tool, callID, state } = event.properties?.part ?? {};
+      const { sessionID, tool, callID, state } = part ?? {};
       if (state?.status === 'error' && !READ_ONLY.includes(tool))
         await send('tool.execute.failed', { input: { sessionID, tool, callID, args: state.input } });
     },
@@ -89,6 +62,7 @@ export const Turnback = async ({ client, directory }) => {
   };
 };
 `;
+}
 
 /** The plugin of version 0.1, which reports only opencode's own file tools and its shell. */
 export function isReleasedPlugin(text: string): boolean {
