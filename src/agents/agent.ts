@@ -19,6 +19,10 @@ export interface Agent {
   timeCaps?: Partial<Record<AgentEvent['kind'], number>>;
   /** It always reports a turn's end, so a prompt before that is a message sent mid-turn. */
   reportsEveryEnd?: boolean;
+  /** It reports every tool and no cancel, and its process outlives its turns. */
+  endsInSilence?: boolean;
+  /** No event says that a subagent has ended, so it counts as running only during its calls. */
+  subagentsEndUnseen?: boolean;
   /** Undefined for an event that means nothing here, or that another agent sent through this one's settings. */
   read(payload: Payload, call: HookCall): AgentEvent | undefined;
   /** The events whose reply reaches the model. */

@@ -33,8 +33,13 @@ export type Happening =
   | { kind: 'interrupt' }
   /** The model call failed. The agent may try again. */
   | { kind: 'error' }
-  | { kind: 'subagent-start' | 'subagent-stop' }
+  /** `sign` is set where the subagent's own events will not say whose they are. */
+  | { kind: 'subagent-start'; sign?: SubagentSign }
+  | { kind: 'subagent-stop' }
   /** `silentEnd`: no event will say that it is over. */
   | { kind: 'compaction-start'; silentEnd: boolean }
   | { kind: 'compaction-end' }
   | { kind: 'session-end' };
+
+/** How a subagent first shows: by the chat's next prompt, by a new chat's prompt, or by a new chat's tools. */
+export type SubagentSign = 'prompt-here' | 'prompt-apart' | 'tools-apart';

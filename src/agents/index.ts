@@ -3,7 +3,7 @@ export { HOOK_TIMEOUT_SECONDS, type Agent, type AgentId } from './agent';
 export { agentById, agentName, AGENTS, findAgent } from './agent-table';
 export { agentFilesOf, type AgentFile } from './conversations/chat-files';
 export { canFork, forkerOf } from './conversations/forker-table';
-export type { AgentEvent } from './event';
+export type { AgentEvent, SubagentSign } from './event';
 export type { SettingsFileProblem, TextPosition } from './faults';
 export { agentsFile, noteEvent, noteFailure } from './last-heard';
 export {

@@ -151,6 +151,7 @@ export {
   type Recorded,
 } from './recording/manual';
 export { noticeToCopy } from './recording/notice';
+export { endSilentTurns, mayHaveEndedInSilence } from './recording/silent-turns';
 export { findLastRecorded, handOverHistory, pathOfEarlierHistory } from './recovery';
 export {
   changesInExplorerOrder,

@@ -66,7 +66,7 @@ export {
 } from './restore/operate';
 export { restoreTo } from './restore/restore-to';
 export { earlierHistory, folderStatus, recordFailure } from './session/status';
-export { holdFolder, isAbandoned, releaseFolder, touchTurn } from './store/activity';
+export { holdFolder, isAbandoned, lastTouched, openCallsOf, releaseFolder, touchTurn } from './store/activity';
 export { DataDirectory, type DataAddress } from './store/data-directory';
 export {
   dangerOf,

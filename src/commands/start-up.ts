@@ -1,7 +1,13 @@
 import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
-import { isAnyAgentConnected, refreshLauncher, takeContainerWarning, type Installation } from '../app';
+import {
+  isAnyAgentConnected,
+  mayHaveEndedInSilence,
+  refreshLauncher,
+  takeContainerWarning,
+  type Installation,
+} from '../app';
 import { replaceFile } from '../system/files';
 import { quoteForShell } from '../system/shell-quoting';
 import { setContext } from '../views/context-keys';
@@ -10,6 +16,8 @@ import type { FolderContext } from '../views/folders/folder-context';
 import { command, errorText, notify } from '../views/messages';
 import { containerMount, containerText } from '../wording';
 import { inWorker } from '../worker';
+
+const SILENCE_CHECK_MS = 60_000;
 
 let preparing: Promise<unknown> = Promise.resolve();
 
@@ -22,7 +30,18 @@ export function getReady(editor: Editor): void {
     notify('error', `Turnback's hooks may not work. ${errorText(error)}`, { 'Check Agents': command('doctor') });
   }
   editor.extension.subscriptions.push(editor.folders.onDidOpen((folder) => prepare(editor, folder)));
+  const timer = setInterval(() => endTurnsGoneSilent(editor), SILENCE_CHECK_MS);
+  editor.extension.subscriptions.push({ dispose: () => clearInterval(timer) });
   afterConnectionsChange(editor);
+}
+
+function endTurnsGoneSilent({ folders, log }: Editor): void {
+  for (const { history, address, name } of folders.all) {
+    if (history.running.some((turn) => mayHaveEndedInSilence(turn)))
+      inWorker('endSilentTurns', { store: address }).catch((error: unknown) =>
+        log.warn(`A silent turn of ${name} could not be ended.`, error),
+      );
+  }
 }
 
 export function afterConnectionsChange(editor: Editor): void {

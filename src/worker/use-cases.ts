@@ -4,6 +4,7 @@ import {
   checkPath,
   describeExport,
   endManualTurn,
+  endSilentTurns,
   endTurnsInTheWay,
   findLastRecorded,
   forgetHistory,
@@ -36,6 +37,7 @@ import type { Fault } from '../system/faults';
 /** What a window may run in its worker. Each takes one plain object, and perhaps the controls, and returns plain data. */
 export const USE_CASES = {
   startManualTurn,
+  endSilentTurns,
   endManualTurn,
   takeCheckpoint,
   prepareFolder,

@@ -1,7 +1,9 @@
+import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import type { Payload } from '../../system/payload';
 import type { Agent } from '../agent';
-import type { Happening } from '../event';
+import type { AgentEvent, Happening } from '../event';
 import { commonHappening, readPrompt, withSource } from './common-dialect';
 import { beforeTool, callOf, toolMatcher, type Tools } from './tools';
 
@@ -41,6 +43,8 @@ const CLAUDE_STYLE_TOOLS: Tools = {
   ],
 };
 
+export const VSCODE_HOOKS = 'hooks/turnback-vscode.json';
+
 export const copilot: Agent = {
   id: 'copilot',
   name: 'Copilot CLI',
@@ -69,10 +73,13 @@ export const copilot: Agent = {
     const named = payload.text('hook_event_name', 'hookEventName');
     // VS Code reads the same folder of hooks, and names the event its own way in the payload.
     if (named !== undefined && call.event !== undefined && named !== call.event) return undefined;
-    const name = named ?? call.event;
-    const event = withSource(payload, happening(payload, name) ?? commonHappening(payload, name, CLAUDE_STYLE_TOOLS));
-    const parent = payload.text('parentAgentId');
-    return event && parent !== event.chat ? { ...event, parent } : event;
+    // VS Code's own hooks record its sessions, where they are installed.
+    if (
+      isRuntimeOfVSCode(call.env) &&
+      fs.existsSync(path.join(copilot.settingsFolder(call.env, os.homedir()), VSCODE_HOOKS))
+    )
+      return undefined;
+    return readCopilotEvent(payload, named ?? call.event);
   },
   hears: ['prompt', 'machine-prompt', 'after-tool'],
   reply: ({ forModel, forPerson }) => [
@@ -81,6 +88,16 @@ export const copilot: Agent = {
   ],
   ownRewind: '/rewind',
 };
+
+export function isRuntimeOfVSCode(env: NodeJS.ProcessEnv): boolean {
+  return Boolean(env.COPILOT_CLI && env.COPILOT_CLI_RUN_AS_NODE);
+}
+
+export function readCopilotEvent(payload: Payload, name: string | undefined): AgentEvent | undefined {
+  const event = withSource(payload, happening(payload, name) ?? commonHappening(payload, name, CLAUDE_STYLE_TOOLS));
+  const parent = payload.text('parentAgentId');
+  return event && parent !== event.chat ? { ...event, parent } : event;
+}
 
 function happening(payload: Payload, name: string | undefined): Happening | undefined {
   switch (name) {
@@ -95,12 +112,16 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
     case 'agentStop':
       return { kind: 'stop', again: payload.flag('stop_hook_active') };
     case 'errorOccurred':
-      return { kind: payload.text('errorContext') === 'tool_execution' ? 'activity' : 'error' };
+    case 'ErrorOccurred':
+      return { kind: payload.text('errorContext', 'error_context') === 'tool_execution' ? 'activity' : 'error' };
     case 'subagentStart':
-      return { kind: 'subagent-start' };
+    case 'SubagentStart':
+      // The runtime in VS Code is older, and names neither the subagent here nor the parent in the subagent's events.
+      return { kind: 'subagent-start', sign: payload.has('parentAgentId') ? undefined : 'prompt-apart' };
     case 'subagentStop':
       return { kind: 'subagent-stop' };
     case 'preCompact':
+    case 'PreCompact':
       return { kind: 'compaction-start', silentEnd: true };
     case 'sessionEnd':
       return { kind: 'session-end' };

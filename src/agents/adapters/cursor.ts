@@ -27,6 +27,7 @@ export const cursor: Agent = {
       { name: 'postToolUse' },
       { name: 'postToolUseFailure', isOptional: true },
       { name: 'stop' },
+      { name: 'subagentStart', isOptional: true },
       { name: 'preCompact' },
       { name: 'sessionEnd' },
     ],
@@ -34,6 +35,7 @@ export const cursor: Agent = {
     isFaulty: ({ command }) => String(command).endsWith('|| true'),
   },
   restart: 'Restart Cursor.',
+  subagentsEndUnseen: true,
   read(payload, call) {
     const chat = payload.text('conversation_id');
     const what = happening(payload, eventName(payload, call.event));
@@ -69,7 +71,11 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
   switch (name) {
     case 'beforeSubmitPrompt':
       return { kind: 'prompt', prompt: payload.text('prompt') ?? '' };
+    // A subagent's tools come under a conversation of their own, which no event ties to this one.
+    case 'subagentStart':
+      return { kind: 'subagent-start', sign: 'tools-apart' };
     case 'preToolUse':
+      if (tool[0] === 'Task') return { kind: 'subagent-start', sign: 'tools-apart' };
       return beforeTool(TOOLS, ...tool);
     case 'postToolUse':
       return { kind: 'after-tool', call: callOf(TOOLS, ...tool) };
@@ -77,7 +83,7 @@ function happening(payload: Payload, name: string | undefined): Happening | unde
       return { kind: 'tool-failed', call: callOf(TOOLS, ...tool) };
     case 'stop':
       if (payload.text('status') === 'aborted') return { kind: 'interrupt' };
-      return { kind: payload.text('status') === 'error' ? 'error' : 'stop' };
+      return payload.text('status') === 'error' ? { kind: 'error' } : { kind: 'stop', subagents: [] };
     case 'preCompact':
       return { kind: 'compaction-start', silentEnd: true };
     case 'sessionEnd':

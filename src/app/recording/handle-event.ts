@@ -24,6 +24,7 @@ import { inMainChat, storesOf, type ChatMemory } from './chat-memory';
 import { deliver } from './deliver';
 import { noticeText } from './notice';
 import { enqueue, stampOfTarget } from './queue';
+import { withSubagentNamed } from './unnamed-subagents';
 import { WorkingFolders } from './working-folders';
 
 interface Recording {
@@ -54,7 +55,7 @@ export async function handleEvent(agent: Agent, given: AgentEvent): Promise<Even
   try {
     data.ensure();
     noteEvent(data, agent.id);
-    const [event, memory] = inMainChat(data, agent.id, given);
+    const [event, memory] = inMainChat(data, agent.id, withSubagentNamed(data, agent.id, given));
     const stores = storesOf(data, memory);
     const notice = agent.hears.includes(event.kind) ? pendingNotice(event, memory, stores) : undefined;
     const briefing = event.kind === 'prompt' ? memory.briefing : undefined;

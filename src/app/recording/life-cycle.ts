@@ -53,7 +53,11 @@ export async function advance(chat: ChatRecorder, event: AgentEvent): Promise<vo
       return chat.release();
     case 'after-tool':
     case 'tool-failed':
-      return event.call ? chat.endCall(event.call) : chat.touch();
+      if (!event.call) return chat.touch();
+      await chat.endCall(event.call);
+      if (event.subagent !== undefined && agentById(chat.agent).subagentsEndUnseen)
+        await advance(chat, { ...event, kind: 'subagent-stop' });
+      return;
     case 'activity':
       return chat.touch();
   }
