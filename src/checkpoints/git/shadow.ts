@@ -14,7 +14,7 @@ export const MOST_DELTA_BYTES = 100 << 20;
 /** Written by hand, so that the installed git's templates, default hash and ref format do not affect it. */
 const SKELETON = {
   HEAD: 'ref: refs/heads/none\n',
-  config: `[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tlongpaths = true\n\tbigFileThreshold = ${MOST_DELTA_BYTES}\n${STAT_CHECK}[gc]\n\tauto = 0\n`,
+  config: `[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tlongpaths = true\n${STAT_CHECK}[gc]\n\tauto = 0\n`,
   'info/attributes': '* -text -filter -ident !eol !working-tree-encoding !diff\n',
 };
 
@@ -32,6 +32,7 @@ export function ensureShadow(directory: string): void {
 export function shadowGit(git: Git, directory: string): Git {
   const nowhere = path.join(directory, 'none');
   return git.with({
+    config: [`core.bigFileThreshold=${MOST_DELTA_BYTES}`],
     variables: {
       GIT_DIR: directory,
       GIT_CONFIG_NOSYSTEM: '1',
