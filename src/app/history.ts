@@ -4,6 +4,7 @@ import {
   archiveChat,
   earlierHistory,
   MANUAL,
+  ownCommits,
   readHistory,
   recoverIfIdle,
   stepRef,
@@ -22,6 +23,8 @@ import { isAtOrUnder } from '../system/paths';
 export type ListedEntry = Pick<LogEntry, 'kind'> &
   Pick<Turn, 'id' | 'chat' | 'agent' | 'prompt' | 'state' | 'files' | 'checkoutMoved' | 'startedAt' | 'endedAt'> & {
     steps: number;
+    /** How many commits of its own it made or added to. */
+    commits: number;
   };
 
 /** The fields that `show` and an export give every step. */
@@ -58,13 +61,27 @@ export function asListed(entry: LogEntry): ListedEntry {
       state: 'finished',
       files: 0,
       steps: 0,
+      commits: 0,
       checkoutMoved: false,
       startedAt: at,
       endedAt: at,
     };
   }
   const { agent, prompt, state, files, checkoutMoved, startedAt, endedAt } = entry;
-  return { id, kind, chat, agent, prompt, state, files, steps: entry.steps.length, checkoutMoved, startedAt, endedAt };
+  return {
+    id,
+    kind,
+    chat,
+    agent,
+    prompt,
+    state,
+    files,
+    steps: entry.steps.length,
+    commits: ownCommits(entry.commits).length,
+    checkoutMoved,
+    startedAt,
+    endedAt,
+  };
 }
 
 /** Completes an operation whose process has died, so that the history does not show half of it. */

@@ -9,6 +9,7 @@ import {
   Store,
   unsettledConflicts,
   type Controls,
+  type Correction,
   type OperationRequest,
   type Outcome,
   type Plan,
@@ -24,7 +25,7 @@ export type Action =
   | OperationRequest
   | { kind: 'restore-to'; turn: SpanRef; directory: string }
   /** A restore, along with the conversation. `prompt` is sent as the rewound conversation opens. */
-  | { kind: 'rewind'; turn: SpanRef; keepMine?: boolean; exact?: boolean; keepFiles?: boolean; prompt?: string }
+  | ({ kind: 'rewind'; turn: SpanRef; keepMine?: boolean; keepFiles?: boolean; prompt?: string } & Correction)
   | { kind: 'redo-rewind' };
 
 /** What the person has agreed to so far. */
@@ -41,6 +42,12 @@ export interface ActionInput {
   store: StoreAddress;
   action: Action;
   consent?: Consent;
+}
+
+/** The action with its scope's own commits counted as its work, or not. Any other action stays as it is. */
+export function withCommitsSet(action: Action, withCommits: boolean): Action {
+  if (action.kind === 'revert') return { ...action, scope: { ...action.scope, withCommits } };
+  return action.kind === 'restore' || action.kind === 'rewind' ? { ...action, withCommits } : action;
 }
 
 /** What must be asked next. */
@@ -140,7 +147,13 @@ function requestFor(store: Store, action: Action): OperationRequest | undefined 
       const { id } = readHistory(store).turn(action.turn);
       return action.keepFiles
         ? undefined
-        : { kind: 'restore', turn: id, keepMine: action.keepMine, exact: action.exact };
+        : {
+            kind: 'restore',
+            turn: id,
+            keepMine: action.keepMine,
+            exact: action.exact,
+            withCommits: action.withCommits,
+          };
     }
     case 'redo-rewind':
       return rewindToRedo(store).operation === undefined ? undefined : { kind: 'undo' };

@@ -14,6 +14,7 @@ export { loadHistory, readHistory, readRecent } from './journal/journal';
 export { revertedTurns } from './journal/reverted-turns';
 export { linesOf } from './lines/lines';
 export type { Changes, FileChange, Hunk } from './model/changes';
+export { ownCommits, type Correction, type OwnCommit } from './model/commits';
 export type { Busy, DatedFault, UnsafeFolder } from './model/faults';
 export type { ForgetPlan, Forgettable, Forgotten, Staying } from './model/forgetting';
 export {

@@ -1,13 +1,12 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { Scope, SpanRef } from '../app';
+import type { Correction, Scope, SpanRef } from '../app';
 import { TurnbackError } from '../wording';
 
-export interface ScopeOptions {
+export interface ScopeOptions extends Correction {
   turn?: string;
   chat?: string;
   since?: string;
   uncommitted?: boolean;
-  exact?: boolean;
 }
 
 export function addScopeOptions(command: Command): void {
@@ -19,7 +18,13 @@ export function addScopeOptions(command: Command): void {
   ];
   for (const scope of scopes)
     command.addOption(scope.conflicts(scopes.filter((other) => other !== scope).map((other) => other.name())));
-  command.option('--exact', 'include what was committed or pulled meanwhile');
+  addCorrectionOptions(command);
+}
+
+export function addCorrectionOptions(command: Command): void {
+  command
+    .option('--with-commits', "count the agent's own commits as its work")
+    .option('--exact', 'count everything that was committed or pulled meanwhile');
 }
 
 export interface MergeOptions {
@@ -37,12 +42,15 @@ export function addMergeOptions(command: Command): void {
     .option('--markers', 'where lines overlap, write both sides between conflict markers');
 }
 
-export function scopeOf({ turn, chat, since, uncommitted, exact }: ScopeOptions, usual: SpanRef = 'last-turn'): Scope {
+export function scopeOf(
+  { turn, chat, since, uncommitted, exact, withCommits }: ScopeOptions,
+  usual: SpanRef = 'last-turn',
+): Scope {
   if (uncommitted) return { kind: 'uncommitted' };
-  if (chat !== undefined) return { kind: 'chat', chat, exact };
+  if (chat !== undefined) return { kind: 'chat', chat, exact, withCommits };
   return since === undefined
-    ? { kind: 'turn', turn: turn === undefined ? usual : turnRefOf(turn), exact }
-    : { kind: 'since', turn: turnRefOf(since), exact };
+    ? { kind: 'turn', turn: turn === undefined ? usual : turnRefOf(turn), exact, withCommits }
+    : { kind: 'since', turn: turnRefOf(since), exact, withCommits };
 }
 
 export function turnRefOf(text = ''): SpanRef {

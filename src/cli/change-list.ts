@@ -1,11 +1,36 @@
-import type { FileChange } from '../app';
-import { count } from '../wording';
+import type { Changes, FileChange } from '../app';
+import { commitsIn, commitText, count, withoutOwnCommits } from '../wording';
+import { noteLines } from './reports';
 import { columns, printable, type Styles } from './terminal';
 
 const COLOURS = { added: 'green', modified: 'yellow', deleted: 'red', renamed: 'cyan' } as const;
 
+const COMMITS_LISTED = 20;
+
+/** The files, then what went into the scope's own commits as a group, then the notes. */
+export function changesLines(styles: Styles, { files, committed = [], notes }: Changes): string[] {
+  const commits = commitsIn(notes);
+  const group = [...committed, ...files.filter((file) => file.committed)];
+  if (group.length === 0)
+    return [
+      ...(files.length === 0 && commits.length > 0 ? [] : changeLines(styles, files)),
+      ...noteLines(styles, notes),
+    ];
+  const rest = files.filter((file) => !file.committed);
+  const titles = commits.slice(0, COMMITS_LISTED).map((commit) => styles.bold(printable(commitText(commit))));
+  const more = commits.length - titles.length;
+  return [
+    ...(rest.length > 0 ? [...changeLines(styles, rest), ''] : []),
+    ...(titles.length > 0 ? titles : [styles.bold('Committed')]),
+    ...(more > 0 ? [`and ${count(more, 'more commit')}`] : []),
+    ...changeLines(styles, group),
+    ...(committed.length > 0 ? [styles.dim('To diff or take back committed work, add --with-commits.')] : []),
+    ...noteLines(styles, withoutOwnCommits(notes)),
+  ];
+}
+
 /** A line for each file, and their sum. */
-export function changeLines(styles: Styles, files: FileChange[]): string[] {
+function changeLines(styles: Styles, files: FileChange[]): string[] {
   if (files.length === 0) return ['No changes.'];
   const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
   return [

@@ -9,6 +9,7 @@ export function noteJson(note: Note): object {
     message: noteText(note, 'terminal'),
     paths,
     hidden: kind === 'checkout-moved' ? note.hidden : undefined,
+    commits: kind === 'checkout-moved' ? note.own?.commits : kind === 'commits-remain' ? note.commits : undefined,
   };
 }
 

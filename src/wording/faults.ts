@@ -158,9 +158,11 @@ const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Wo
   'no-operation': ({ id }, voice) => ['not-found', `There is no ${spanText({ kind: 'operation', id }, voice)} here.`],
   'no-chat': ({ chat }) => ['not-found', `There is no chat "${chat}" in this folder.`],
   'no-repository': ({ folder }) => ['no-repository', `${folder} is in no git repository, so nothing is uncommitted.`],
-  'no-change': ({ paths, scope }, voice) => [
+  'no-change': ({ paths, scope, isCommitted }, voice) => [
     'not-found',
-    `There is no change to ${some(paths)} in ${scopeText(scope, voice)}.`,
+    isCommitted
+      ? `There is no uncommitted change to ${some(paths)} in ${scopeText(scope, voice)}. Add --with-commits for committed work.`
+      : `There is no change to ${some(paths)} in ${scopeText(scope, voice)}.`,
     paths,
   ],
   'no-hunk': ({ path, hunk, hunks }) => [

@@ -11,6 +11,7 @@ export {
   WIDEN_CODEX,
 } from './agents';
 export { atWorkText } from './attempts';
+export { commitsIn, commitText, withoutOwnCommits } from './commits';
 export { conflictText, conflictWithCost, MARKER_LABELS, markersText } from './conflicts';
 export { TurnbackError, worded } from './errors';
 export { faultText, pruneProblemText } from './faults';

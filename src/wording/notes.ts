@@ -1,11 +1,11 @@
 import type { Note } from '../app';
 import { headline } from '../system/text';
 import { worktreeRemovedText } from './attempts';
+import { moveParts, remainingText } from './commits';
 import { faultText, folderRemovedText, recordingOffParts } from './faults';
-import { count, some, type Voice } from './phrases';
+import { some, type Voice } from './phrases';
 import { ruleText } from './rules';
 import { settingsProblemText } from './settings';
-import { spanText } from './titles';
 
 const INCLUDE = 'To record one, add a line with "!" and its path to .turnbackignore';
 
@@ -20,9 +20,9 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
     case 'left-out':
       return ['Left out ', `${paths}: ${leftOutAdvice(note)}.`];
     case 'checkout-moved':
-      return note.root
-        ? ['', `The checkout of ${note.root} moved ${moveText(note, voice)}`]
-        : ['The checkout moved ', moveText(note, voice)];
+      return moveParts(note, voice);
+    case 'commits-remain':
+      return ['', remainingText(note)];
     case 'branch-differs': {
       const name = (branch?: string): string => (branch === undefined ? 'no branch' : `the branch ${branch}`);
       return [
@@ -102,21 +102,6 @@ function leftOutAdvice({ why, maxFileMiB }: Note & { kind: 'left-out' }): string
     forgotten: 'deleted from the history, so its earlier state is unknown',
     unavailable: 'the committed version is not on this machine. Fetch it with git',
   }[why];
-}
-
-function moveText(
-  { from, to, scope, hidden, paths, commitsGone }: Note & { kind: 'checkout-moved' },
-  voice: Voice,
-): string {
-  const since = scope.kind === 'since' ? spanText(scope.span, voice) : 'this chat began';
-  const sentences = [
-    `from ${from.slice(0, 7)} to ${to.slice(0, 7)} ${scope.kind === 'span' ? 'during this turn' : `since ${since}`}.`,
-    hidden > 0 && `Changes to ${count(hidden, 'file')} went into commits or came with them, and are left alone.`,
-    hidden > 0 && voice === 'terminal' && 'Use exact to include them.',
-    paths.length > 0 && `In ${some(paths)} the move overlaps uncommitted work, so it counts as a change.`,
-    commitsGone && 'The commits are no longer at hand, so the move counts as a change.',
-  ];
-  return sentences.filter(Boolean).join(' ');
 }
 
 function lateEndText({ turn, paths }: { turn: number; paths: string[] }, ending: string, closedLate: boolean): string {

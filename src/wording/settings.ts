@@ -3,6 +3,7 @@ import type { BadSetting, Expectation, SettingName, SettingsProblem } from '../a
 export const SETTING_DESCRIPTIONS: Record<SettingName, string> = {
   recording: 'Record checkpoints.',
   steps: 'Record what each tool call changes, so that you can go back to any moment in a turn.',
+  withCommits: "On the command line, count a turn's own commits as its work without --with-commits.",
   maxFileMiB: 'Leave out a new file larger than this many MiB.',
   maxNewFiles: 'The most new, untracked files that one checkpoint may add.',
   maxNewMB: 'The most MB of new, untracked files that one checkpoint may add.',

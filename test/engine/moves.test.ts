@@ -26,7 +26,7 @@ describe('when the checkout moves', () => {
         thirty({ 25: 'pulled' }),
       );
       assert.ok(
-        (await s.notes('checkout-moved'))[0].message.startsWith(
+        (await s.notes('checkout-moved'))[0].message.includes(
           `The checkout moved from ${from} to ${to} during this turn.`,
         ),
       );
@@ -43,7 +43,7 @@ describe('when the checkout moves', () => {
     assert.deepEqual([turn.files, turn.checkoutMoved, await s.listed()], [3, true, []]);
     const [note] = await s.notes('checkout-moved');
     assert.equal(note.hidden, 3);
-    assert.match(note.message, /3 files went into commits.*exact/);
+    assert.match(note.message, /^Committed \w{7}: saved\. .*3 files.*--with-commits/);
     assert.deepEqual((await s.restore()).files, []);
     await s.restore(1, { exact: true });
     assert.deepEqual(s.files(), { f: '644 0\n', old: '644 moved\n' });

@@ -18,7 +18,7 @@ import { withoutShell } from '../../system/programs';
 import type { Launch } from '../../system/running-program';
 import { headline } from '../../system/text';
 import type { Action, ActionResult } from '../operations';
-import { readMemory, writeMemory } from '../recording/chat-memory';
+import { readMemory, writeMemory, type ChatMemory } from '../recording/chat-memory';
 import { chatTitle, forkTitle, readBranches, type ChatBranch } from './branches';
 import { FolderCopy } from './folder-copy';
 
@@ -44,6 +44,11 @@ type Branched = ActionResult & { branch: Branch };
 
 const FILES_MOVED_ON =
   'The user went back to this point of the conversation, and the files did not go back with it. Read them again before you rely on them.';
+
+const SOME_FILES_STAYED =
+  'The user went back to this point of the conversation, and not all files went back with it: what was committed, pulled or skipped since then is still there. Read files again before you rely on them.';
+const COMMITS_REMAIN =
+  "The user went back to this point of the conversation, and so did the files. Git's history did not: it still has commits that were made after this point, so git shows their reversal as uncommitted changes. Do not bring that work back unless the user asks.";
 
 /** Leaves the original chat and its folder as they are. */
 export async function forkChat(
@@ -92,7 +97,10 @@ export async function rewindChat(
   const outcome = await restore();
   const { operation } = outcome ?? {};
   // The new chat ends where the files now stand, so the restore is no news to it, unless it kept later edits.
-  if (operation && branch.chat !== undefined && !keepMine) markHeard(store, turn, branch.chat, operation.at);
+  if (operation && branch.chat !== undefined && !keepMine)
+    remember(store, turn, branch.chat, { heardUntil: operation.at });
+  const briefing = outcome && briefingAfter(outcome);
+  if (briefing && branch.chat !== undefined) remember(store, turn, branch.chat, { briefing });
   if (branch.launch ?? operation)
     await addBranch(store, { kind: 'rewind', turn: turn.id, chat: branch.chat, operation: operation?.id });
   return { branch: withShortfall(branch, keepFiles ? 'nothing-rewound' : 'files-rewound'), outcome };
@@ -151,9 +159,16 @@ async function branchOff(
   }
 }
 
-function markHeard({ data }: Store, turn: Turn, chat: string, heardUntil: number): void {
+/** What the new chat must know of a restore that left the folder other than the chat remembers it. */
+function briefingAfter({ notes }: Outcome): string | undefined {
+  if (notes.some((note) => note.kind === 'skipped' || (note.kind === 'checkout-moved' && note.hidden > 0)))
+    return SOME_FILES_STAYED;
+  return notes.some(({ kind }) => kind === 'commits-remain') ? COMMITS_REMAIN : undefined;
+}
+
+function remember({ data }: Store, turn: Turn, chat: string, news: Partial<ChatMemory>): void {
   const agent = findAgent(turn.agent);
-  if (agent) writeMemory(data, agent.id, chat, { ...readMemory(data, agent.id, chat), heardUntil });
+  if (agent) writeMemory(data, agent.id, chat, { ...readMemory(data, agent.id, chat), ...news });
 }
 
 /** Where the chat began, if that is still there: agents file their chats by directory. */

@@ -2,7 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { finished, pipeline } from 'node:stream/promises';
 import { agentFilesOf, type AgentFile } from '../../agents';
-import { patchesOf, previewOf, readHistory, Store, type Chat, type Patch, type StoreAddress } from '../../checkpoints';
+import {
+  patchesOf,
+  previewOf,
+  readHistory,
+  Store,
+  type Chat,
+  type Correction,
+  type Patch,
+  type StoreAddress,
+} from '../../checkpoints';
 import { Failure, faultOf, hasCode, type Fault } from '../../system/faults';
 import { remove, statOf, uniqueName } from '../../system/files';
 import { chatTitle } from '../conversations/branches';
@@ -28,14 +37,14 @@ export interface ExportSummary extends Pick<ExportPlan, 'title' | 'secrets' | 'o
   turns: number;
 }
 
-export interface ExportInput {
+export interface ExportInput extends Correction {
   store: StoreAddress;
   /** The default is the latest turn's. */
   chat?: string;
 }
 
-export async function describeExport({ store, chat }: ExportInput): Promise<ExportSummary> {
-  return summaryOf(await planExport(Store.at(store), chat));
+export async function describeExport({ store, chat, ...correction }: ExportInput): Promise<ExportSummary> {
+  return summaryOf(await planExport(Store.at(store), chat, correction));
 }
 
 /** `agreedSecrets` are those that the person was warned of. The chat may have gone on while they read that. */
@@ -43,7 +52,7 @@ export async function saveExport(
   input: ExportInput & { file: string; overwrite?: boolean; agreedSecrets?: string[] },
 ): Promise<ExportSummary> {
   const store = Store.at(input.store);
-  const plan = await planExport(store, input.chat);
+  const plan = await planExport(store, input.chat, input);
   const files = plan.secrets.filter((name) => input.agreedSecrets?.includes(name) === false);
   if (files.length > 0) throw new Failure({ kind: 'new-secrets', files });
   await writeExport(store, plan, input.file, input);
@@ -54,10 +63,10 @@ function summaryOf({ chat, title, secrets, omission }: ExportPlan): ExportSummar
   return { chat: chat.id, agent: chat.agent, turns: chat.entries.length, title, secrets, omission };
 }
 
-export async function planExport(store: Store, chatId?: string): Promise<ExportPlan> {
+export async function planExport(store: Store, chatId?: string, correction: Correction = {}): Promise<ExportPlan> {
   const history = readHistory(store);
   const chat = history.chat(chatId ?? (history.turns.at(-1) ?? history.entry('last')).chat);
-  const patches = await patchesOf(store, chat.entries);
+  const patches = await patchesOf(store, chat.entries, correction);
   let omission: Fault | undefined;
   const agentFiles = await agentFilesOf(store.data, chat).catch((error: unknown) => {
     omission = faultOf(error);

@@ -14,6 +14,7 @@ import {
   type EditorSave,
   type FileChange,
   type Mark,
+  type Note,
   type PatchOptions,
   type Scope,
   type Side,
@@ -49,7 +50,7 @@ export function versionOfFile(
 export function streamChanges(
   { store, scope, paths, ...options }: ScopeInput & PatchOptions & { paths: string[] },
   output: Writable,
-): Promise<void> {
+): Promise<Note[]> {
   return writePatch(Store.at(store), scope, paths, output, options);
 }
 

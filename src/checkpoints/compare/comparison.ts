@@ -1,5 +1,5 @@
 import { Failure } from '../../system/faults';
-import { ancestorsOf } from '../../system/paths';
+import { ancestorsOf, isAtOrUnder } from '../../system/paths';
 import type { Note } from '../model/notes';
 import type { Checkpoint, Difference } from '../session/checkpoint';
 import type { Range } from './range';
@@ -9,6 +9,8 @@ export interface Change extends Difference {
   from?: string;
   /** For a rename: how much of the content stayed, in percent. */
   similarity?: number;
+  /** Some of it went into the scope's own commits. */
+  isCommitted?: boolean;
   /** Why it may not be this turn's alone. */
   doubt?: 'other-chat' | 'maybe-yours' | 'saved-by-you';
 }
@@ -17,6 +19,8 @@ export interface Change extends Difference {
 export interface Comparison {
   range: Range;
   changes: Change[];
+  /** The work in the scope's own commits, where `changes` leaves it out. */
+  committed?: Change[];
   notes: Note[];
   /** Left-out files that a file tool wrote. */
   outside: Set<string>;
@@ -25,7 +29,11 @@ export interface Comparison {
 }
 
 /** The changes at or under these paths; all of them without paths. */
-export function selectChanges({ range }: Comparison, changes: Change[], paths: string[] = []): Change[] {
+export function selectChanges(
+  { range, committed = [] }: Comparison,
+  changes: Change[],
+  paths: string[] = [],
+): Change[] {
   if (paths.length === 0) return changes;
   const wanted = new Set(paths);
   const found = new Set<string>();
@@ -35,6 +43,7 @@ export function selectChanges({ range }: Comparison, changes: Change[], paths: s
     return hits.length > 0;
   });
   const missing = paths.filter((path) => !found.has(path) && path !== '');
-  if (missing.length > 0) throw new Failure({ kind: 'no-change', paths: missing, scope: range.name });
-  return selected;
+  if (missing.length === 0) return selected;
+  const isCommitted = committed.some(({ path }) => missing.some((named) => isAtOrUnder(path, named)));
+  throw new Failure({ kind: 'no-change', paths: missing, scope: range.name, isCommitted });
 }

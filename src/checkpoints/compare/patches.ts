@@ -2,12 +2,17 @@
 import type { Writable } from 'node:stream';
 import { withReader } from '../access/access';
 import { sameEntry, type Entry } from '../git/entry';
+import { readHistory } from '../journal/journal';
+import type { Correction } from '../model/commits';
 import type { LogEntry } from '../model/history';
-import { lastRecordedIn, spanOf } from '../model/points';
+import { lastRecordedIn, spanOf, type Scope } from '../model/points';
 import { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
 import type { Store } from '../store/store';
+import type { Change } from './comparison';
 import { pairRenames } from './git-diff';
 import { listChanges, writePatch } from './review';
+import { compareScope } from './scopes';
 import { streamPatch } from './write-patch';
 
 export interface Patch {
@@ -15,14 +20,21 @@ export interface Patch {
   name: string;
   turn?: number;
   paths: string[];
-  write(output: Writable): Promise<void>;
+  write(output: Writable): Promise<unknown>;
 }
 
 /** Files in which the replay so far differs from the latest checkpoint, as the replay has them. */
 type Behind = Map<string, Entry | undefined>;
 
-/** One for each turn that changed something, and one for each gap in which something else did. */
-export async function patchesOf(store: Store, entries: LogEntry[]): Promise<Patch[]> {
+/**
+ * One for each turn that changed something, and one for each gap in which something else did. What a
+ * pull or switch brought is part of its turn's patch, or with `withCommits` has one of its own.
+ */
+export async function patchesOf(
+  store: Store,
+  entries: LogEntry[],
+  { withCommits = false, exact = !withCommits }: Correction = {},
+): Promise<Patch[]> {
   const patches: Patch[] = [];
   const add = (label: string, patch: Omit<Patch, 'name'>): void => {
     const place = String(patches.length + 1).padStart(Math.max(4, String(2 * entries.length).length), '0');
@@ -37,14 +49,36 @@ export async function patchesOf(store: Store, entries: LogEntry[]): Promise<Patc
       add(`before-turn-${turn.id}`, await gap(store, reached, before, behind));
     reached = lastRecordedIn(span).checkpoint;
     if (turn.kind === 'checkpoint' || (turn.after === undefined && turn.state !== 'running')) continue;
-    // Exact, since what a turn committed is part of what the next one starts from.
-    const scope = { kind: 'turn', turn: turn.id, exact: true } as const;
+    const scope = { kind: 'turn', turn: turn.id, exact, withCommits } as const;
+    const brought = exact || !turn.checkoutMoved ? undefined : await broughtBy(store, scope);
+    if (brought) add(`moved-in-turn-${turn.id}`, brought);
     const { files } = await listChanges(store, scope);
     const paths = files.flatMap(({ path, from }) => (from === undefined ? [path] : [from, path]));
     add(`turn-${turn.id}`, { turn: turn.id, paths, write: (output) => writePatch(store, scope, [], output) });
-    await noteSkipped(store, turn.before, reached, paths, behind);
+    await noteSkipped(store, turn.before, reached, [...paths, ...(brought?.paths ?? [])], behind);
   }
   return patches;
+}
+
+/** Brings the replay from a turn's start to the base of its own work. */
+async function broughtBy(store: Store, scope: Scope): Promise<Omit<Patch, 'name'>> {
+  // A merged base lasts only as long as its session, so the patch is worked out again when it is written.
+  const changesIn = async (session: Session): Promise<Change[]> => {
+    const history = readHistory(store);
+    const own = new Map((await compareScope(session, history, scope)).changes.map((change) => [change.path, change]));
+    const all = new Map(
+      (await compareScope(session, history, { ...scope, exact: true })).changes.map((change) => [change.path, change]),
+    );
+    const changes = [...new Set([...all.keys(), ...own.keys()])].map((path) => {
+      const [whole, work] = [all.get(path), own.get(path)];
+      return { path, before: whole ? whole.before : work?.after, after: work ? work.before : whole?.after };
+    });
+    return changes.filter(({ before, after }) => !sameEntry(before, after));
+  };
+  return {
+    paths: (await withReader(store, changesIn)).map(({ path }) => path),
+    write: (output) => withReader(store, async (session) => streamPatch(session, await changesIn(session), output)),
+  };
 }
 
 /** Brings the replay from one turn's end to the next one's start. */

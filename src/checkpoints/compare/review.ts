@@ -28,34 +28,50 @@ import { streamPatch, type PatchOptions } from './write-patch';
 
 export function listChanges(store: Store, scope: Scope): Promise<Changes> {
   return reviewing(store, scope, async (session, comparison, changes) => {
-    const measured = await measure(session, changes);
-    const sinceThen = await laterStates(session, comparison);
-    const files: FileChange[] = [];
-    await paced(changes, async (change) => {
-      const { path, from, before, after } = change;
-      const status = from !== undefined ? 'renamed' : !before ? 'added' : after ? 'modified' : 'deleted';
-      const { added = 0, removed = 0, binary = false, wholeFile = false } = measured.get(change) ?? {};
-      const outside = comparison.outside.has(path);
-      const ids = { beforeId: before?.oid, afterId: after?.oid, modes: modesOf(change) };
-      files.push({
-        path,
-        status,
-        from,
-        added,
-        removed,
-        binary,
-        wholeFile,
-        ...(await sinceThen(change)),
-        outside,
-        ...ids,
-      });
-    });
+    const committed = await pairRenames(session, comparison.committed ?? []);
     return {
-      files,
+      files: await described(session, comparison, changes),
+      committed: await described(session, comparison, committed, new Set(changes.map(({ path }) => path))),
       notes: [...folderStatus(store).notes, ...(await wipedNotes(session, comparison.range)), ...comparison.notes],
       live: comparison.present !== undefined,
     };
   });
+}
+
+/** `continued` are the files that the scope changed further, which is no later edit. */
+async function described(
+  session: Session,
+  comparison: Comparison,
+  changes: Change[],
+  continued?: Set<string>,
+): Promise<FileChange[]> {
+  if (changes.length === 0) return [];
+  const measured = await measure(session, changes);
+  const sinceThen = await laterStates(session, comparison);
+  const files: FileChange[] = [];
+  await paced(changes, async (change) => {
+    const { path, from, before, after, isCommitted } = change;
+    const status = from !== undefined ? 'renamed' : !before ? 'added' : after ? 'modified' : 'deleted';
+    const { added = 0, removed = 0, binary = false, wholeFile = false } = measured.get(change) ?? {};
+    const { editedLater, reverted } = await sinceThen(change);
+    files.push({
+      path,
+      status,
+      from,
+      added,
+      removed,
+      binary,
+      wholeFile,
+      editedLater: editedLater && !continued?.has(path),
+      reverted,
+      outside: comparison.outside.has(path),
+      ...(isCommitted && { committed: true }),
+      beforeId: before?.oid,
+      afterId: after?.oid,
+      modes: modesOf(change),
+    });
+  });
+  return files;
 }
 
 /** Undefined where that side has no such file. `id` comes from the list, and usually saves comparing the scope again. */
@@ -116,17 +132,18 @@ async function revertedOnDisk(session: Session, scope: Scope, change: Change, di
   return bytes ? revertedHunks(diff, bytes, { merges: scope.kind === 'turn' }) : [];
 }
 
-/** A patch that `git apply` takes, with paths relative to the folder. It does not end `output`. */
+/** A patch that `git apply` takes, with paths relative to the folder. It does not end `output`. It returns the notes on what moves of the checkout kept out of it. */
 export function writePatch(
   store: Store,
   scope: Scope,
   paths: string[],
   output: Writable,
   options: PatchOptions = {},
-): Promise<void> {
-  return reviewing(store, scope, (session, comparison, changes) =>
-    streamPatch(session, selectChanges(comparison, changes, paths), output, options),
-  );
+): Promise<Note[]> {
+  return reviewing(store, scope, async (session, comparison, changes) => {
+    await streamPatch(session, selectChanges(comparison, changes, paths), output, options);
+    return comparison.notes.filter((note) => note.kind === 'checkout-moved' && note.hidden > 0);
+  });
 }
 
 /** What a limit or a fault kept out of an entry's latest checkpoint. */

@@ -1,5 +1,6 @@
 import type { Entry } from '../git/entry';
 import type { History } from '../journal/history';
+import type { Correction } from '../model/commits';
 import type { Step, Turn } from '../model/history';
 import type { Note } from '../model/notes';
 import { lastRecordedIn, spanOfOperation, type Point, type RecordedPoint, type Scope } from '../model/points';
@@ -10,6 +11,7 @@ import type { Change, Comparison } from './comparison';
 import { correctForMoves } from './moves';
 import { branchNotes, elsewhereNotes, leftOutNotes, mergedNotes, turnNotes } from './notes';
 import { partOf, separateFromOtherChats } from './overlap';
+import { commitEventsIn } from './own-commits';
 import { resolveScope, type Range } from './range';
 import { withoutSaves } from './saves';
 import { compareUncommitted } from './uncommitted';
@@ -18,14 +20,14 @@ import { compareAttempts } from './versus';
 /** Renames are not paired yet. */
 export function compareScope(session: Session, history: History, scope: Scope): Promise<Comparison> {
   if (scope.kind === 'versus') return compareAttempts(session, history, scope);
-  return compareRange(session, history, resolveScope(history, scope), scope.exact);
+  return compareRange(session, history, resolveScope(history, scope), scope);
 }
 
 export async function compareRange(
   session: Session,
   history: History,
   range: Range,
-  exact?: boolean,
+  { exact, withCommits }: Correction = {},
 ): Promise<Comparison> {
   const { name, from, to, first, step, turns } = range;
   if (from.kind !== 'recorded') return compareUncommitted(session, range);
@@ -43,10 +45,17 @@ export async function compareRange(
     ? await ownWork(session, history, { turn: only, step, since: from.at }, { before, after }, changed)
     : { changes: changed, notes: [] };
   const reachesEnd = !step || step === turn?.steps.at(-1);
-  const moved = await correctForMoves(session, { before, after }, own.changes, { exact, scope: name });
+  const events = await commitEventsIn(session, range, after);
+  const moved = await correctForMoves(session, { before, after }, own.changes, {
+    exact,
+    withCommits,
+    events,
+    scope: name,
+  });
   return {
     range,
     changes: only && reachesEnd ? withDoubts(only, moved.changes) : moved.changes,
+    committed: moved.committed,
     notes: [
       ...(turn ? turnNotes(turn) : []).filter((note) => (isOneSpan && reachesEnd) || note.kind === 'late'),
       ...mergedNotes(turn, name),

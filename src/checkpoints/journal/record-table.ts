@@ -176,6 +176,11 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
       history.changeTurn(id, (turn) => reach(turn, checkpoint, whole && at)),
     keeps: ({ checkpoint }) => [checkpoint],
   },
+  reflog: {
+    ...OF_A_TURN,
+    apply: (history, { turn: id, at, sightings }) =>
+      history.changeTurn(id, (turn) => turn.reflog?.push(...sightings.map((sighting) => ({ ...sighting, at })))),
+  },
   reply: {
     ...OF_A_TURN,
     apply(history, { turn: id, text }) {
@@ -239,7 +244,7 @@ export function redacted(line: JournalLine, forgetting: Forgetting): JournalLine
   return type.redact ? type.redact(line, forgetting) : line;
 }
 
-function newTurn({ turn: id, origin, before, late, at, key = at }: JournalLine<'start'>): Turn {
+function newTurn({ turn: id, origin, before, late, at, key = at, reflog }: JournalLine<'start'>): Turn {
   requireText(origin.prompt, before);
   return {
     id,
@@ -252,6 +257,7 @@ function newTurn({ turn: id, origin, before, late, at, key = at }: JournalLine<'
     before,
     files: 0,
     checkoutMoved: false,
+    reflog: reflog?.map((sighting) => ({ ...sighting, at })),
     writes: [],
     outside: [],
     elsewhere: [],

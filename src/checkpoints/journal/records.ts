@@ -1,9 +1,18 @@
 // What the journal can hold. `record-table.ts` says what each type means.
+import type { Sighting } from '../model/commits';
 import type { BranchEvent, CheckpointId, Mark, Operation, Save, Side, Step, Turn, TurnOrigin } from '../model/history';
 
 export type JournalRecord =
   /** `key` is given only once the turn has been renumbered. Until then it is the line's time. */
-  | { type: 'start'; turn: number; origin: TurnOrigin; before: CheckpointId; late?: boolean; key?: number }
+  | {
+      type: 'start';
+      turn: number;
+      origin: TurnOrigin;
+      before: CheckpointId;
+      late?: boolean;
+      key?: number;
+      reflog?: Sighting[];
+    }
   /** `before` replaces the turn's own, when left-out files were saved into it. */
   | { type: 'write'; turn: number; paths: string[]; elsewhere?: string[]; saved?: string[]; before?: CheckpointId }
   | { type: 'end'; turn: number; ending: TurnEnding }
@@ -20,6 +29,8 @@ export type JournalRecord =
   /** The folder differs from the last step's end, though in no file of this chat's: by a commit, for one. */
   | { type: 'reach'; turn: number; checkpoint: CheckpointId; whole?: boolean }
   | { type: 'reply'; turn: number; text: string }
+  /** These reflogs have grown since the turn last looked. */
+  | { type: 'reflog'; turn: number; sightings: Sighting[] }
   /** `madeAt` is given for one that a migration brought in, whose line is later than that. */
   | ({ type: 'branch'; madeAt?: number } & Omit<BranchEvent, 'at'>)
   | { type: 'preview'; turn: number; side: Side; file: string }
@@ -33,7 +44,7 @@ export type JournalLine<Type = JournalRecord['type']> = Extract<JournalRecord, {
 
 export type TurnEnding = Pick<
   Turn,
-  'after' | 'files' | 'checkoutMoved' | 'outside' | 'closedLate' | 'doubtful' | 'failure'
+  'after' | 'files' | 'checkoutMoved' | 'commits' | 'outside' | 'closedLate' | 'doubtful' | 'failure'
 > & {
   state: 'finished' | 'interrupted';
 };

@@ -14,6 +14,8 @@ export interface FileChange {
   /** The disk holds the earlier version again. */
   reverted: boolean;
   outside: boolean;
+  /** Some of the change went into the scope's own commits. Set only where those are included. */
+  committed?: boolean;
   /** Ids of each side's content, equal for equal bytes. Missing where the side has no such file. */
   beforeId?: string;
   afterId?: string;
@@ -23,6 +25,8 @@ export interface FileChange {
 
 export interface Changes {
   files: FileChange[];
+  /** The work in the scope's own commits, where `files` leaves it out. */
+  committed?: FileChange[];
   notes: Note[];
   /** The later side is the disk, not a checkpoint. */
   live: boolean;

@@ -44,7 +44,7 @@ declare module '../../system/faults' {
     'no-operation': { id: number };
     'no-chat': { chat: string };
     'no-repository': { folder: string };
-    'no-change': { paths: string[]; scope: ScopeName };
+    'no-change': { paths: string[]; scope: ScopeName; isCommitted?: boolean };
     'no-hunk': { path: string; hunk: number; hunks: number };
     'hunk-of-many-files': { files: number };
     'keep-mine-without-chat': { span: SpanName };

@@ -1,6 +1,7 @@
 // What a folder's history holds. Paths are relative to the folder and use `/`; times are milliseconds since 1970.
 import type { Fault } from '../../system/faults';
 import type { ProcessIdentity } from '../../system/processes';
+import type { CommitEvent, ReflogSighting } from './commits';
 import type { ScopeName, SpanName } from './points';
 
 /** The id of the git tree that holds one checkpoint. */
@@ -36,6 +37,10 @@ export interface Turn extends TurnOrigin {
   /** How many files differ between its checkpoints, those that went into commits included. */
   files: number;
   checkoutMoved: boolean;
+  /** How each repository's reflog grew while it ran. Missing in format 1. */
+  reflog?: ReflogSighting[];
+  /** What its agent committed, as of its end. `ownCommits` makes a list of it. */
+  commits?: CommitEvent[];
   /** Each path that a file tool announced, with the times at which it did. */
   writes: { path: string; at: number }[];
   /** Left-out files that a file tool wrote. */

@@ -1,5 +1,6 @@
 // What a person should know beside a list of changes or a plan. `kind` is part of the command line's JSON.
 import type { Fault } from '../../system/faults';
+import type { OwnCommit } from './commits';
 import type { DatedFault } from './faults';
 import type { Side, Step, Turn } from './history';
 import type { ScopeName } from './points';
@@ -20,6 +21,8 @@ export type Note = { paths: string[] } & (
   /** What the person saved in `paths` is not counted as the turn's work. */
   | { kind: 'your-saves' }
   | { kind: 'still-staged' }
+  /** Committed work is taken out of the files alone. `drop` is missing where only some of it is, or it was pushed. */
+  | { kind: 'commits-remain'; root: string; commits: OwnCommit[]; drop?: { how: 'reset' | 'rebase'; base: string } }
   | { kind: 'skipped'; why: 'conflict' | 'beside-folder' | OffLimitsPlace }
   | { kind: 'folder-removed'; folder: string; isWorktree?: boolean }
   | { kind: 'earlier-history' }
@@ -39,6 +42,22 @@ export interface CheckoutMove {
   hidden: number;
   /** The commits cannot be read, so nothing was corrected. */
   commitsGone: boolean;
+  /** Set if the scope has commits of its own. With those alone, `from` and `to` may be the same. */
+  own?: OwnPartOfMove;
+}
+
+export interface OwnPartOfMove {
+  commits: OwnCommit[];
+  /** How many files hold work that went into them. */
+  files: number;
+  /** That work counts as the scope's. */
+  isIncluded: boolean;
+  /** Nothing else moved the checkout. */
+  isWholeMove: boolean;
+  /** How many files are hidden or trimmed even with that work included. */
+  brought: number;
+  /** Committed files that count as changed although the commits are left out, because they overlap uncommitted work. */
+  split: string[];
 }
 
 /** Why a limit or a fault kept a path out of a checkpoint. Ignored paths are left out without one. */

@@ -1,11 +1,12 @@
 // What an operation is asked to do, and what it would do.
+import type { Correction } from './commits';
 import type { Operation, OperationKind, Subject } from './history';
 import type { Note } from './notes';
 import type { Scope, SpanRef } from './points';
 
 export type OperationRequest =
   | ({ kind: 'revert' } & MergeRequest)
-  | { kind: 'restore'; turn: SpanRef; keepMine?: boolean; exact?: boolean }
+  | ({ kind: 'restore'; turn: SpanRef; keepMine?: boolean } & Correction)
   | ApplyRequest
   | { kind: 'undo' | 'redo' };
 
@@ -73,6 +74,8 @@ export interface PlannedFile {
   movedFrom?: string;
   /** Who else changed this file in the span that the operation takes back. */
   changedBy?: 'person' | 'other-chat';
+  /** It takes back work that went into the scope's own commits. */
+  committed?: boolean;
   /** The id of the content that the plan found on disk. */
   currentId?: string;
 }

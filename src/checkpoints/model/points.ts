@@ -1,4 +1,5 @@
 // Places in the history. A reference stands for a span, and every scope resolves to a range between two points.
+import type { Correction } from './commits';
 import type { CheckpointId, LogEntry, Operation, Step, Turn } from './history';
 
 export type Point = RecordedPoint | { kind: 'disk' } | { kind: 'head' };
@@ -35,14 +36,14 @@ export interface Span {
   step?: Step;
 }
 
-/** `exact` switches off the correction for checkout moves. */
-export type Scope = { exact?: boolean } & (
-  | { kind: 'turn'; turn: SpanRef }
-  | { kind: 'chat'; chat: string }
-  | { kind: 'since'; turn: SpanRef }
-  | { kind: 'uncommitted' }
-  | VersusScope
-);
+export type Scope = Correction &
+  (
+    | { kind: 'turn'; turn: SpanRef }
+    | { kind: 'chat'; chat: string }
+    | { kind: 'since'; turn: SpanRef }
+    | { kind: 'uncommitted' }
+    | VersusScope
+  );
 
 /** Two attempts. Each side is a folder as a span left it or, without one, as it is now. `other` is a store's id. */
 export interface VersusScope {

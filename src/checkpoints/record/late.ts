@@ -5,7 +5,7 @@ import type { Checkpoint, Difference } from '../session/checkpoint';
 
 /** A file's clock may run a tick behind the system's. */
 const CLOCK_SLACK_MS = 10;
-const PERSON_AFTER_MS = 60_000;
+export const PERSON_AFTER_MS = 60_000;
 
 /** For a checkpoint that was finished after its turn began: what has changed since then is unknown. */
 export async function withoutChangesSince(

@@ -53,11 +53,13 @@ async function compareWork(
     session,
     history,
     { ...range, to: (toOwnEnd ? range.ownEnd : undefined) ?? range.to },
-    true,
+    { withCommits: true, exact: scope.exact },
   );
   return {
     ...comparison,
-    notes: comparison.notes.filter(({ kind }) => kind !== 'checkout-moved' && kind !== 'branch-differs'),
+    notes: comparison.notes.filter((note) =>
+      note.kind === 'checkout-moved' ? note.hidden > 0 : note.kind !== 'branch-differs',
+    ),
   };
 }
 

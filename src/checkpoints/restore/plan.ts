@@ -21,6 +21,7 @@ import { extentOf, unchosen } from './extent';
 import { followMoves, selectFollowed } from './follow-moves';
 import { onlyHunks } from './hunks';
 import { incomingChanges } from './incoming';
+import { remainingCommits } from './remaining-commits';
 import { stagedNotes } from './staged';
 import { mergeBack, putBack, putBackIfUnchanged } from './take-back';
 
@@ -36,6 +37,8 @@ interface Drafted extends Pick<Comparison, 'notes' | 'present'>, Pick<Range, 'fi
   subject: Subject;
   reverses?: number;
   extent?: Extent;
+  /** The paths with work that went into own commits, where that is taken back too. */
+  committed?: string[];
 }
 
 type Request<Kind> = Extract<OperationRequest, { kind: Kind }>;
@@ -61,9 +64,15 @@ export async function makePlan(
           markOtherAuthors(session, history, edits, drafted.since ?? sinceLastCommit(history), drafted.first?.chat),
         ]);
   if (request.kind === 'apply') for (const edit of edits) edit.conflict &&= reasonOnApply(edit.conflict);
+  const committed = new Set(drafted.committed);
+  const isPart = skipped.length > 0 || (request.kind === 'revert' && (request.paths ?? []).length > 0);
+  const takesCommitted = edits.some(({ path }) => committed.has(path));
+  const remaining = takesCommitted ? await remainingCommits(session, drafted.notes, isPart) : [];
   const rank = (edit: PlannedEdit): number => ((edit.conflict ?? edit.markedLines) ? 0 : edit.changedBy ? 1 : 2);
-  const files = [...edits].sort((a, b) => rank(a) - rank(b) || byPath(a, b)).map(plannedFile);
-  const notes = [...skippedNotes(skipped, leftAlone), ...drafted.notes, ...staged];
+  const files = [...edits]
+    .sort((a, b) => rank(a) - rank(b) || byPath(a, b))
+    .map((edit) => ({ ...plannedFile(edit), ...(committed.has(edit.path) && { committed: true }) }));
+  const notes = [...skippedNotes(skipped, leftAlone), ...drafted.notes, ...remaining, ...staged];
   return {
     plan: { kind: request.kind, subject: drafted.subject, files, notes },
     edits,
@@ -158,8 +167,12 @@ function isFromAMomentOn(subject: Subject): boolean {
   return 'scope' in subject ? subject.scope.kind !== 'span' : subject.kind === 'restore';
 }
 
-async function restore(draft: Draft, history: History, { turn, exact }: Request<'restore'>): Promise<Drafted> {
-  const comparison = await compareScope(draft.session, history, { kind: 'since', turn, exact });
+async function restore(
+  draft: Draft,
+  history: History,
+  { turn, exact, withCommits }: Request<'restore'>,
+): Promise<Drafted> {
+  const comparison = await compareScope(draft.session, history, { kind: 'since', turn, exact, withCommits });
   await paced(comparison.changes, (change) => putBack(draft, change));
   const extent = await extentOf(draft, { rest: [], notes: comparison.notes });
   return { ...draftedFrom(comparison, { kind: 'restore', span: history.span(turn).name }), extent };
@@ -168,22 +181,25 @@ async function restore(draft: Draft, history: History, { turn, exact }: Request<
 async function restoreKeepingMine(
   draft: Draft,
   history: History,
-  { turn: ref, exact }: Request<'restore'>,
+  { turn: ref, ...correction }: Request<'restore'>,
 ): Promise<Drafted> {
   const { name, start, entry: first } = history.span(ref);
   if (!first) throw new Failure({ kind: 'keep-mine-without-chat', span: name });
   const notes = new Map<string, Note>();
+  const committed: string[][] = [];
   for (const turn of history.turns.filter(({ chat, id }) => chat === first.chat && id >= first.id).reverse()) {
     const span = turn === first ? { ...spanOf(turn), start } : spanOf(turn);
-    const comparison = await compareRange(draft.session, history, rangeOf(span), exact);
+    const comparison = await compareRange(draft.session, history, rangeOf(span), correction);
     const changes = await pairRenames(draft.session, comparison.changes);
     await paced(await followMoves(draft, history, comparison, changes), (change) => mergeBack(draft, change));
+    committed.push(committedPaths(comparison));
     for (const note of comparison.notes) notes.set(JSON.stringify(note), note);
   }
   return {
     subject: { kind: 'restore', span: name, keepMine: true },
     first,
     since: start.at,
+    committed: committed.flat(),
     notes: [...notes.values()],
     extent: await extentOf(draft, { rest: [], notes: [...notes.values()] }),
   };
@@ -198,8 +214,13 @@ async function reverse(draft: Draft, history: History, kind: 'undo' | 'redo'): P
   return { ...draftedFrom(comparison, target.subject), first: history.findEntry(target.turn), reverses: target.id };
 }
 
-function draftedFrom({ range: { first, since }, notes, present }: Comparison, subject: Subject): Drafted {
-  return { subject, first, since, notes, present };
+function draftedFrom(comparison: Comparison, subject: Subject): Drafted {
+  const { range, notes, present } = comparison;
+  return { subject, first: range.first, since: range.since, notes, present, committed: committedPaths(comparison) };
+}
+
+function committedPaths({ changes }: Comparison): string[] {
+  return changes.filter(({ isCommitted }) => isCommitted).map(({ path }) => path);
 }
 
 /** As near as the history knows: the start of the last turn in which the checkout moved. */

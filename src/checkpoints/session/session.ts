@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { isNearlyFull, remove, uniqueName } from '../../system/files';
 import { identifyProcess, isAlive } from '../../system/processes';
+import type { Checkout } from '../git/checkouts';
 import { Git } from '../git/git';
 import { Objects } from '../git/objects';
 import { Repository } from '../git/repository';
@@ -58,12 +59,26 @@ export class Session {
   repository(root: string): Promise<Repository | undefined> {
     const { folder } = this.store;
     const open = async (): Promise<Repository | undefined> => {
+      const { isRemoved, worktree } = this.store;
+      if (root === '' && isRemoved && worktree) return this.repositoryLeftBy(worktree);
       const location = root === '' ? repositoryAround(folder) : repositoryAt(path.join(folder, root));
       return location && Repository.open(this.plainGit, location, folder, path.join(this.scratchRoot, 'hooks'));
     };
     const repository = this.repositories.get(root) ?? open();
     this.repositories.set(root, repository);
     return repository;
+  }
+
+  /** The commits of a removed worktree are still in its repository. An empty directory stands in for its files. */
+  private async repositoryLeftBy({ repository, prefix }: Checkout): Promise<Repository | undefined> {
+    if (!fs.existsSync(repository)) return undefined;
+    const location = { workTree: this.scratch(), gitDir: repository, commonDir: repository };
+    return Repository.open(
+      this.plainGit,
+      location,
+      path.join(location.workTree, prefix),
+      path.join(this.scratchRoot, 'hooks'),
+    );
   }
 
   close(): void {

@@ -1,5 +1,6 @@
 import { cutTo } from '../../system/text';
 import { readRecent } from '../journal/journal';
+import type { Sighting } from '../model/commits';
 import type { ToolCall, Turn } from '../model/history';
 import { takeSnapshot } from '../record/snapshot';
 import type { Checkpoint } from '../session/checkpoint';
@@ -7,7 +8,9 @@ import type { Writer } from '../session/session';
 import { requireUnpaused } from '../session/status';
 import { openCallsOf, touchTurn, writeOpenCalls, type OpenCall } from '../store/activity';
 import { readSettings } from '../store/settings';
+import { newSightings, whoIsAtWork } from '../store/sightings';
 import type { Store } from '../store/store';
+import { noteReflogs } from './commits';
 import { asSummary, recordCalls, StepChain } from './step-chain';
 import { announceWrites, placesOf } from './tool-writes';
 import { recording, stateOfRemoved } from './turns';
@@ -40,6 +43,8 @@ export async function beginCall(
   const places = placesOf(store, files);
   const { steps } = readSettings(store.data, store).settings;
   try {
+    // A call that has begun already may have committed.
+    await watchReflogs(store, turn, late ? 'agent' : openCallsOf(store, turn) ? whoIsAtWork(store, turn) : 'person');
     if (files.length > 0 || (steps && open.some(({ isRecorded }) => !isRecorded)))
       await whileRunning(store, turn, async (writer) => {
         if (files.length > 0) await announceWrites(writer, turn.id, places);
@@ -66,6 +71,7 @@ export async function endCall(store: Store, chat: string, call: ToolCall, { late
   const ended = fitting.length > 0 ? fitting : [asOpen({ ...call, kind: asUnnamed(call.kind) }, [], Date.now())];
   const mayHaveWritten = ended.some(({ kind, paths }) => kind !== 'file' || paths.length > 0);
   const unrecorded = ended.filter(({ isRecorded }) => !isRecorded);
+  await watchReflogs(store, turn, call.kind === 'file' ? whoIsAtWork(store, turn) : 'agent');
   // A file tool that was recorded while it ran may have written more since.
   for (const each of ended) each.isRecorded = false;
   if (mayHaveWritten && readSettings(store.data, store).settings.steps)
@@ -94,6 +100,12 @@ export function asUnnamed(kind: ToolCall['kind']): ToolCall['kind'] {
 
 function runningTurn(store: Store, chat: string): Turn | undefined {
   return readRecent(store).running.find((turn) => turn.chat === chat);
+}
+
+/** It takes the lock only if HEAD has moved. */
+async function watchReflogs(store: Store, turn: Turn, by: Sighting['by']): Promise<void> {
+  if (newSightings(store, turn, by).length > 0)
+    await whileRunning(store, turn, (writer) => noteReflogs(writer, turn.id, by));
 }
 
 /** The turn may have been ended during the wait for the lock. */

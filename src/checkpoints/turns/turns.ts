@@ -12,7 +12,9 @@ import type { Writer } from '../session/session';
 import { clearFailure, recordFailure, requireFolder, requireRecording, requireUnpaused } from '../session/status';
 import { clearActivity, isAbandoned, openCallsOf } from '../store/activity';
 import { followMove } from '../store/find-store';
+import { firstSightings, whoIsAtWork } from '../store/sightings';
 import type { Store } from '../store/store';
+import { commitsAtEnd, noteReflogs } from './commits';
 import { recordCalls, StepChain } from './step-chain';
 import { countTurn } from './turn-count';
 
@@ -42,6 +44,10 @@ export function startTurn(store: Store, origin: TurnOrigin, { beganAt }: { began
       origin,
       before: await checkpoint.keep(writer),
       late: beganAt === undefined ? undefined : true,
+      reflog: firstSightings(
+        store,
+        checkpoint.info.heads.map(([root]) => root),
+      ),
     });
     return journal.recent.turn(turn);
   });
@@ -128,8 +134,10 @@ async function closeTurns(writer: Writer, running: Turn[], options: EndOptions):
     throw error;
   }
   for (const turn of turns) {
+    noteReflogs(writer, turn.id, whoIsAtWork(store, turn));
     await addLastSteps(writer, turn, snapshot.checkpoint);
-    close(turn, { state, ...(await countTurn(writer, history, turn, snapshot, late)) });
+    const commits = await commitsAtEnd(writer, turn.id, snapshot.checkpoint, late);
+    close(turn, { state, commits, ...(await countTurn(writer, history, turn, snapshot, late)) });
   }
   clearFailure(store);
   return snapshot;

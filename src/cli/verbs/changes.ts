@@ -1,8 +1,7 @@
 import { changesOf } from '../../app';
 import { addReadingOptions, scopeToRead, type ReadingOptions } from '../against';
-import { changeLines } from '../change-list';
+import { changesLines } from '../change-list';
 import { noteJson } from '../json';
-import { noteLines } from '../reports';
 import type { Verb } from '../verb';
 
 export const changesVerb: Verb<ReadingOptions> = {
@@ -12,11 +11,12 @@ export const changesVerb: Verb<ReadingOptions> = {
   options: addReadingOptions,
   async run(call, options) {
     const { address, styles } = call;
-    const { files, notes } = await changesOf({ store: address, scope: scopeToRead(call, options) });
+    const changes = await changesOf({ store: address, scope: scopeToRead(call, options) });
 
+    const { files, committed, notes } = changes;
     return {
-      json: { files, notes: notes.map(noteJson) },
-      lines: [...changeLines(styles, files), ...noteLines(styles, notes)],
+      json: { files, committed, notes: notes.map(noteJson) },
+      lines: changesLines(styles, changes),
     };
   },
 };

@@ -2,7 +2,8 @@ import readline from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { streamChanges } from '../../app';
 import { addReadingOptions, scopeToRead, type ReadingOptions } from '../against';
-import { printable, type Styles } from '../terminal';
+import { noteLines } from '../reports';
+import { printable, stylesFor, type Styles } from '../terminal';
 import type { Verb } from '../verb';
 
 export const diffVerb: Verb<ReadingOptions> = {
@@ -15,7 +16,11 @@ export const diffVerb: Verb<ReadingOptions> = {
     const { isTTY } = process.stdout;
     const output = isTTY ? forReading(call.styles) : process.stdout;
     const paths = args.map((path) => call.pathInFolder(path));
-    await streamChanges({ store: call.address, scope: scopeToRead(call, options), paths, readable: isTTY }, output);
+    const notes = await streamChanges(
+      { store: call.address, scope: scopeToRead(call, options), paths, readable: isTTY },
+      output,
+    );
+    for (const line of noteLines(stylesFor(process.stderr), notes)) console.error(line);
     return undefined;
   },
 };

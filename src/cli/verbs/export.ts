@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { describeExport, saveExport, type ExportSummary } from '../../app';
+import { describeExport, saveExport, type Correction, type ExportSummary } from '../../app';
 import { count, omissionTexts } from '../../wording';
 import { notEmpty } from '../arguments';
 import { printable } from '../terminal';
 import type { Verb } from '../verb';
 
-export const exportVerb: Verb<{ chat?: string; output: string; yes?: boolean }> = {
+export const exportVerb: Verb<Correction & { chat?: string; output: string; yes?: boolean }> = {
   usage: 'export',
   summary: "Write a chat's turns, patches, previews and transcript to a .zip",
   examples: ['export -o ../chat.zip'],
@@ -13,11 +13,13 @@ export const exportVerb: Verb<{ chat?: string; output: string; yes?: boolean }> 
     command
       .option('--chat <id>', "the chat (the default is the latest turn's)")
       .requiredOption('-o, --output <file>', 'the new .zip file', notEmpty)
+      .option('--with-commits', "put what was pulled in patches apart from the turns' own work")
+      .option('--exact', "keep what was pulled in its turn's patch (the default)")
       .option('-y, --yes', 'do not ask first');
   },
-  async run(call, { chat, output, yes }) {
+  async run(call, { chat, output, yes, withCommits, exact }) {
     const file = path.resolve(call.directory, output);
-    const input = { store: call.address, chat };
+    const input = { store: call.address, chat, withCommits, exact };
     const agreed = yes ? undefined : await describeExport(input);
     if (agreed) await call.confirm(`${warningOf(agreed)} Write it?`);
     const saved = await saveExport({ ...input, chat: agreed?.chat ?? chat, file, agreedSecrets: agreed?.secrets });

@@ -96,7 +96,7 @@ function turnCells(styles: Styles, entry: LogEntry, reverted: Extent | undefined
   const marks = [
     reverted ? revertedText(reverted) : [],
     turn.state === 'interrupted' ? 'interrupted' : [],
-    turn.checkoutMoved ? 'checkout moved' : [],
+    turn.commits > 0 ? count(turn.commits, 'commit') : turn.checkoutMoved ? 'checkout moved' : [],
   ]
     .flat()
     .map((mark) => styles.yellow(` (${mark})`));

@@ -6,7 +6,7 @@ import { readHistory, type Plan } from '../../app';
 import { hasCode } from '../../system/faults';
 import { withAbsolutePath } from '../../system/find-program';
 import { withTemporaryDirectory } from '../../system/temporary-directory';
-import { TurnbackError } from '../../wording';
+import { commitsIn, TurnbackError } from '../../wording';
 import { turnRefOf } from '../arguments';
 import type { Call } from '../call';
 import { addOpenOption, type OpenOptions } from '../conversation';
@@ -14,6 +14,7 @@ import {
   addOperationOptions,
   addRestoreOptions,
   dryRun,
+  offerCommittedWork,
   perform,
   propose,
   type OperationOptions,
@@ -44,20 +45,27 @@ export const resendVerb: Verb<
     const original = readHistory(call.store).turn(ref).prompt;
     if (options.dryRun && options.keepFiles)
       throw new TurnbackError('usage', 'With --keep-files there is no plan to show.');
-    const action = { kind: 'rewind', turn: ref, keepMine: options.keepMine, exact: options.exact } as const;
+    const { keepMine, exact, withCommits } = options;
+    const action = { kind: 'rewind', turn: ref, keepMine, exact, withCommits } as const;
     if (options.dryRun) return dryRun(call, action, options);
     const plan = options.keepFiles || options.yes ? undefined : await propose(call, action, options);
     const prompt =
       options.message === '-' ? await text(process.stdin) : (options.message ?? (await edited(call, original)));
     if (prompt.trim() === '') throw new TurnbackError('cancelled', 'The prompt is empty. Nothing was changed.');
-    const keepFiles =
-      options.keepFiles ?? (plan !== undefined && plan.files.length > 0 && !(await agreesToRevert(call, plan)));
+    const whole = plan && (await offerCommittedWork(call, { ...action, prompt }, options));
+    if (whole) return perform(call, whole.action, options, whole.plan);
+    const isWorthAsking = plan && (plan.files.length > 0 || (call.canAsk && commitsIn(plan.notes).length > 0));
+    const keepFiles = options.keepFiles ?? (isWorthAsking === true && !(await agreesToRevert(call, plan)));
     return perform(call, { ...action, prompt, keepFiles }, options, plan);
   },
 };
 
 async function agreesToRevert(call: Call, plan: Plan): Promise<boolean> {
-  if (await saysYes(call, 'Revert files to this message?', planReport(call, plan, 'planned').lines)) return true;
+  if (
+    plan.files.length > 0 &&
+    (await saysYes(call, 'Revert files to this message?', planReport(call, plan, 'planned').lines))
+  )
+    return true;
   await call.confirm('Keep files, and send the prompt?');
   return false;
 }

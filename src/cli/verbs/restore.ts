@@ -33,10 +33,14 @@ export const restoreVerb: Verb<OperationOptions & RestoreOptions & { after?: boo
     addOperationOptions(command, { asks: true });
   },
   run(call, options, [argument]) {
-    const { after, keepMine, exact, to } = options;
+    const { after, keepMine, exact, withCommits, to } = options;
     const named = argument === undefined ? undefined : turnRefOf(argument);
     if (to !== undefined) return restoreInto(call, path.resolve(call.directory, to), named, options);
     if (named === undefined) throw new TurnbackError('usage', 'Name the turn to go back to, such as last.');
-    return operate(call, { kind: 'restore', turn: after ? { after: named } : named, keepMine, exact }, options);
+    return operate(
+      call,
+      { kind: 'restore', turn: after ? { after: named } : named, keepMine, exact, withCommits },
+      options,
+    );
   },
 };

@@ -26,7 +26,7 @@ export const rewindVerb: Verb<OperationOptions & OpenOptions & RestoreOptions & 
       throw new TurnbackError('usage', 'Name a turn, or give --redo with no turn and no --dry-run.');
     }
     if (options.redo) return perform(call, { kind: 'redo-rewind' }, options);
-    const { keepMine, exact } = options;
-    return operate(call, { kind: 'rewind', turn: turnRefOf(argument), keepMine, exact }, options);
+    const { keepMine, exact, withCommits } = options;
+    return operate(call, { kind: 'rewind', turn: turnRefOf(argument), keepMine, exact, withCommits }, options);
   },
 };

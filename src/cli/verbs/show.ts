@@ -1,22 +1,31 @@
-import { asListed, changesOf, listedSteps, readHistory, type ListedStep, type LogEntry } from '../../app';
+import {
+  asListed,
+  changesOf,
+  listedSteps,
+  readHistory,
+  type Correction,
+  type ListedStep,
+  type LogEntry,
+} from '../../app';
 import { headline } from '../../system/text';
-import { count, spanText, stepOwnerText, titleOf } from '../../wording';
-import { turnRefOf } from '../arguments';
-import { changeLines } from '../change-list';
+import { commitsIn, count, spanText, stepOwnerText, titleOf } from '../../wording';
+import { addCorrectionOptions, turnRefOf } from '../arguments';
+import { changesLines } from '../change-list';
 import { entryJson, noteJson } from '../json';
-import { noteLines } from '../reports';
 import { columns, printable, timeText, type Styles } from '../terminal';
 import type { Verb } from '../verb';
 
-export const showVerb: Verb = {
+export const showVerb: Verb<Correction> = {
   usage: 'show [turn]',
-  summary: "Show a turn's prompt, reply, steps and files",
+  summary: "Show a turn's prompt, reply, steps, commits and files",
   examples: ['show', 'show 3', 'show 3.12'],
-  async run({ store, address, styles }, _, [argument]) {
+  options: addCorrectionOptions,
+  async run({ store, address, styles }, { exact, withCommits }, [argument]) {
     const ref = argument === undefined ? 'last-turn' : turnRefOf(argument);
     const history = readHistory(store);
     const { name, entry, step: only } = history.span(ref);
-    const { files, notes } = await changesOf({ store: address, scope: { kind: 'turn', turn: ref } });
+    const changes = await changesOf({ store: address, scope: { kind: 'turn', turn: ref, exact, withCommits } });
+    const { files, committed, notes } = changes;
     const steps = listedSteps(entry).filter((_, i) => !only || entry?.kind !== 'turn' || entry.steps[i] === only);
     const reply = entry?.kind === 'turn' ? entry.reply : undefined;
     const operation = entry ? undefined : history.operations.find(({ id }) => id === name.id);
@@ -28,14 +37,17 @@ export const showVerb: Verb = {
         : [],
       reply && !only ? [styles.bold('Reply'), ...indented(reply)] : [],
       steps.length > 0 && !only ? [styles.bold('Steps'), ...columns(steps.map((step) => stepCells(styles, step)))] : [],
-      [...changeLines(styles, files), ...noteLines(styles, notes)],
+      changesLines(styles, changes),
     ];
     return {
       json: {
         turn: entry ? { ...entryJson(entry), reply: reply ?? null } : null,
         steps: steps.map((step) => ({ ...step, endedAt: new Date(step.endedAt) })),
-        commits: [],
+        commits: commitsIn(notes).flatMap(({ id, subject, root, isAmended }) =>
+          isAmended ? [] : { id, subject, ...(root && { root }) },
+        ),
         files,
+        committed,
         notes: notes.map(noteJson),
       },
       lines: sections.filter((lines) => lines.length > 0).flatMap((lines, i) => (i > 0 ? ['', ...lines] : lines)),

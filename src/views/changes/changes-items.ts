@@ -26,6 +26,7 @@ const MOST_OPEN_ROWS = 5000;
 const NOTES: Record<Note['kind'], [title: string, icon: 'info' | 'warning' | 'error']> = {
   'left-out': ['Left out', 'warning'],
   'checkout-moved': ['Checkout moved', 'info'],
+  'commits-remain': ['Commits remain', 'info'],
   'branch-differs': ['Another branch', 'warning'],
   interrupted: ['Interrupted', 'warning'],
   late: ['Recorded late', 'warning'],
@@ -135,7 +136,7 @@ function noteItem(node: NoteNode): ItemFields {
     description: oneLine(noteParts(node.note, 'editor')[1], 200),
     tooltip: message,
     iconPath: problemIcon(icon),
- contextValue: `note.${node.note.kind}`,
+    contextValue: `note.${node.note.kind}`,
     accessibilityInformation: { label: `${label}: ${message}` },
     command: { command: 'turnback.showNote', title: 'Show the note', arguments: [node] },
   };

@@ -1,4 +1,4 @@
-import type { FileChange, LogEntry, Note, Operation, Step } from '../../app';
+import { ownCommits, type FileChange, type LogEntry, type Note, type Operation, type Step } from '../../app';
 import { nameOf } from '../../system/paths';
 import { count, subjectText, titleOf } from '../../wording';
 import { oneLine } from './plain-text';
@@ -36,7 +36,12 @@ export function turnOutcome(turn: LogEntry, { withCount = true } = {}): string {
         ? 'no changes left'
         : 'no changes'
       : withCount && count(turn.files, 'file');
-  return joinParts(files, turn.checkoutMoved && 'checkout moved', turn.state === 'interrupted' && 'interrupted');
+  const commits = ownCommits(turn.commits).length;
+  return joinParts(
+    files,
+    commits > 0 ? count(commits, 'commit') : turn.checkoutMoved && 'checkout moved',
+    turn.state === 'interrupted' && 'interrupted',
+  );
 }
 
 export function isEmptyTurn(turn: LogEntry): boolean {

@@ -1,5 +1,7 @@
 // The rules of revert, restore, apply, undo and redo, on files that are just a few slots. A merge goes slot by slot.
 
+import type { Correction } from '../../../src/checkpoints';
+
 /** The last slot is the executable bit. */
 export type File = number[];
 export type Folder = Record<string, File | undefined>;
@@ -29,6 +31,8 @@ export class Model {
   turns = [];
   /** The folder before each operation. */
   replaced: Folder[] = [];
+  /** Each move of HEAD, and whether a turn's agent made it by a commit. */
+  moves: { from: Folder; to: Folder; isOwn: boolean }[] = [];
   private done = [];
   private undone = [];
 
@@ -38,22 +42,31 @@ export class Model {
   ) {}
 
   moment() {
-    return { disk: { ...this.disk }, head: { ...this.head } };
+    return { disk: { ...this.disk }, head: { ...this.head }, moves: this.moves.length };
+  }
+
+  moveHead(to, isOwn) {
+    this.moves.push({ from: this.head, to, isOwn });
+    this.head = to;
   }
 
   addTurn(chat, before) {
-    this.turns.push({ chat, before, after: this.moment() });
+    this.turns.push({ chat, before, after: this.moment(), model: this });
     this.undone = [];
   }
 
   /** Each changed path with its base and its later version. */
-  changes(before, after, exact) {
+  changes(before, after, { exact, withCommits }: Correction) {
     const baseOf = (path) => {
       const [old, now, start, end] = [before.head[path], after.head[path], before.disk[path], after.disk[path]];
-      if (exact || same(old, now) || same(start, end)) return start;
-      const reached = merge(old, end, now);
-      if ((!now && end) || (reached !== OVERLAP && !same(reached, end))) return start;
-      const merged = merge(old, start, now);
+      const target = withCommits ? this.withoutOwnCommits(path, before, after) : now;
+      if (exact || target === OVERLAP || same(old, target) || (same(start, end) && !same(old, now))) return start;
+      const hasReached = (version) => {
+        const reached = merge(old, end, version);
+        return version ? reached === OVERLAP || same(reached, end) : !end;
+      };
+      if (!hasReached(now) && !hasReached(target)) return start;
+      const merged = merge(old, start, target);
       return merged === OVERLAP ? start : merged;
     };
     return PATHS.map((path) => ({ path, base: baseOf(path), later: after.disk[path] })).filter(
@@ -61,11 +74,25 @@ export class Model {
     );
   }
 
+  /** The file in the later HEAD, with each run of own commits taken out again. */
+  private withoutOwnCommits(path, before, after) {
+    const moves = this.moves.slice(before.moves, after.moves);
+    let version = after.head[path];
+    for (let i = moves.length - 1; i >= 0 && version !== OVERLAP; i--) {
+      if (!moves[i].isOwn) continue;
+      const { to } = moves[i];
+      while (moves[i - 1]?.isOwn) i--;
+      const [made, base] = [to[path], moves[i].from[path]];
+      if (!same(made, base)) version = same(version, made) ? base : merge(made, version, base);
+    }
+    return version;
+  }
+
   /** The turns are taken back in the order given. */
-  revertTurns(turns, exact, only?) {
+  revertTurns(turns, correction, only?) {
     const [target, conflicts] = [{ ...this.disk }, new Set()];
     for (const turn of turns) {
-      for (const { path, base, later } of this.changes(turn.before, turn.after, exact)) {
+      for (const { path, base, later } of this.changes(turn.before, turn.after, correction)) {
         if (only && path !== only) continue;
         const merged = merge(later, target[path], base);
         if (merged === OVERLAP) conflicts.add(path);
@@ -78,7 +105,7 @@ export class Model {
   /** The turn may be another folder's. */
   apply(turn, only?) {
     const [target, conflicts] = [{ ...this.disk }, new Set()];
-    for (const { path, base, later } of this.changes(turn.before, turn.after, true)) {
+    for (const { path, base, later } of turn.model.changes(turn.before, turn.after, { withCommits: true })) {
       if (only && path !== only) continue;
       const merged = merge(base, target[path], later);
       if (merged === OVERLAP) conflicts.add(path);
@@ -87,8 +114,8 @@ export class Model {
     return { target, conflicts };
   }
 
-  restore(turn, exact) {
-    const bases = this.changes(turn.before, this.moment(), exact).map(({ path, base }) => [path, base]);
+  restore(turn, correction) {
+    const bases = this.changes(turn.before, this.moment(), correction).map(({ path, base }) => [path, base]);
     return { target: { ...this.disk, ...Object.fromEntries(bases) }, conflicts: new Set() };
   }
 

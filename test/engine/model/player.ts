@@ -20,6 +20,7 @@ export class Player {
   /** Ignored, so no operation may touch it. */
   private secret = 0;
   private counter = 0;
+  private isInTurn = false;
 
   constructor(
     private scene: Scene,
@@ -43,8 +44,10 @@ export class Player {
   }
 
   async turn({ chat, actions }) {
+    this.isInTurn = true;
     const before = this.model.moment();
     await this.scene.turn(() => actions.forEach((action) => this[action.kind](action)), chat);
+    this.isInTurn = false;
     this.model.addTurn(chat, before);
   }
 
@@ -64,7 +67,7 @@ export class Player {
 
   commit() {
     this.scene.sh('save');
-    this.model.head = { ...this.model.disk };
+    this.model.moveHead({ ...this.model.disk }, this.isInTurn);
   }
 
   /** Fast-forwards to a commit that changes one file, if git would allow it. */
@@ -82,36 +85,43 @@ export class Player {
     const options = { cwd: this.scene.project, env: this.scene.env };
     execFileSync('git', ['fast-import', '--quiet', '--force'], { ...options, input });
     this.scene.sh('git update-index -q --refresh || true; git merge -q --ff-only upstream');
-    [disk[path], head[path]] = [file, file];
+    disk[path] = file;
+    this.model.moveHead({ ...head, [path]: file }, false);
   }
 
-  async revert({ pick, path, exact, conflicts }) {
+  async revert({ pick, path, correction, conflicts }) {
     const { turns } = this.model;
     const turn = turns[pick % turns.length];
-    const scope = { kind: 'turn', turn: turns.indexOf(turn) + 1, exact };
+    const scope = { kind: 'turn', turn: turns.indexOf(turn) + 1, ...correction };
     const found =
-      turn && (!path || this.model.changes(turn.before, turn.after, exact).some((change) => change.path === path));
+      turn && (!path || this.model.changes(turn.before, turn.after, correction).some((change) => change.path === path));
     await this.operate(
       { kind: 'revert', scope, paths: path && [path] },
-      found && this.model.revertTurns([turn], exact, path),
+      found && this.model.revertTurns([turn], correction, path),
       conflicts,
     );
   }
 
-  async restore({ pick, exact, keepMine, conflicts }) {
+  async restore({ pick, correction, keepMine, conflicts }) {
     const { turns } = this.model;
     const turn = turns[pick % turns.length];
     const own = turns.slice(turns.indexOf(turn)).filter(({ chat }) => chat === turn.chat);
     const expected =
-      turn && (keepMine ? this.model.revertTurns(own.reverse(), exact) : this.model.restore(turn, exact));
-    await this.operate({ kind: 'restore', turn: turns.indexOf(turn) + 1, exact, keepMine }, expected, conflicts);
+      turn && (keepMine ? this.model.revertTurns(own.reverse(), correction) : this.model.restore(turn, correction));
+    await this.operate(
+      { kind: 'restore', turn: turns.indexOf(turn) + 1, ...correction, keepMine },
+      expected,
+      conflicts,
+    );
   }
 
   async apply({ pick, path, conflicts }) {
     const { turns } = this.model;
     const turn = turns[pick % turns.length];
     const found =
-      turn && (!path || this.model.changes(turn.before, turn.after, true).some((change) => change.path === path));
+      turn &&
+      (!path ||
+        this.model.changes(turn.before, turn.after, { withCommits: true }).some((change) => change.path === path));
     const scope = { kind: 'turn', turn: turns.indexOf(turn) + 1 };
     await this.operate(
       { kind: 'apply', scope, paths: path && [path] },

@@ -1,0 +1,61 @@
+// What a turn's agent committed. A repository is named by its root, as a path in the folder.
+
+/** The newest entry of a repository's reflog at some moment of a turn. */
+export interface ReflogSighting {
+  root: string;
+  mark: string;
+  at: number;
+  /** Who made the entries since the last sighting. Missing at the turn's start. */
+  by?: 'agent' | 'person';
+}
+
+/** A sighting before it has its place in the journal. */
+export type Sighting = Omit<ReflogSighting, 'at'>;
+
+/**
+ * Something that the agent did to HEAD and that bears on its own commits:
+ * - `commit` and `amend` add the work between `base` and `id`.
+ * - `rebase` turns the own commit `replaces` into `id`, on the parent `base`. `squash` folds another commit into it.
+ * - `reset` goes back from `base` to its ancestor `id`, so that a later commit may hold earlier work again.
+ */
+export interface CommitEvent {
+  kind: 'commit' | 'amend' | 'rebase' | 'squash' | 'reset';
+  root: string;
+  id: string;
+  /** Missing for a repository's first commit. */
+  base?: string;
+  replaces?: string;
+  subject: string;
+  /** It happened no later than this, and after the turn's previous tool event. */
+  at: number;
+  /** No ref led to it when the turn ended. */
+  isGone?: boolean;
+}
+
+export interface OwnCommit extends Pick<CommitEvent, 'root' | 'id' | 'subject'> {
+  /** The commit is someone else's or an earlier turn's, and only what was added to it is own work. */
+  isAmended?: boolean;
+}
+
+/** Whether a scope's own commits count as its work, and whether every other move of the checkout does too. */
+export interface Correction {
+  /** The default is the setting of that name. */
+  withCommits?: boolean;
+  exact?: boolean;
+}
+
+/** The commits that these events made, oldest first, each under the id that it had after the last of them. */
+export function ownCommits(events: CommitEvent[] = []): OwnCommit[] {
+  const made: { last: CommitEvent; isAmended?: boolean }[] = [];
+  const byId = new Map<string | undefined, (typeof made)[number]>();
+  for (const event of events) {
+    let commit = byId.get(event.replaces);
+    if (commit) commit.last = event;
+    else if (event.kind === 'commit') made.push((commit = { last: event }));
+    else if (event.kind === 'amend') made.push((commit = { last: event, isAmended: true }));
+    if (commit) byId.set(event.id, commit);
+  }
+  return made.flatMap(({ last: { root, id, subject, isGone }, isAmended }) =>
+    isGone ? [] : { root, id, subject, ...(isAmended && { isAmended }) },
+  );
+}

@@ -1,0 +1,90 @@
+// What is said of a scope's own commits, and of the other moves of its checkout.
+import type { Note, OwnCommit } from '../app';
+import { quoteForShell } from '../system/shell-quoting';
+import { headline } from '../system/text';
+import { count, some, type Voice } from './phrases';
+import { spanText } from './titles';
+
+const COMMITS_NAMED = 3;
+
+type MoveNote = Note & { kind: 'checkout-moved' };
+
+/** "Committed 9884afc: Add retries". */
+export function commitText({ root, id, subject, isAmended }: OwnCommit): string {
+  return `${isAmended ? 'Amended' : 'Committed'} ${shortId(id)}${root && ` in ${root}`}: ${headline(subject)}`;
+}
+
+export function shortId(id: string): string {
+  return id.slice(0, 7);
+}
+
+/** For a list that shows the own commits as a group: what else the notes have to say. */
+export function withoutOwnCommits(notes: Note[]): Note[] {
+  return notes.flatMap((note) => {
+    if (note.kind !== 'checkout-moved' || !note.own) return note;
+    return note.own.isWholeMove && !note.commitsGone ? [] : { ...note, own: undefined, hidden: note.own.brought };
+  });
+}
+
+export function commitsIn(notes: Note[]): OwnCommit[] {
+  return notes.flatMap((note) => (note.kind === 'checkout-moved' && note.own?.commits) || []);
+}
+
+/** The two parts are those of `noteParts`. */
+export function moveParts(note: MoveNote, voice: Voice): [lead: string, rest: string] {
+  if (note.own) {
+    const [rest] = withoutOwnCommits([{ ...note, paths: note.own.split.length > 0 ? [] : note.paths }]);
+    return [
+      '',
+      ownText(note, note.own, voice) + (rest?.kind === 'checkout-moved' ? ` ${moveParts(rest, voice).join('')}` : ''),
+    ];
+  }
+  return note.root
+    ? ['', `The checkout of ${note.root} moved ${moveText(note, voice)}`]
+    : ['The checkout moved ', moveText(note, voice)];
+}
+
+export function remainingText({ root, commits, drop }: Note & { kind: 'commits-remain' }): string {
+  const ids = some(commits.map(({ id }) => shortId(id)));
+  const [remain, them] =
+    commits.length === 1 ? [`The commit ${ids} remains`, 'it'] : [`The commits ${ids} remain`, 'them'];
+  if (!drop) return `${remain}, so git shows this as a new change.`;
+  const command = drop.how === 'reset' ? 'reset' : 'rebase --interactive --autostash';
+  return `${remain}. To drop ${them} too: ${gitIn(root)} ${command} ${shortId(drop.base)}`;
+}
+
+/** The start of a git command that is run in the folder. */
+export function gitIn(root: string): string {
+  return root === '' ? 'git' : `git -C ${/^[\w./][\w./-]*$/.test(root) ? root : quoteForShell(root)}`;
+}
+
+function ownText(
+  { from, to }: MoveNote,
+  { commits, files, isIncluded, split }: NonNullable<MoveNote['own']>,
+  voice: Voice,
+): string {
+  const more = commits.length - COMMITS_NAMED;
+  const leavesOut = !isIncluded && files + split.length > 0;
+  const sentences = [
+    ...commits.slice(0, COMMITS_NAMED).map((commit) => commitText(commit).replace(/[^.!?…]$/, '$&.')),
+    more > 0 && `And ${count(more, 'more commit')}.`,
+    from === to && 'The checkout is back where it was, so that work is not in these files.',
+    leavesOut && files > 0 && `Committed changes to ${count(files, 'file')} are left alone.`,
+    split.length > 0 &&
+      `The committed change to ${some(split)} overlaps uncommitted work, so it counts, even without the rest of its commit.`,
+    leavesOut && voice === 'terminal' && 'Add --with-commits to include all committed work.',
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function moveText({ from, to, scope, hidden, paths, commitsGone }: MoveNote, voice: Voice): string {
+  const since = scope.kind === 'since' ? spanText(scope.span, voice) : 'this chat began';
+  const sentences = [
+    `from ${shortId(from)} to ${shortId(to)} ${scope.kind === 'span' ? 'during this turn' : `since ${since}`}.`,
+    hidden > 0 && `Changes to ${count(hidden, 'file')} went into commits or came with them, and are left alone.`,
+    hidden > 0 && voice === 'terminal' && 'Add --exact to include them.',
+    paths.length > 0 && `In ${some(paths)} the move overlaps uncommitted work, so it counts as a change.`,
+    commitsGone && 'The commits are no longer at hand, so the move counts as a change.',
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
