@@ -33,7 +33,7 @@ export interface Attempt extends Relative {
 export function listAttempts(store: Store, chat?: string): Attempt[] {
   const recorded = relativesOf(store)
     .map((relative) => ({ ...relative, history: readHistory(relative.store) }))
-    .filter((found) => found.store.id === store.id || found.history.entries.length > 0);
+    .filter((found) => found.store.id === store.id || isWorthListing(found.store, found.history));
   const attempts = recorded.flatMap(({ store: each, kind, history }, index): Attempt[] => {
     if (chat !== undefined && !history.entries.some((entry) => entry.chat === chat)) return [];
     const { isRemoved } = each;
@@ -44,6 +44,14 @@ export function listAttempts(store: Store, chat?: string): Attempt[] {
   });
   if (chat !== undefined && attempts.length === 0) throw new Failure({ kind: 'no-chat', chat });
   return attempts;
+}
+
+/** Subagents get a worktree each, which goes again if they change nothing. Those would crowd out the rest. */
+export function isWorthListing(store: Store, { entries }: History): boolean {
+  const hasWork = entries.some(
+    (entry) => entry.kind !== 'turn' || entry.before !== entry.after || entry.steps.length > 0,
+  );
+  return hasWork || (entries.length > 0 && !store.isRemoved);
 }
 
 export function agentsAtWorkIn({ running }: History): string[] {

@@ -113,7 +113,7 @@ export {
   type UnsafeFolder,
   type VersusScope,
 } from '../checkpoints';
-export { agentsAtWorkIn, findAttempt, lastWorkIn, listAttempts, type Attempt } from './attempts';
+export { agentsAtWorkIn, findAttempt, isWorthListing, lastWorkIn, listAttempts, type Attempt } from './attempts';
 export { readBranches, type ChatBranch } from './conversations/branches';
 export { forkChat, type Branch } from './conversations/branching';
 export { describeExport, saveExport, type ExportSummary } from './export/export-chat';

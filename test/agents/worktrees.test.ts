@@ -107,6 +107,10 @@ describe('a worktree', () => {
       git worktree add -q ../one; git worktree add -q --detach ../two`);
     for (const name of ['one', 'two']) scene.json('checkpoint', '-C', `../${name}`);
     scene.json('checkpoint');
+    scene.sh('git -C ../bare.git worktree add -q ../unused');
+    scene.json('start', '-C', '../unused');
+    scene.sh('git -C ../bare.git worktree remove ../unused');
+    scene.json('end', '-C', '../unused');
     scene.sh('cd ../bare.git; git worktree move ../one ../moved; git -C ../moved checkout -qb renamed');
     assert.deepEqual(
       scene.json('log', '--all', '-C', '../two').folders.map(({ name, folder, removed }) => [name, folder, removed]),

@@ -1,4 +1,4 @@
-import type { ActionResult, ApplyRequest, Scope } from '../../app';
+import type { ActionResult, ApplyRequest } from '../../app';
 import type { HunkTarget } from '../../views/diff/hunk-lenses';
 import { loadFileDiff } from '../../views/diff/hunks';
 import type { Editor } from '../../views/editor';
@@ -14,12 +14,7 @@ import { runAction } from './run-action';
 export async function applyAll(editor: Editor, source: Source): Promise<void> {
   const viewed = workAt(editor, source);
   const entry = viewed.scope.kind === 'turn' ? firstEntry(viewed) : undefined;
-  const { outcome } = (await applyTo(editor, viewed, {}, { entry })) ?? {};
-  // Undo, in the palette and in Turn Changes, acts on the folder that is shown.
-  if (viewed.folder.attempt && outcome?.operation) {
-    const scope: Scope = { kind: 'turn', turn: `op:${outcome.operation.id}` };
-    await editor.review.show({ folder: originalOf(editor, viewed.folder), scope });
-  }
+  await applyTo(editor, viewed, {}, { entry });
 }
 
 /** Files, folders or a multiple selection. It asks nothing, since the toast has Undo. */

@@ -6,6 +6,7 @@ import { versionUri } from '../../views/diff/version-uri';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { ask } from '../../views/messages';
+import type { FolderScope } from '../../views/review/folder-scope';
 import { boundedList } from '../../views/text/labels';
 import { oneLine, withoutIcons } from '../../views/text/plain-text';
 import { conflictText, conflictWithCost, count } from '../../wording';
@@ -61,7 +62,7 @@ export async function openMarkedFiles(folder: FolderContext, files: PlannedFile[
   }
 }
 
-/** Shows the version that would come back beside the file as it is now. False if the person then cancels. */
+/** Shows the version that would be written beside the file as it is now. False if the person then cancels. */
 async function compare(
   editor: Editor,
   folder: FolderContext,
@@ -81,15 +82,37 @@ async function compare(
         });
   if (!choice) return true;
   const { path, movedFrom = path } = choice.file;
-  const viewed = { folder, scope: scopeTakenBack(folder, action) };
-  const { changes } = await editor.review.changesOf(viewed);
-  const earlier = versionUri(viewed, 'before', changes.files.find(({ from }) => from === movedFrom)?.path ?? movedFrom);
+  const other = await versionToWrite(editor, folder, action, movedFrom);
   const now = folder.fileUri(path);
   const pinned = { preview: false };
   if (statOf(realPathOf(now.fsPath))?.isFile())
-    await vscode.commands.executeCommand('vscode.diff', earlier, now, `${nameOf(path)} (Earlier ↔ Now)`, pinned);
-  else await vscode.commands.executeCommand('vscode.open', earlier, pinned);
-  return untilClosed(earlier);
+    await vscode.commands.executeCommand(
+      'vscode.diff',
+      other,
+      now,
+      `${nameOf(path)} (${action.kind === 'apply' ? 'To Apply' : 'Earlier'} ↔ Now)`,
+      pinned,
+    );
+  else await vscode.commands.executeCommand('vscode.open', other, pinned);
+  return untilClosed(other);
+}
+
+async function versionToWrite(
+  editor: Editor,
+  folder: FolderContext,
+  action: Action,
+  path: string,
+): Promise<vscode.Uri> {
+  const viewed: FolderScope =
+    action.kind === 'apply'
+      ? { folder: editor.folders.withStore(action.from ?? '') ?? folder, scope: { ...action.scope, exact: true } }
+      : { folder, scope: scopeTakenBack(folder, action) };
+  const { changes } = await editor.review.changesOf(viewed);
+  return versionUri(
+    viewed,
+    action.kind === 'apply' ? 'after' : 'before',
+    changes.files.find(({ from }) => from === path)?.path ?? path,
+  );
 }
 
 /** A dialog would cover the comparison, and a plain notification would fade while it is read. False on Cancel. */

@@ -32,9 +32,10 @@ export function redo(editor: Editor, source: Source): Promise<void> {
 }
 
 async function takeBack(editor: Editor, source: Source, kind: 'undo' | 'redo'): Promise<void> {
-  const folder = await folderOf(editor, source);
-  if (!folder) return;
+  const inView = await folderOf(editor, source);
+  if (!inView) return;
   const row = rowOf(source);
+  const folder = row ? inView : editor.folders.lastOperatedOn(inView);
   // An old toast's button must not take back a newer operation.
   const action = async (): Promise<Action> => {
     await folder.reload();

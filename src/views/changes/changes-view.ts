@@ -107,7 +107,12 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     const left = shown && shown.scope.kind !== 'versus' ? leftToReview(shown).length : 0;
     this.tree.badge = { value: left, tooltip: `${count(left, 'file')} to review` };
     this.tree.description = shown && this.describe(shown);
-    this.tree.message = shown && messageOf(shown);
+    // The title has no room for both names.
+    this.tree.message =
+      shown &&
+      (shown.scope.kind === 'versus'
+        ? withoutLinks(versusName(this.folders, shown.folder, shown.scope))
+        : messageOf(shown));
     setContext('loaded', true);
     setContext('layout', layout);
     setContext('scope', shown?.scope.kind);
@@ -134,7 +139,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
         .flatMap((folder) => noteNodes(folder, folder === shown?.folder ? shown : undefined)),
       ...this.folders.followed.flatMap(atWorkNodes),
       ...(newer ? [{ row: 'newer' as const, newer }] : []),
-      ...(shown ? operationNodes(shown.folder) : []),
+      ...(shown ? operationNodes(this.folders.lastOperatedOn(shown.folder)) : []),
       ...(shown && !error ? [{ row: 'summary' as const, shown }] : []),
     ];
   }
@@ -142,7 +147,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   private describe(shown: LoadedScope): string {
     const { folder, scope } = shown;
     const { newer } = this.review;
-    if (scope.kind === 'versus') return versusName(this.folders, folder, scope);
+
     return joinParts(
       this.folders.needsName(folder) && folder.name,
       scopeName(scope),

@@ -65,6 +65,13 @@ export class Folders extends DisposableOwner {
     return this.listed.filter((folder) => folder.attempt?.kind !== 'fork' || this.all.includes(folder));
   }
 
+  /** What is applied from a worktree goes to the window's folder, so Undo beside a worktree's turn may belong to either. */
+  lastOperatedOn(inView: FolderContext): FolderContext {
+    const original = inView.attempt && this.withStore(inView.attempt.of.id);
+    const latest = ({ history }: FolderContext): number => history.operations.at(-1)?.at ?? 0;
+    return original && latest(original) > latest(inView) ? original : inView;
+  }
+
   /** Whether a row or a title has to say which folder it is about. */
   needsName(folder: FolderContext): boolean {
     return this.all.length > 1 || folder.attempt !== undefined;

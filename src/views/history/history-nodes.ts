@@ -1,4 +1,5 @@
 import {
+  isWorthListing,
   revertedTurns,
   timeOf,
   type Chat,
@@ -72,6 +73,7 @@ export async function historyNodes(
   branches: ChatBranch[],
   { matches, withArchived }: HistoryFilter,
 ): Promise<HistoryNode[]> {
+  if (folder.attempt && folder.status.removed && !isWorthListing(folder.store, folder.history)) return [];
   const rewinds = branches.filter((branch) => branch.rewound.length > 0);
   const rewound = new Set(rewinds.flatMap((branch) => branch.rewound));
   const reverted = revertedTurns(folder.history);
