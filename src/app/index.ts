@@ -129,6 +129,7 @@ export {
   turnsWithFileNamed,
   type ListedStep,
 } from './history';
+export { takeKeepIgnoredQuestion } from './keep-ignored';
 export {
   endTurnsInTheWay,
   nextQuestion,

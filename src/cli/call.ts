@@ -67,6 +67,11 @@ export class Call {
     if (!/^y(es)?$/i.test(answer)) throw new TurnbackError('cancelled', 'Nothing was changed.');
   }
 
+  /** Only where it `canAsk`. Enter alone means yes, and the end of the input means no. */
+  async suggest(question: string, details: string[]): Promise<boolean> {
+    return /^(y(es)?)?$/i.test(await ask(`${printable(question)} [Y/n] `, details, 'no'));
+  }
+
   /** Only where it `canAsk`. */
   async choose<Choice extends { label: string }>(question: string, choices: Choice[]): Promise<Choice> {
     const answer = await ask(
@@ -79,11 +84,11 @@ export class Call {
   }
 }
 
-async function ask(prompt: string, details: string[]): Promise<string> {
+async function ask(prompt: string, details: string[], atEndOfInput = ''): Promise<string> {
   for (const line of details) console.error(line);
   const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
   const answer = await new Promise<string>((resolve) => {
-    terminal.once('close', () => resolve(''));
+    terminal.once('close', () => resolve(atEndOfInput));
     // Through a promise, an answer would lose to an end of input that came in the same read.
     terminal.question(prompt, resolve);
   });

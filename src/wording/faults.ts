@@ -165,6 +165,11 @@ const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Wo
       : `There is no change to ${some(paths)} in ${scopeText(scope, voice)}.`,
     paths,
   ],
+  'no-copy': ({ paths }) => [
+    'not-found',
+    `Nothing was reverted: checkpoints leave ${some(paths)} out, and no copy was set aside.`,
+    paths,
+  ],
   'no-hunk': ({ path, hunk, hunks }) => [
     'not-found',
     hunks === 0

@@ -13,6 +13,7 @@ export {
 export { atWorkText } from './attempts';
 export { commitsIn, commitText, withoutOwnCommits } from './commits';
 export { conflictText, conflictWithCost, MARKER_LABELS, markersText } from './conflicts';
+export { KEEP_IGNORED_QUESTION } from './destroyed';
 export { TurnbackError, worded } from './errors';
 export { faultText, pruneProblemText } from './faults';
 export { forgottenText, stayingText } from './forgetting';

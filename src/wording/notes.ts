@@ -2,6 +2,7 @@ import type { Note } from '../app';
 import { headline } from '../system/text';
 import { worktreeRemovedText } from './attempts';
 import { moveParts, remainingText } from './commits';
+import { destroyedText } from './destroyed';
 import { faultText, folderRemovedText, recordingOffParts } from './faults';
 import { some, type Voice } from './phrases';
 import { ruleText } from './rules';
@@ -59,6 +60,20 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
       ];
     case 'your-saves':
       return ['', `What you saved in ${paths} during the turn is yours. It is not listed, and a revert leaves it.`];
+    case 'destroyed':
+      return ['', destroyedText(note, voice)];
+    case 'stranded':
+      return [
+        '',
+        `${paths} ${note.paths.length === 1 ? 'stays' : 'stay'} behind in a folder that is otherwise emptied, since checkpoints leave ${note.paths.length === 1 ? 'it' : 'them'} out. Move what you need by hand.`,
+      ];
+    case 'not-kept':
+      return [
+        '',
+        note.what === 'acl'
+          ? `The access control list of ${paths} cannot be put back, so only the owner has access. Set it again with setfacl.`
+          : `Rewriting ${paths} breaks a hard link: the other names of the file do not change with it.`,
+      ];
     case 'still-staged':
       return [
         '',

@@ -15,6 +15,11 @@ export interface Change extends Difference {
   doubt?: 'other-chat' | 'maybe-yours' | 'saved-by-you';
 }
 
+export interface Sides {
+  before: Checkpoint;
+  after: Checkpoint;
+}
+
 /** The differences between the two points of a range. */
 export interface Comparison {
   range: Range;
@@ -24,6 +29,8 @@ export interface Comparison {
   notes: Note[];
   /** Left-out files that a file tool wrote. */
   outside: Set<string>;
+  /** Missing where a side is no checkpoint, as HEAD is not. */
+  sides?: Sides;
   /** The later side, when that is the disk. */
   present?: Checkpoint;
 }

@@ -1,5 +1,6 @@
 // One entry for each type of record. Reading, retention, forgetting and adopting know records only through this table.
 import { MANUAL, type CheckpointId, type Operation, type Subject, type Turn } from '../model/history';
+import { withoutCopies } from '../model/ignored';
 import type { SpanName } from '../model/points';
 import type { HistoryDraft } from './history-draft';
 import type { JournalLine, JournalRecord } from './records';
@@ -64,7 +65,7 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
   start: {
     ...OF_A_TURN,
     apply: (history, line) => history.addTurn(newTurn(line)),
-    keeps: ({ before }) => [before],
+    keeps: ({ before, inventory }) => [before, inventory],
     renumber: (line, shift) => ({ ...OF_A_TURN.renumber(line, shift), key: line.key ?? line.at }),
     redate: (line) => ({ ...line, key: line.key ?? line.at }),
   },
@@ -87,6 +88,15 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
         Object.assign(turn, ending, { endedAt: at, lastEventAt: ending.closedLate ? turn.lastEventAt : at });
       }),
     keeps: ({ ending }) => [ending.after],
+    redact(line, forgetting) {
+      const losses = line.ending.ignoredLosses;
+      return losses
+        ? {
+            ...line,
+            ending: { ...line.ending, ignoredLosses: withoutCopies(losses, (path) => forgetting.isFile(path)) },
+          }
+        : line;
+    },
   },
   resume: {
     ...OF_A_TURN,
@@ -98,6 +108,7 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
           after: undefined,
           endedAt: undefined,
           failure: undefined,
+          ignoredLosses: undefined,
         });
       }),
   },
@@ -244,7 +255,7 @@ export function redacted(line: JournalLine, forgetting: Forgetting): JournalLine
   return type.redact ? type.redact(line, forgetting) : line;
 }
 
-function newTurn({ turn: id, origin, before, late, at, key = at, reflog }: JournalLine<'start'>): Turn {
+function newTurn({ turn: id, origin, before, inventory, late, at, key = at, reflog }: JournalLine<'start'>): Turn {
   requireText(origin.prompt, before);
   return {
     id,
@@ -255,6 +266,7 @@ function newTurn({ turn: id, origin, before, late, at, key = at, reflog }: Journ
     startedAt: at,
     lastEventAt: at,
     before,
+    inventory,
     files: 0,
     checkoutMoved: false,
     reflog: reflog?.map((sighting) => ({ ...sighting, at })),

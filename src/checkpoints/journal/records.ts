@@ -10,6 +10,7 @@ export type JournalRecord =
       origin: TurnOrigin;
       before: CheckpointId;
       late?: boolean;
+      inventory?: CheckpointId;
       key?: number;
       reflog?: Sighting[];
     }
@@ -44,7 +45,7 @@ export type JournalLine<Type = JournalRecord['type']> = Extract<JournalRecord, {
 
 export type TurnEnding = Pick<
   Turn,
-  'after' | 'files' | 'checkoutMoved' | 'commits' | 'outside' | 'closedLate' | 'doubtful' | 'failure'
+  'after' | 'files' | 'checkoutMoved' | 'commits' | 'outside' | 'closedLate' | 'doubtful' | 'ignoredLosses' | 'failure'
 > & {
   state: 'finished' | 'interrupted';
 };

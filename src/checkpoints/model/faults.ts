@@ -45,6 +45,8 @@ declare module '../../system/faults' {
     'no-chat': { chat: string };
     'no-repository': { folder: string };
     'no-change': { paths: string[]; scope: ScopeName; isCommitted?: boolean };
+    /** A turn destroyed these left-out files, and had not set them aside. */
+    'no-copy': { paths: string[] };
     'no-hunk': { path: string; hunk: number; hunks: number };
     'hunk-of-many-files': { files: number };
     'keep-mine-without-chat': { span: SpanName };

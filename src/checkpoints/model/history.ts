@@ -2,6 +2,7 @@
 import type { Fault } from '../../system/faults';
 import type { ProcessIdentity } from '../../system/processes';
 import type { CommitEvent, ReflogSighting } from './commits';
+import type { IgnoredLosses } from './ignored';
 import type { ScopeName, SpanName } from './points';
 
 /** The id of the git tree that holds one checkpoint. */
@@ -45,6 +46,9 @@ export interface Turn extends TurnOrigin {
   writes: { path: string; at: number }[];
   /** Left-out files that a file tool wrote. */
   outside: string[];
+  /** The left-out files that it started with and, with `keepIgnored`, copies of the small ones. */
+  inventory?: CheckpointId;
+  ignoredLosses?: IgnoredLosses;
   /** Absolute paths beyond the folder that a file tool wrote. */
   elsewhere: string[];
   /** Files that the person saved in the editor while it ran. */

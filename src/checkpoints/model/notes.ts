@@ -3,6 +3,7 @@ import type { Fault } from '../../system/faults';
 import type { OwnCommit } from './commits';
 import type { DatedFault } from './faults';
 import type { Side, Step, Turn } from './history';
+import type { IgnoredLosses } from './ignored';
 import type { ScopeName } from './points';
 
 export type Note = { paths: string[] } & (
@@ -20,6 +21,11 @@ export type Note = { paths: string[] } & (
   | { kind: 'merged-steps'; why: NonNullable<Step['merged']> }
   /** What the person saved in `paths` is not counted as the turn's work. */
   | { kind: 'your-saves' }
+  | ({ kind: 'destroyed'; turn: number } & Destruction)
+  /** Left-out files that stay in a directory which the operation otherwise empties. */
+  | { kind: 'stranded' }
+  /** With `acl`, `paths` come back for their owner alone. With `hard-link`, their other names keep the present content. */
+  | { kind: 'not-kept'; what: 'acl' | 'hard-link' }
   | { kind: 'still-staged' }
   /** Committed work is taken out of the files alone. `drop` is missing where only some of it is, or it was pushed. */
   | { kind: 'commits-remain'; root: string; commits: OwnCommit[]; drop?: { how: 'reset' | 'rebase'; base: string } }
@@ -31,6 +37,9 @@ export type Note = { paths: string[] } & (
   | { kind: 'recording-failed'; fault: Fault; turn?: number; hasEnd?: boolean }
   | { kind: 'settings'; problem: SettingsProblem }
 );
+
+/** What a turn destroyed that no list of changes shows. Each `what` has a note of its own. */
+export type Destruction = { what: 'ignored'; keepIgnored: boolean } & IgnoredLosses;
 
 /** In its note, `paths` are the files in which the move overlaps uncommitted work. */
 export interface CheckoutMove {

@@ -11,6 +11,7 @@ import type { Store } from './store';
 export const DEFAULT_SETTINGS = {
   recording: true,
   steps: true,
+  keepIgnored: false,
   withCommits: false,
   maxFileMiB: 50,
   maxNewFiles: 50_000,

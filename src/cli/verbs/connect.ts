@@ -1,5 +1,12 @@
-import { agentStatuses, connectAgent, takeContainerWarning, type AgentId } from '../../app';
-import { containerText, TurnbackError, WIDEN_CODEX } from '../../wording';
+import {
+  agentStatuses,
+  connectAgent,
+  takeContainerWarning,
+  takeKeepIgnoredQuestion,
+  writeSetting,
+  type AgentId,
+} from '../../app';
+import { containerText, KEEP_IGNORED_QUESTION, TurnbackError, WIDEN_CODEX } from '../../wording';
 import { AGENT_IDS, agentIdsOf, connectionJson, connectionLines, forEachAgent } from '../agent-arguments';
 import type { Call } from '../call';
 import { columns, printable } from '../terminal';
@@ -17,6 +24,10 @@ export const connectVerb: Verb<{ yes?: boolean }> = {
     const agents = await forEachAgent(ids, (id) =>
       connectAgent(call.data, id, { bundleDirectory: __dirname, by: 'cli' }, async () => !yes && agreesToWiden(call)),
     );
+    if (!yes && call.canAsk && takeKeepIgnoredQuestion(call.data)) {
+      const { question, detail } = KEEP_IGNORED_QUESTION;
+      if (await call.suggest(question, [detail])) writeSetting(call.data, 'keepIgnored', true);
+    }
     const notes = takeContainerWarning(call.data)
       ? [{ kind: 'container', message: containerText(call.data.path), paths: [] }]
       : [];
