@@ -10,14 +10,12 @@ import {
   stepRef,
   Store,
   storeAt,
-  turnsTouching,
   type LogEntry,
   type Step,
   type StoreAddress,
   type Turn,
 } from '../checkpoints';
 import { Failure } from '../system/faults';
-import { isAtOrUnder } from '../system/paths';
 
 /** The fields that `log` and an export give every entry. A manual checkpoint is listed as a turn that changed nothing. */
 export type ListedEntry = Pick<LogEntry, 'kind'> &
@@ -89,16 +87,6 @@ export async function settleHistory({ store }: { store: StoreAddress }): Promise
   await recoverIfIdle(Store.at(store));
 }
 
-/** The numbers of the turns that changed a file, or anything in a directory. */
-export function turnsChanging({ store, path }: { store: StoreAddress; path: string }): Promise<number[]> {
-  return search(store, (changed) => isAtOrUnder(changed, path));
-}
-
-export function turnsWithFileNamed({ store, part }: { store: StoreAddress; part: string }): Promise<number[]> {
-  const lowerCase = part.toLowerCase();
-  return search(store, (changed) => changed.toLowerCase().includes(lowerCase));
-}
-
 export async function setArchived(input: { store: StoreAddress; chat: string; archived: boolean }): Promise<void> {
   await archiveChat(Store.at(input.store), input.chat, input.archived);
 }
@@ -116,8 +104,4 @@ export async function adoptHistory(input: { store: StoreAddress; earlier: StoreA
   const turns = readHistory(earlier).entries.length;
   await adopt(Store.at(input.store), earlier);
   return { turns };
-}
-
-async function search(store: StoreAddress, matches: (path: string) => boolean): Promise<number[]> {
-  return (await turnsTouching(Store.at(store), matches)).map(({ id }) => id);
 }

@@ -47,6 +47,7 @@ export {
   isSettingName,
   listStores,
   loadHistory,
+  LONGEST_COMMENT,
   MANUAL,
   markOpened,
   mayBeInTurn,
@@ -58,6 +59,7 @@ export {
   readSettings,
   relativesOf,
   repositoryAt,
+  requireCommentText,
   revertedTurns,
   stepRef,
   Store,
@@ -85,6 +87,7 @@ export {
   type ForgetPlan,
   type Forgettable,
   type Forgotten,
+  type LineOrigin,
   type LogEntry,
   type Mark,
   type MarkerLabels,
@@ -93,6 +96,7 @@ export {
   type OperationKind,
   type Outcome,
   type OwnCommit,
+  type PlacedComment,
   type Plan,
   type PlannedFile,
   type Pruned,
@@ -125,8 +129,6 @@ export {
   listedSteps,
   setArchived,
   settleHistory,
-  turnsChanging,
-  turnsWithFileNamed,
   type ListedStep,
 } from './history';
 export { takeKeepIgnoredQuestion } from './keep-ignored';
@@ -158,6 +160,7 @@ export {
 export { noticeToCopy } from './recording/notice';
 export { endSilentTurns, mayHaveEndedInSilence } from './recording/silent-turns';
 export { findLastRecorded, handOverHistory, pathOfEarlierHistory } from './recovery';
+export { blameOf, entriesMatching, originOfLine, turnsChanging } from './review/blame';
 export {
   changesInExplorerOrder,
   changesOf,
@@ -169,6 +172,8 @@ export {
   updateMarks,
   versionOfFile,
 } from './review/changes';
+export { onOneLine, reviewMessage } from './review/comment-message';
+export { commentOn, commentsAt, giveReason, markDelivered, reviseComment } from './review/comments';
 export { readFileDiff, type FileDiff, type KeyedHunk } from './review/file-diff';
 export type { InvisibleChange } from './review/invisible-change';
 export { checkPath, freeSpace, measureStore, removeEverything } from './storage';

@@ -1,8 +1,11 @@
 // The engine's public face.
 export { recoverIfIdle } from './access/access';
+export { blameFile, blameLine, type BlamedLine, type BlameTarget, type LineOrigin } from './compare/blame';
 export { stepsChanging, writeFileAt } from './compare/file-at';
+export { turnsOfFile } from './compare/file-history';
 export { patchesOf, type Patch } from './compare/patches';
-export { checkpointNotes, listChanges, readHunks, readVersion, turnsTouching, writePatch } from './compare/review';
+export { checkpointNotes, listChanges, readHunks, readVersion, writePatch } from './compare/review';
+export { searchEntries } from './compare/search';
 export type { PatchOptions } from './compare/write-patch';
 export { checkoutOf, linkedCheckoutOf, linkedWorktreesOf, type Checkout } from './git/checkouts';
 export { isLinkedWorktree, repositoryAround, repositoryAt, type RepositoryLocation } from './git/repository-location';
@@ -14,6 +17,7 @@ export { loadHistory, readHistory, readRecent } from './journal/journal';
 export { revertedTurns } from './journal/reverted-turns';
 export { linesOf } from './lines/lines';
 export type { Changes, FileChange, Hunk } from './model/changes';
+export type { LineComment, PlacedComment } from './model/comments';
 export { ownCommits, type Correction, type OwnCommit } from './model/commits';
 export type { Busy, DatedFault, UnsafeFolder } from './model/faults';
 export type { ForgetPlan, Forgettable, Forgotten, Staying } from './model/forgetting';
@@ -104,6 +108,16 @@ export {
   recordPreviewFailure,
 } from './turns/annotations';
 export { asUnnamed, beginCall, endCall, keepReply } from './turns/calls';
+export {
+  addComment,
+  changeComments,
+  editComment,
+  explainRevert,
+  LONGEST_COMMENT,
+  placeComments,
+  requireCommentText,
+  type NewComment,
+} from './turns/comments';
 export { isAgentWriting, mayBeInTurn, noteSave, type EditorSave } from './turns/saves';
 export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns/turns';
 export { adopt } from './upkeep/adopt';

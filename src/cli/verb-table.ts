@@ -2,8 +2,10 @@ import type { Verb } from './verb';
 import { adoptVerb } from './verbs/adopt';
 import { applyVerb } from './verbs/apply';
 import { archiveVerb } from './verbs/archive';
+import { blameVerb } from './verbs/blame';
 import { catVerb } from './verbs/cat';
 import { changesVerb } from './verbs/changes';
+import { commentVerb } from './verbs/comment';
 import { configVerb } from './verbs/config';
 import { connectVerb } from './verbs/connect';
 import { diffVerb } from './verbs/diff';
@@ -31,6 +33,8 @@ export const VERBS: Verb[] = [
   changesVerb,
   diffVerb,
   catVerb,
+  blameVerb,
+  commentVerb,
   revertVerb,
   restoreVerb,
   applyVerb,

@@ -1,9 +1,11 @@
+import type { ShownComment } from '../views/comments/comment-threads';
 import type { Editor } from '../views/editor';
 import type { ChatNode } from '../views/history/history-nodes';
 import { checkCodexApproval, openCodex } from './agents/codex-approval';
 import { connect, disconnect, removeHooksAndData } from './agents/connect';
 import { doctor } from './agents/doctor';
 import type { Source } from './command-target';
+import { addCommentHere, deleteComment, saveComment, sayWhy, sendReview, setCommentMode } from './comments';
 import { compareWith } from './compare-with';
 import { exportChat } from './conversations/export-chat';
 import { fork, forkToFolder } from './conversations/fork';
@@ -16,6 +18,7 @@ import { queueStep, stepChange, stepFile } from './diffs/navigate';
 import { openAllChanges, openChange, openFile, savePatch } from './diffs/open';
 import { bringBack, goToStep, showFileSteps } from './diffs/steps';
 import { deleteFileHistory } from './history/forget';
+import { openLineChanges, revertLineChanges } from './history/line-links';
 import { manageStorage } from './history/manage-storage';
 import { recoverFolder, restoreToFolder } from './history/recover-folder';
 import { archive, deleteChat, deleteTurn } from './history/rows';
@@ -89,6 +92,16 @@ export const COMMANDS: Record<string, Command> = {
   undo,
   redo,
   copyNotice,
+
+  addComment: addCommentHere,
+  editComment: (_, comment: ShownComment) => setCommentMode(comment, 'Editing'),
+  cancelComment: (_, comment: ShownComment) => setCommentMode(comment, 'Preview'),
+  saveComment,
+  deleteComment,
+  sayWhy,
+  sendReview,
+  openLineChanges,
+  revertLineChanges,
 
   reviewTurn: scopes.reviewTurn,
   reviewChat: scopes.showThisChat,

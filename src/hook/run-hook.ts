@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { actAsOwner, DataDirectory, findAgent, handleEvent, type HookWarning } from '../app';
 import { Payload } from '../system/payload';
 import { decodeText } from '../system/text';
-import { faultText } from '../wording';
+import { count, faultText } from '../wording';
 
 const INPUT_WAIT_MS = 5000;
 
@@ -14,9 +14,11 @@ export async function runHook([agentId, eventName]: (string | undefined)[]): Pro
     const agent = findAgent(agentId);
     const event = agent?.read(Payload.parse(await readInput()), { event: eventName, env: process.env });
     if (agent && event) {
-      const { forModel, warning } = await handleEvent(agent, event);
-      const reply =
-        (forModel ?? warning) ? agent.reply({ forModel, forPerson: warning && warningText(warning) }, event) : [];
+      const { forModel, warning, commentsLeft } = await handleEvent(agent, event);
+      const left =
+        commentsLeft && `${count(commentsLeft, 'more comment')} did not fit, and will go with your next prompt.`;
+      const forPerson = [warning && warningText(warning), left].filter(Boolean).join(' ') || undefined;
+      const reply = (forModel ?? forPerson) ? agent.reply({ forModel, forPerson }, event) : [];
       for (const line of reply) fs.writeSync(1, `${JSON.stringify(line)}\n`);
     }
   } catch {

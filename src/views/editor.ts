@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
+import { DataDirectory } from '../app';
 import { ChangesView } from './changes/changes-view';
+import { CommentThreads } from './comments/comment-threads';
 import { publishFolderKeys } from './context-keys';
 import { registerDecorations } from './decorations';
 import { DiffEditors } from './diff/diff-editors';
@@ -8,10 +10,10 @@ import { VersionFileSystem } from './diff/version-file-system';
 import { DisposableOwner } from './disposable-owner';
 import { DiskEvents } from './folders/disk-events';
 import { Folders } from './folders/folders';
-import { DataDirectory } from '../app';
 import { GitExtension } from './folders/git-extension';
 import { toastAtTurnEnd, TurnEvents } from './folders/turn-events';
 import { HistoryView } from './history/history-view';
+import { LineHover } from './line-hover';
 import { Review } from './review/review';
 import { SharedSettings } from './shared-settings';
 import { ScopeSourceControl } from './source-control';
@@ -35,6 +37,8 @@ export class Editor extends DisposableOwner {
     this.history = this.own(new HistoryView(this.folders, this.review, this.log));
     this.own(new VersionFileSystem(this.data, this.review, this.disk));
     this.own(new HunkLenses(this.review, this.diffs));
+    this.own(new LineHover(this.folders));
+    this.own(new CommentThreads(this.folders, this.diffs, this.disk, this.review, this.log));
     this.own(new StatusBar(this.folders, this.turns));
     this.own(new SharedSettings(this.data, extension.globalState));
     const git = this.own(new GitExtension(this.data, this.log, () => this.disk.anythingChanged()));

@@ -155,6 +155,21 @@ const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Wo
     `${path} ${isLeftOut ? 'was left out of the checkpoint' : 'was no file'} ${span.kind === 'checkpoint' ? 'at ' : ''}${pointText(span, voice)}.`,
     [path],
   ],
+  'no-lines': ({ path, why }) => [
+    'not-found',
+    `${path} ${{ missing: 'is no file here', binary: 'is binary, and has no lines', 'too-large': 'is too large to read by line' }[why]}.`,
+    [path],
+  ],
+  'no-line': ({ path, line, lines }) => [
+    'not-found',
+    `There is no line ${line} in ${path}. It has ${count(lines, 'line')}.`,
+    [path],
+  ],
+  'bad-comment': ({ length, most }) => [
+    'usage',
+    length === 0 ? 'The comment is empty.' : `A comment can have at most ${most} characters.`,
+  ],
+  'too-many-comments': ({ most }) => ['usage', `${most} comments are pending already. Send or delete some first.`],
   'no-operation': ({ id }, voice) => ['not-found', `There is no ${spanText({ kind: 'operation', id }, voice)} here.`],
   'no-chat': ({ chat }) => ['not-found', `There is no chat "${chat}" in this folder.`],
   'no-repository': ({ folder }) => ['no-repository', `${folder} is in no git repository, so nothing is uncommitted.`],

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { endTurn, readHistory, resumeTurn, startTurn, turnsTouching, watchStore } from '../../src/checkpoints';
+import { endTurn, readHistory, resumeTurn, startTurn, turnsOfFile, watchStore } from '../../src/checkpoints';
 import { scenario } from '../support/scene';
 import { replacing } from './replacing';
 import { until } from './until';
@@ -55,7 +55,7 @@ describe('a turn', () => {
       watcher.dispose();
     }
     assert.deepEqual(
-      (await turnsTouching(s.store, (path) => path === 'g')).map((turn) => turn.id),
+      (await turnsOfFile(s.store, 'g')).map(({ turn }) => turn),
       [2],
     );
   });

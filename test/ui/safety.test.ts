@@ -30,7 +30,7 @@ describe('Safety', () => {
     await window.page.keyboard.type('!');
     await window.press('Control+S');
     project.write({ 'b.txt': 'agent\n' });
-    await window.change(/a\.txt.*Saved by you/).waitFor();
+    await window.change(/Your saves.*a\.txt/).waitFor();
     await window.act(window.change('b.txt'), 'Revert');
     await window.dialog.getByText(/"Never stop" is still working, last active just now/).waitFor();
     assert.equal(project.read('b.txt'), 'agent\n');

@@ -27,6 +27,7 @@ import { realPathOf } from '../../system/files';
 import { relativeTo } from '../../system/paths';
 import { afterCheckpoint } from './background';
 import { storesOf, type ChatMemory } from './chat-memory';
+import { noteHeard } from './comments';
 import { stampOfTarget, type Delivery } from './queue';
 import { WorkingFolders } from './working-folders';
 
@@ -115,6 +116,10 @@ export class ChatRecorder {
 
   endCall(call: ToolCall): Promise<void> {
     return this.inEachFolder((store) => endCall(store, this.chat, call, { late: this.late }));
+  }
+
+  noteHeard(): Promise<void> {
+    return this.inEachFolder((store) => noteHeard(store, this.chat));
   }
 
   keepReply(reply: string): Promise<void> {

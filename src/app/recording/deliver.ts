@@ -3,6 +3,7 @@ import type { DataDirectory } from '../../checkpoints';
 import { faultOf, type Fault } from '../../system/faults';
 import { readMemory, writeMemory } from './chat-memory';
 import { ChatRecorder } from './chat-recorder';
+import { noteTold } from './comments';
 import { advance } from './life-cycle';
 import { settle, type Delivery } from './queue';
 
@@ -22,6 +23,7 @@ async function handle(data: DataDirectory, delivery: Delivery, late: boolean): P
     const recorder = new ChatRecorder(data, memory, delivery, late);
     await advance(recorder, event);
     [fault] = recorder.faults;
+    await noteTold(data, event.chat, delivery.toldComments);
   } catch (error) {
     fault = faultOf(error);
   }

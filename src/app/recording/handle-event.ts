@@ -21,6 +21,7 @@ import { identifyProcess } from '../../system/processes';
 import { BACKGROUND_TASKS, startInBackground } from './background';
 import { identifyCaller } from './caller';
 import { inMainChat, storesOf, type ChatMemory } from './chat-memory';
+import { commentsToTell, type ToldComments } from './comments';
 import { deliver } from './deliver';
 import { noticeText } from './notice';
 import { enqueue, stampOfTarget } from './queue';
@@ -31,11 +32,14 @@ interface Recording {
   firstStore?: Store;
   mayOpenTurn: boolean;
   toldUntil?: number;
+  toldComments?: ToldComments;
 }
 
 /** What a hook has to say. */
 export interface EventAnswer {
   forModel?: string;
+  /** How many comments did not fit in it. */
+  commentsLeft?: number;
   warning?: HookWarning;
 }
 
@@ -59,15 +63,18 @@ export async function handleEvent(agent: Agent, given: AgentEvent): Promise<Even
     const stores = storesOf(data, memory);
     const notice = agent.hears.includes(event.kind) ? pendingNotice(event, memory, stores) : undefined;
     const briefing = event.kind === 'prompt' ? memory.briefing : undefined;
-    answer.forModel = [briefing, notice?.text].filter(Boolean).join('\n\n') || undefined;
+    const comments = await commentsToTell(agent, event, stores.length > 0 ? stores : storesAround(data, event));
+    answer.commentsLeft = comments?.left;
+    answer.forModel = [briefing, notice?.text, comments?.text].filter(Boolean).join('\n\n') || undefined;
     const inTurn = event.kind === 'before-tool' && isTurnRunning(event, memory, stores);
-    if (!notice && isHeartbeat(event)) {
+    if (!notice && !comments && isHeartbeat(event)) {
       for (const store of stores) touchTurn(store, event.chat);
     } else {
       answer.warning = await record(data, agent, event, {
         firstStore: stores[0],
         mayOpenTurn: OPENING.includes(event.kind) && !inTurn,
         toldUntil: notice?.until,
+        toldComments: comments?.told,
       });
     }
   } catch (error) {
@@ -88,6 +95,12 @@ function withoutTexts(event: AgentEvent): AgentEvent {
   if ('prompt' in event) return { ...event, prompt: UNRECORDED_PROMPT };
   if ('reply' in event) return { ...event, reply: undefined };
   return 'call' in event && event.call ? { ...event, call: { ...event.call, command: undefined } } : event;
+}
+
+/** For a chat's first prompt, when it has no folder yet. */
+function storesAround(data: DataDirectory, { kind, cwd }: AgentEvent): Store[] {
+  const store = kind === 'prompt' && cwd !== undefined ? knownStoreFor(data, path.resolve(cwd, 'file')) : undefined;
+  return store ? [store] : [];
 }
 
 function isTurnRunning(event: AgentEvent, memory: ChatMemory, [firstStore]: Store[]): boolean {
@@ -120,7 +133,7 @@ async function record(
   data: DataDirectory,
   agent: Agent,
   event: AgentEvent,
-  { firstStore, mayOpenTurn, toldUntil }: Recording,
+  { firstStore, mayOpenTurn, toldUntil, toldComments }: Recording,
 ): Promise<HookWarning | undefined> {
   const at = Math.floor(Date.now() - process.uptime() * 1000);
   const toolCwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
@@ -139,6 +152,7 @@ async function record(
     deadline,
     targets: targetsOf(data, event, toolCwd).map((file) => ({ path: file, stamp: stampOfTarget(file) })),
     toldUntil,
+    toldComments,
   });
   const outOfTime = new Promise<HookWarning | undefined>((resolve) => {
     setTimeout(() => {

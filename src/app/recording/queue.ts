@@ -9,6 +9,7 @@ import { withLock } from '../../system/lock';
 import { isAlive, type ProcessIdentity } from '../../system/processes';
 import type { Caller } from './caller';
 import { chatKey } from './chat-memory';
+import type { ToldComments } from './comments';
 
 export interface Delivery {
   agent: AgentId;
@@ -23,6 +24,8 @@ export interface Delivery {
   targets: { path: string; stamp: string }[];
   /** The reply tells the model of the operations up to this time. */
   toldUntil?: number;
+  /** And of these comments. */
+  toldComments?: ToldComments;
 }
 
 /** `late`: the agent has gone on since. */

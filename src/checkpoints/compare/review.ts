@@ -4,13 +4,12 @@ import { paced } from '../../system/pacer';
 import { withReader } from '../access/access';
 import { Disk } from '../disk/disk';
 import { isLink, sameEntry, type Entry } from '../git/entry';
-import { DamagedObject } from '../git/object-format';
 import { readHistory } from '../journal/journal';
 import { diffBytes, type LineDiff } from '../lines/hunks';
 import { MAX_LINEWISE_BYTES } from '../lines/lines';
 import { revertedHunks } from '../lines/reverted';
 import type { Changes, FileChange, Hunk } from '../model/changes';
-import type { LogEntry, Turn } from '../model/history';
+import type { LogEntry } from '../model/history';
 import type { Note } from '../model/notes';
 import { lastRecordedIn, spanOf, type Scope } from '../model/points';
 import { Checkpoint } from '../session/checkpoint';
@@ -151,25 +150,6 @@ export function checkpointNotes(store: Store, entry: LogEntry): Promise<Note[]> 
   return withReader(store, async (session) =>
     leftOutNotes(session, [await Checkpoint.load(session, lastRecordedIn(spanOf(entry)).checkpoint)]),
   );
-}
-
-/** The ended turns that changed a matching file, commits included. */
-export function turnsTouching(store: Store, matches: (path: string) => boolean): Promise<Turn[]> {
-  return withReader(store, async (session) => {
-    const touching: Turn[] = [];
-    await paced(readHistory(store).turns, async (turn) => {
-      if (!turn.after || turn.files === 0) return;
-      try {
-        const { changed } = await (
-          await Checkpoint.load(session, turn.before)
-        ).compare(await Checkpoint.load(session, turn.after));
-        if (changed.some(({ path }) => matches(path))) touching.push(turn);
-      } catch (error) {
-        if (!(error instanceof DamagedObject)) throw error;
-      }
-    });
-    return touching;
-  });
 }
 
 function reviewing<T>(

@@ -1,3 +1,4 @@
+import type { LineComment } from '../model/comments';
 import type { BranchEvent, LogEntry, Mark, Operation, Turn } from '../model/history';
 
 /** What the journal's lines add up to. Lists are oldest first. */
@@ -7,6 +8,7 @@ export interface HistoryState {
   branches: BranchEvent[];
   /** By key. */
   marks: ReadonlyMap<string, Mark>;
+  comments: LineComment[];
   archived: string[];
   /** Operations that undo can take back, and undos that redo can, each latest last. */
   done: number[];
@@ -24,6 +26,7 @@ export const EMPTY_HISTORY: HistoryState = {
   operations: [],
   branches: [],
   marks: new Map(),
+  comments: [],
   archived: [],
   done: [],
   undone: [],

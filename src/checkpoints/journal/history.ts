@@ -1,4 +1,5 @@
 import { Failure } from '../../system/faults';
+import type { LineComment } from '../model/comments';
 import { MANUAL, type Chat, type LogEntry, type Mark, type Operation, type Turn } from '../model/history';
 import { spanAfter, spanOf, spanOfOperation, spanOfStep, type Span, type SpanRef } from '../model/points';
 import { EMPTY_HISTORY, HistoryDraft, type HistoryState } from './history-draft';
@@ -26,6 +27,10 @@ export class History {
 
   get marks(): ReadonlyMap<string, Mark> {
     return this.state.marks;
+  }
+
+  get pendingComments(): LineComment[] {
+    return this.state.comments.filter(({ deliveredAt }) => deliveredAt === undefined);
   }
 
   get running(): Turn[] {

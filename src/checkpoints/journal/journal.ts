@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { flushToDisk, namesIn, readRecord, remove, replaceFile } from '../../system/files';
+import type { LineComment } from '../model/comments';
 import type { CheckpointId, Operation, Turn } from '../model/history';
 import { lastTouched } from '../store/activity';
 import { STORE_FILES } from '../store/layout';
@@ -39,9 +40,15 @@ export async function loadHistory(store: Store): Promise<History> {
 }
 
 /** What a hook needs, at a cost that does not grow with the history. */
-export function readRecent(store: Store): { running: Turn[]; operations: Operation[]; lastAt: number } {
-  const { running, operations, state } = replayRecent(store).history;
-  return { running, operations, lastAt: state.lastAt };
+export function readRecent(store: Store): {
+  running: Turn[];
+  operations: Operation[];
+  lastAt: number;
+  comments: LineComment[];
+} {
+  const { history } = replayRecent(store);
+  const { running, operations, state } = history;
+  return { running, operations, lastAt: state.lastAt, comments: history.pendingComments };
 }
 
 /** Every checkpoint that a record keeps alive. A record of an unknown type may add ids of other things. */
@@ -182,7 +189,7 @@ export class Journal {
   }
 }
 
-function trimmed({ state, turns }: History): Recent['state'] {
+function trimmed({ state, turns, pendingComments }: History): Recent['state'] {
   const last = new Set([...turns].sort((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0)).slice(-RECENT_ROWS));
   const kept = turns.filter((turn) => turn.state === 'running' || last.has(turn));
   const { nextTurn, nextOperation, isMigrated, lastAt, changedAt } = state;
@@ -193,6 +200,7 @@ function trimmed({ state, turns }: History): Recent['state'] {
       .map(withoutDetail)
       .map((turn) => (turn.state === 'running' ? turn : { ...turn, prompt: turn.prompt.slice(0, 200) })),
     operations: state.operations.slice(-RECENT_ROWS),
+    comments: pendingComments.map((comment) => ({ ...comment, text: '' })),
   };
 }
 

@@ -1,4 +1,5 @@
 // One entry for each type of record. Reading, retention, forgetting and adopting know records only through this table.
+import type { CommentChange, LineComment } from '../model/comments';
 import { MANUAL, type CheckpointId, type Operation, type Subject, type Turn } from '../model/history';
 import { withoutCopies } from '../model/ignored';
 import type { SpanName } from '../model/points';
@@ -213,6 +214,25 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
     ...OF_A_TURN,
     apply: (history, { turn, side, file }) => history.changeEntry(turn, ({ pictures }) => (pictures[side] = file)),
   },
+  comment: {
+    ...OF_A_TURN,
+    apply({ state }, { turn, comment }) {
+      requireText(comment.text, comment.path, comment.version);
+      state.comments = [...state.comments, { ...comment, turn }];
+    },
+    keeps: ({ comment }) => [comment.version],
+    redact: (line, forgetting) => (forgetting.isFile(line.comment.path) ? undefined : line),
+    redate: (line, corrected) => ({ ...line, comment: { ...line.comment, madeAt: corrected(line.comment.madeAt) } }),
+  },
+  'comment-change': {
+    ...OF_A_TURN,
+    apply({ state }, { id, change, at }) {
+      state.comments = state.comments.flatMap((comment) =>
+        comment.id === id ? changed(comment, change, at) : comment,
+      );
+    },
+    redact: (line, forgetting) => (forgetting.isFile(line.path) ? undefined : line),
+  },
   pruned: {
     apply({ state }, { nextTurn, nextOperation, done, undone }) {
       Object.assign(state, { nextTurn, nextOperation, done: [...done], undone: [...undone] });
@@ -286,6 +306,12 @@ function newTurn({ turn: id, origin, before, inventory, late, at, key = at, refl
 function reach(turn: Turn, checkpoint: CheckpointId, checkedAt: number | false | undefined): void {
   turn.reached = checkpoint;
   if (checkedAt) turn.checkedAt = checkedAt;
+}
+
+function changed(comment: LineComment, change: CommentChange, at: number): LineComment[] {
+  if ('isDeleted' in change) return [];
+  if ('isDelivered' in change) return [{ ...comment, deliveredAt: at }];
+  return [{ ...comment, toldTo: undefined, deliveredAt: undefined, ...change }];
 }
 
 function requireText(...fields: unknown[]): void {

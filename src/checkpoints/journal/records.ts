@@ -1,4 +1,5 @@
 // What the journal can hold. `record-table.ts` says what each type means.
+import type { CommentChange, LineComment } from '../model/comments';
 import type { Sighting } from '../model/commits';
 import type { BranchEvent, CheckpointId, Mark, Operation, Save, Side, Step, Turn, TurnOrigin } from '../model/history';
 
@@ -30,6 +31,8 @@ export type JournalRecord =
   /** The folder differs from the last step's end, though in no file of this chat's: by a commit, for one. */
   | { type: 'reach'; turn: number; checkpoint: CheckpointId; whole?: boolean }
   | { type: 'reply'; turn: number; text: string }
+  | { type: 'comment'; turn: number; comment: Omit<LineComment, 'turn'> }
+  | { type: 'comment-change'; turn: number; id: string; path: string; change: CommentChange }
   /** These reflogs have grown since the turn last looked. */
   | { type: 'reflog'; turn: number; sightings: Sighting[] }
   /** `madeAt` is given for one that a migration brought in, whose line is later than that. */

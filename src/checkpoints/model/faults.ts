@@ -41,6 +41,10 @@ declare module '../../system/faults' {
     'no-checkpoint': { name: string };
     'not-a-turn': { span: SpanName };
     'no-file': { path: string; span: SpanName; isLeftOut: boolean };
+    'no-lines': { path: string; why: 'missing' | 'binary' | 'too-large' };
+    'no-line': { path: string; line: number; lines: number };
+    'bad-comment': { length: number; most: number };
+    'too-many-comments': { most: number };
     'no-operation': { id: number };
     'no-chat': { chat: string };
     'no-repository': { folder: string };

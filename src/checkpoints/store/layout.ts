@@ -23,6 +23,8 @@ forgetting: 'forgetting.json',
   recent: 'recent.json',
   previewFailure: 'preview-failure.json',
   scan: 'scan',
+/** It names files, and lies where forgetting deletes it. */
+changedPaths: 'scan/changed-paths.json',
   seal: 'seal',
   damage: 'damage',
   scratch: 'scratch',

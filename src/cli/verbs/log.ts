@@ -1,11 +1,14 @@
 import {
   asListed,
+  entriesMatching,
   folderStatus,
   readHistory,
   revertedTurns,
   settleHistory,
   timeOf,
+  turnsChanging,
   type Extent,
+  type History,
   type LogEntry,
   type Operation,
   type Store,
@@ -19,28 +22,50 @@ import { noteLines } from '../reports';
 import { columns, printable, timeText, type Styles } from '../terminal';
 import type { Verb } from '../verb';
 
-export const logVerb: Verb<{ chat?: string; all?: boolean }> = {
-  usage: 'log',
+export const logVerb: Verb<{ chat?: string; all?: boolean; grep?: string }> = {
+  usage: 'log [path]',
   summary: 'List turns and operations, oldest first',
-  examples: ['log', 'log --chat manual', 'log --all'],
+  examples: ['log', 'log src/parser.ts', 'log --grep "parser retry"', 'log --chat manual', 'log --all'],
   options(command) {
     command
       .option('--chat <id>', "one chat's turns, and the operations on them")
+      .option('--grep <words>', 'only turns with all these words in their prompt, reply, commands or paths')
       .option('--all', "also those of the repository's other worktrees, and of forks");
   },
-  run({ store, styles }, { chat, all }) {
-    const log = (each: Store): Promise<Log> => logOf(each, styles, chat);
+  run(call, { chat, all, grep }, [argument]) {
+    const { store, styles } = call;
+    const path = argument === undefined ? undefined : call.pathInFolder(argument);
+    const log = (each: Store): Promise<Log> => logOf(each, styles, { chat, path, grep });
     return all ? logOfAll(styles, store, chat, log) : log(store);
   },
 };
 
-async function logOf(store: Store, styles: Styles, chat: string | undefined): Promise<Log> {
+interface LogFilter {
+  chat?: string;
+  path?: string;
+  grep?: string;
+}
+
+async function entriesOf(
+  { address: store }: Store,
+  history: History,
+  { chat, path, grep }: LogFilter,
+): Promise<LogEntry[]> {
+  const ofPath =
+    path === undefined ? undefined : new Set((await turnsChanging({ store, path })).map(({ turn }) => turn));
+  const found = grep === undefined ? undefined : new Set(await entriesMatching({ store, search: grep }));
+  const entries = chat === undefined ? history.entries : history.chat(chat).entries;
+  return entries.filter(({ id }) => ofPath?.has(id) !== false && found?.has(id) !== false);
+}
+
+async function logOf(store: Store, styles: Styles, filter: LogFilter): Promise<Log> {
   await settleHistory({ store: store.address });
   const history = readHistory(store);
-  const turns = chat === undefined ? history.entries : history.chat(chat).entries;
+  const turns = await entriesOf(store, history, filter);
+  const isWhole = Object.values(filter).every((value) => value === undefined);
   const ids = new Set<number | undefined>(turns.map((turn) => turn.id));
-  const operations = history.operations.filter((operation) => chat === undefined || ids.has(operation.turn));
-  const chats = history.chats.filter(({ id }) => chat === undefined || id === chat);
+  const operations = history.operations.filter((operation) => isWhole || ids.has(operation.turn));
+  const chats = history.chats.filter(({ entries }) => entries.some(({ id }) => ids.has(id)));
   const { notes } = folderStatus(store);
   const reverted = revertedTurns(history);
 
@@ -53,6 +78,7 @@ async function logOf(store: Store, styles: Styles, chat: string | undefined): Pr
     styles.dim(`from turn ${own[0]?.id ?? ''}${archived ? ', archived' : ''}`),
   ]);
   const empty = (): string[] => {
+    if (history.entries.length > 0) return ['No turn matches.'];
     const next = notes.some(({ kind }) => kind === 'earlier-history')
       ? ''
       : (earlierHistoryPointer(store) ?? 'Connect an agent with: turnback connect');

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Scope } from '../../app';
+import type { Scope, SpanRef } from '../../app';
 import { isAtOrUnder } from '../../system/paths';
 import type { Editor } from '../../views/editor';
 import { loadChanges } from '../../views/review/folder-scope';
@@ -12,7 +12,7 @@ import { withSpinner } from '../progress';
 export async function searchHistory({ history }: Editor): Promise<void> {
   const search = await vscode.window.showInputBox({
     title: 'Search History',
-    placeHolder: 'Words of a prompt, or part of a file name',
+    placeHolder: 'Words from prompts, replies, commands or paths, in any order',
     value: history.query.search,
   });
   if (search === undefined) return;
@@ -23,14 +23,16 @@ export async function searchHistory({ history }: Editor): Promise<void> {
 /** The turns that changed a file, or anything in a folder. */
 export async function showFileHistory(editor: Editor, source: Source): Promise<void> {
   const { folder, path } = locationOf(editor, source);
-  const matches = (candidate: string | undefined): boolean => candidate !== undefined && isAtOrUnder(candidate, path);
-  const found = new Set(
-    await withSpinner('Searching the history', inWorker('turnsChanging', { store: folder.address, path })),
-  );
+
+  const events = await withSpinner('Searching the history', inWorker('turnsChanging', { store: folder.address, path }));
+  const found = new Map<SpanRef, string>(events.map((event) => [event.turn, event.path]));
   const turns = folder.history.turns.filter(({ id }) => found.has(id));
   if (turns.length === 0) throw new TurnbackError('not-found', `No recorded turn changed ${path || folder.name}.`);
   const turn = await pickTurn({ entries: turns }, `Turns that changed ${path || folder.name}`);
   if (turn === undefined) return;
+  const nameThen = found.get(turn) ?? path;
+  const matches = (candidate: string | undefined): boolean =>
+    candidate !== undefined && isAtOrUnder(candidate, nameThen);
   // A change that went into a commit shows only in the exact scope.
   for (const exact of [false, true]) {
     const scope: Scope = { kind: 'turn', turn, exact };

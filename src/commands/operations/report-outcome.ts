@@ -18,7 +18,8 @@ export function reportOutcome(folder: FolderContext, operation: Operation, { not
       ? { Redo: command('redo', row) }
       : { Undo: command('undo', row) };
   const rewound = branch ? [`Rewound to before turn ${branch.turn}.`] : [];
-  if (noticeToCopy(folder.store, operation)) actions['Copy Notice for the Agent'] = command('copyNotice', row);
+  if (operation.kind === 'revert' && operation.files === 1) actions['Tell the Agent Why…'] = command('sayWhy', row);
+if (noticeToCopy(folder.store, operation)) actions['Copy Notice for the Agent'] = command('copyNotice', row);
   const remarks = notes
     .filter(({ kind }) => kind === 'skipped' || kind === 'still-staged')
     .map((note) => noteText(note, 'editor'));

@@ -136,14 +136,14 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   private async searchTest(folder: FolderContext): Promise<TurnTest | undefined> {
     const search = this.query.search.toLowerCase();
     if (!search) return undefined;
-    const found = await inWorker('turnsWithFileNamed', { store: folder.address, part: search }).catch(
+    const found = await inWorker('entriesMatching', { store: folder.address, search }).catch(
       (error: unknown) => {
         this.log.warn('Only prompts were searched, since the files could not be read.', error);
         return [];
       },
     );
-    const byFile = new Set(found);
-    return (turn) => byFile.has(turn.id) || promptOf(turn).toLowerCase().includes(search);
+    const ids = new Set(found);
+    return (turn) => ids.has(turn.id) || promptOf(turn).toLowerCase().includes(search);
   }
 }
 

@@ -1,0 +1,21 @@
+import { withReader } from '../access/access';
+import { readHistory } from '../journal/journal';
+import type { LogEntry } from '../model/history';
+import type { Store } from '../store/store';
+import { allThatHappened, changedPaths } from './changed-paths';
+
+/** The entries that have every word somewhere: in a prompt, a name, a reply, a command or a changed path. */
+export function searchEntries(store: Store, search: string): Promise<number[]> {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  return withReader(store, async (session) => {
+    const history = readHistory(store);
+    const paths = new Map<LogEntry | undefined, string[]>();
+    for (const [{ turn }, changed] of await changedPaths(session, allThatHappened(history))) paths.set(turn, changed);
+    const textsOf = (entry: LogEntry): (string | undefined)[] =>
+      entry.kind === 'checkpoint'
+        ? [entry.name]
+        : [entry.prompt, entry.reply, ...entry.steps.map(({ summary }) => summary), ...(paths.get(entry) ?? [])];
+    const matches = (text: string): boolean => words.every((word) => text.includes(word));
+    return history.entries.filter((entry) => matches(textsOf(entry).join('\n').toLowerCase())).map(({ id }) => id);
+  });
+}

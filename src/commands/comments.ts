@@ -1,0 +1,83 @@
+import * as vscode from 'vscode';
+import { LONGEST_COMMENT, onOneLine, reviewMessage, type Operation } from '../app';
+import type { ShownComment } from '../views/comments/comment-threads';
+import { parseVersionUri } from '../views/diff/version-uri';
+import type { Editor } from '../views/editor';
+import type { FolderContext } from '../views/folders/folder-context';
+import { notify } from '../views/messages';
+import { count, TurnbackError } from '../wording';
+import { inWorker } from '../worker';
+import { locationOf } from './command-target';
+import { terminalWithChat } from './conversations/open-branch';
+
+export async function addCommentHere(editor: Editor, { thread, text }: vscode.CommentReply): Promise<void> {
+  const { folder, path } = locationOf(editor, thread.uri);
+  const { start, end } = thread.range ?? new vscode.Range(0, 0, 0, 0);
+  const document = await vscode.workspace.openTextDocument(thread.uri);
+  // The editor counts an empty line after the last line end, which the file does not have.
+  const lines = Math.max(1, document.lineCount - Number(document.lineAt(document.lineCount - 1).text === ''));
+  const [first, last] = [Math.min(start.line + 1, lines), Math.min(end.line + 1, lines)];
+  const about = parseVersionUri(thread.uri)?.side === 'before' ? 'removed' : undefined;
+  await inWorker('commentOn', { store: folder.address, path, first, last, text, about, source: document.getText() });
+  thread.dispose();
+  await folder.reload();
+}
+
+export function setCommentMode(comment: ShownComment, mode: 'Editing' | 'Preview'): void {
+  Object.assign(comment, { mode: vscode.CommentMode[mode], body: comment.stored.text });
+  comment.thread.comments = [comment];
+}
+
+export async function saveComment(_: Editor, comment: ShownComment): Promise<void> {
+  const { folder, stored, body } = comment;
+  const text = typeof body === 'string' ? body : body.value;
+  await inWorker('reviseComment', { store: folder.address, id: stored.id, text });
+  setCommentMode(comment, 'Preview');
+  await folder.reload();
+}
+
+export async function deleteComment(_: Editor, { folder, stored }: ShownComment): Promise<void> {
+  await inWorker('reviseComment', { store: folder.address, id: stored.id });
+  await folder.reload();
+}
+
+/** Tells the agent why a change was reverted, so that it does not write it again. */
+export async function sayWhy(
+  _: Editor,
+  { folder, operation }: { folder: FolderContext; operation: Operation },
+): Promise<void> {
+  const text = await vscode.window.showInputBox({
+    title: 'Why was it reverted?',
+    prompt: "It goes with the agent's next prompt.",
+    validateInput: ({ length }) =>
+      length > LONGEST_COMMENT ? `Keep it within ${LONGEST_COMMENT} characters.` : undefined,
+  });
+  if (text?.trim()) await inWorker('giveReason', { store: folder.address, operation: operation.id, text });
+}
+
+/** One chat's comments at a time, the oldest comment's first. The person presses Enter. */
+export async function sendReview({ folders, review }: Editor): Promise<void> {
+  const folder = [review.shown?.folder, ...folders.listed].find(
+    (each) => each && each.history.pendingComments.length > 0,
+  );
+  const pending = folder ? await inWorker('commentsAt', { store: folder.address }) : [];
+  const chat = pending[0]?.chat;
+  const message = reviewMessage(pending.filter((comment) => comment.chat === chat));
+  if (!folder || !message)
+    throw new TurnbackError('not-found', 'No comment is pending. Add one in the margin of a diff.');
+  const left = pending.length - message.ids.length;
+  const rest =
+    left > 0 ? ` ${count(left, 'more comment')} ${left === 1 ? 'stays' : 'stay'} pending for the next message.` : '';
+  const turn = folder.history.turns.findLast((each) => each.chat === chat);
+  const terminal = turn && (await terminalWithChat({ folder, turn }));
+  if (terminal) {
+    terminal.sendText(onOneLine(message.text), false);
+    terminal.show();
+    if (rest) notify('info', rest.trim());
+    return;
+  }
+  await vscode.env.clipboard.writeText(message.text);
+  notify('info', `Copied ${count(message.ids.length, 'comment')}. Paste the review into the chat.${rest}`, {
+    'Mark as Delivered': () => inWorker('markDelivered', { store: folder.address, ids: message.ids }),
+  });
+}

@@ -1,0 +1,52 @@
+import assert from 'node:assert/strict';
+import { commentOnLine } from './support/comments';
+import { scenario } from './support/scenario';
+import { eventually } from './support/workbench';
+
+describe('Talking back', () => {
+  scenario('a comment goes with the next prompt, and a hover says why a line is there', async (editor) => {
+    const project = editor.sandbox.project('shop', { 'cart.txt': 'first\nlast\n' });
+    const call = { tool_name: 'Edit', tool_input: { file_path: project.path('cart.txt') } };
+    project.hook('UserPromptSubmit', 'chat', { prompt: 'Add a [limit](command:workbench.action.quit)' });
+    project.hook('PreToolUse', 'chat', call);
+    project.write({ 'cart.txt': 'first\nlimit = 9\nlast\n' });
+    project.hook('Stop', 'chat', { last_assistant_message: 'The limit is **nine**.' });
+    const window = await editor.open({ folder: project.folder, settings: { 'editor.hover.enabled': true } });
+    const { page } = window;
+    
+
+    await window.change('cart.txt').click();
+    const thread = await commentOnLine(window, 'limit = 9', 'make it ten');
+    await window.act(thread.locator('.review-comment'), 'Edit');
+    await thread.locator('.monaco-editor.focused').waitFor();
+    await window.press('Control+End');
+    await page.keyboard.type(', please');
+    await thread.getByRole('button', { name: 'Save' }).click();
+    await thread.locator('.comment-body', { hasText: 'make it ten, please' }).waitFor();
+    await editor.picture('comment');
+
+    await window.act(window.changes, 'Send Review');
+    await window.toast('Copied 1 comment').waitFor();
+    assert.match(await page.evaluate(() => navigator.clipboard.readText()), /cart\.txt:2\n> limit = 9\nComment: make it ten, please/);
+    assert.match(project.hook('UserPromptSubmit', 'chat', { prompt: 'Go on' }), /cart\.txt:2.*make it ten, please/);
+    await thread.getByText('Sent, and repeated').waitFor();
+    project.hook('Stop', 'chat');
+    await thread.waitFor({ state: 'hidden' });
+
+    await window.openFile('cart.txt');
+    const hover = page.locator('.monaco-hover:visible', { hasText: 'Turn 1, step 1' });
+    await eventually(async () => {
+      await window.code('limit = 9').click();
+      await window.press('End', 'Control+K', 'Control+I');
+      await hover.waitFor({ timeout: 5000 });
+    });
+    await hover.getByText('Add a [limit](command:workbench.action.quit)').waitFor();
+    await hover.getByText('The limit is **nine**.').waitFor();
+    await editor.picture('hover');
+    await hover.getByText('Revert…').click();
+    await window.answer('Revert 1 file');
+    await window.respond('Reverted cart.txt', 'Tell the Agent Why…');
+    await window.enter('Why was it reverted?', 'No limits');
+    await eventually(() => assert.match(project.turnback('comment'), /cart\.txt:2 +No limits/));
+  });
+});
