@@ -99,7 +99,7 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
       return [
         '',
         note.hasEnd
-          ? `A checkpoint was damaged when turn ${note.turn} ended, so the history does not count its files.`
+          ? `${note.fault.kind === 'damaged' ? 'A checkpoint was damaged' : 'Comparing the checkpoints failed'} when turn ${note.turn} ended, so the history does not count its files.`
           : `Turn ${note.turn} has no checkpoint of its end, so it is compared with the folder as it is now. ${faultText(note.fault, voice)}`,
       ];
     case 'settings':

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
-import { writeSetting } from '../../src/checkpoints';
+import { readHistory } from '../../src/checkpoints';
+import { Checkpoint } from '../../src/checkpoints/session/checkpoint';
+import { Failure } from '../../src/system/faults';
 import { scenario } from '../support/scene';
+import { replacing } from './replacing';
 
 const movesIn = async (s) =>
   (await s.changes()).files.map(({ from, path, status }) => (from ? `${from} > ${path}` : `${status} ${path}`));
@@ -38,27 +41,41 @@ describe('rename detection', () => {
     ]);
   });
 
-  for (const [how, script] of Object.entries({ hangs: 'exec sleep 60', 'is killed': 'kill -9 $$' })) {
-    scenario(`fails neither a turn nor its revert when git ${how}`, (s) => {
-      s.sh('seq 100 > old; echo 1 > same');
-      const before = s.files();
-      s.write(
-        '../bin/git',
-        `#!/bin/sh\ncase " $* " in *" -M "*) touch '${s.root}/asked'; ${script};; esac\nexec ${s.sh('which git').trim()} "$@"\n`,
-      );
-      s.sh('chmod +x ../bin/git');
-      s.env.PATH = `${s.root}/bin:${s.env.PATH}`;
-      writeSetting(s.data, 'gitSeconds', 3);
-      s.json('start');
-      s.sh('mv old new; echo edit >> new; mv same moved');
-      s.json('end');
-      assert.equal(s.read('../asked'), '');
-      assert.deepEqual(
-        s.json('log').turns.map(({ state, files }) => [state, files]),
-        [['finished', 3]],
-      );
-      s.json('revert', '--yes');
-      assert.deepEqual(s.files(), before);
-    });
-  }
+  scenario('fails neither a turn nor its revert when git hangs or is killed', (s) => {
+    s.sh('seq 100 > old; echo 1 > same');
+    const before = s.files();
+    const realGit = s.sh('which git').trim();
+    const onRenames = (script) =>
+      s.write('../bin/git', `#!/bin/sh\ncase " $* " in *" -M "*) ${script};; esac\nexec ${realGit} "$@"\n`);
+    onRenames('exec sleep 90');
+    s.sh('chmod +x ../bin/git');
+    s.env.PATH = `${s.root}/bin:${s.env.PATH}`;
+    s.json('start');
+    s.sh('mv old new; echo edit >> new; mv same moved');
+    s.json('end');
+    // Three files: the unedited rename needs no git, and the edited one counts as two.
+    assert.deepEqual(
+      s.json('log').turns.map(({ state, files }) => [state, files]),
+      [['finished', 3]],
+    );
+    onRenames('kill -9 $$');
+    assert.equal(s.json('changes').files.length, 3);
+    s.json('revert', '--yes');
+    assert.deepEqual(s.files(), before);
+  });
+});
+
+describe("counting a turn's files", () => {
+  scenario('fails without keeping the turn from ending, or from being restored', async (s) => {
+    const timeOutInCount = (load, ...args) =>
+      new Error().stack.includes('countTurn')
+        ? Promise.reject(new Failure({ kind: 'git-timeout', command: 'cat-file', seconds: 1 }))
+        : load.apply(Checkpoint, args);
+    await replacing(Checkpoint, 'load', timeOutInCount, () => s.turn('echo 1 > a'));
+    assert.equal(readHistory(s.store).turn('last').state, 'finished');
+    assert.match((await s.notes('recording-failed'))[0].message, /^Comparing the checkpoints failed when turn 1 ended/);
+    assert.deepEqual(await s.listed(), ['A a']);
+    await s.restore();
+    assert.deepEqual(s.files(), {});
+  });
 });

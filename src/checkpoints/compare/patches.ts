@@ -23,11 +23,11 @@ export interface Patch {
   write(output: Writable): Promise<unknown>;
 }
 
-/** Files in which the replay so far differs from the latest checkpoint, as the replay has them. */
+/** The files that the patches so far leave different from the latest checkpoint, each with its patched version. */
 type Behind = Map<string, Entry | undefined>;
 
 /**
- * One for each turn that changed something, and one for each gap in which something else did. What a
+ * One patch for each turn with changes, and one for the changes between two turns. What a
  * pull or switch brought is part of its turn's patch, or with `withCommits` has one of its own.
  */
 export async function patchesOf(
@@ -81,7 +81,7 @@ async function broughtBy(store: Store, scope: Scope): Promise<Omit<Patch, 'name'
   };
 }
 
-/** Brings the replay from one turn's end to the next one's start. */
+/** The patch from one turn's end to the next turn's start. It also catches up the files in `behind`. */
 function gap(store: Store, from: string, to: string, behind: Behind): Promise<Omit<Patch, 'name'>> {
   return withReader(store, async (session) => {
     const [earlier, later] = [await Checkpoint.load(session, from), await Checkpoint.load(session, to)];

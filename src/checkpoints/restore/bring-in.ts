@@ -1,12 +1,10 @@
-import { Failure } from '../../system/faults';
 import type { Change } from '../compare/comparison';
-import { contentsOf } from '../compare/contents';
 import { isLink } from '../git/entry';
-import { diffBytes } from '../lines/hunks';
 import { joinLines } from '../lines/lines';
 import { withTakenBack } from '../lines/reverted';
 import type { ConflictReason, MarkerLabels } from '../model/plans';
 import type { Draft } from './draft';
+import { diffWithHunks } from './hunks';
 import { mergeBack } from './take-back';
 
 // How a draft makes a change again: by taking back its opposite, so that applying merges just as reverting does.
@@ -35,13 +33,8 @@ export function reasonOnApply(reason: ConflictReason): ConflictReason {
 export async function withOnlyHunks(draft: Draft, change: Change, numbers: number[]): Promise<Change> {
   const { session } = draft;
   const { path, from, before, after } = change;
-  const contents = await contentsOf(session, change);
-  const found = contents && diffBytes(contents.before, contents.after);
-  const diff = typeof found === 'object' ? found : undefined;
-  const missing = numbers.find((number) => !diff?.hunks[number - 1]);
-  if (missing !== undefined)
-    throw new Failure({ kind: 'no-hunk', path, hunk: missing, hunks: diff?.hunks.length ?? 0 });
-  if (!diff || !before || !after || isLink(before) || isLink(after)) return change;
+  const diff = await diffWithHunks(session, change, numbers);
+  if (!before || !after || isLink(before) || isLink(after)) return change;
   const others = diff.hunks.filter((_, index) => !numbers.includes(index + 1));
   const oid = session.objects.write('blob', joinLines(withTakenBack(diff, others)));
   return { path: from !== undefined && !(await draft.current(path)) ? from : path, before, after: { ...before, oid } };

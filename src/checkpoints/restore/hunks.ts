@@ -18,10 +18,7 @@ export async function onlyHunks(
   current?: Entry,
 ): Promise<FollowedChange> {
   const { path, before, after, doubt, movedFrom } = change;
-  const diff = await diffOf(session, change);
-  const unknown = numbers.find((number) => !diff?.hunks[number - 1]);
-  if (!diff || unknown !== undefined)
-    throw new Failure({ kind: 'no-hunk', path, hunk: unknown ?? 1, hunks: diff?.hunks.length ?? 0 });
+  const diff = await diffWithHunks(session, change, numbers);
   if (!isFile(before) || !isFile(after)) return change;
   const lines = await linesIn(session, current);
   const done = new Set(lines && hunksTakenBack(diff, lines));
@@ -31,6 +28,14 @@ export async function onlyHunks(
   });
   const withThese = diff.hunks.filter((hunk, i) => numbers.includes(i + 1) || done.has(hunk));
   return { path, doubt, movedFrom, before: without(withThese), after: without([...done]) };
+}
+
+/** Refuses unless the change has each of these hunks. */
+export async function diffWithHunks(session: Session, change: Change, numbers: number[]): Promise<LineDiff> {
+  const diff = await diffOf(session, change);
+  const unknown = numbers.find((number) => !diff?.hunks[number - 1]);
+  if (diff && unknown === undefined) return diff;
+  throw new Failure({ kind: 'no-hunk', path: change.path, hunk: unknown ?? 1, hunks: diff?.hunks.length ?? 0 });
 }
 
 /** Whether the file differs from the change's later side only by hunks that have been taken back. */

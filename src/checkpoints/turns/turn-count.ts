@@ -1,9 +1,9 @@
+import { faultOf } from '../../system/faults';
 import { pairRenames } from '../compare/git-diff';
 import { movesBetween } from '../compare/moves';
 import { separateFromOtherChats } from '../compare/overlap';
 import { withoutSaves } from '../compare/saves';
 import { outsideOf } from '../compare/scopes';
-import { DamagedObject } from '../git/object-format';
 import type { History } from '../journal/history';
 import type { TurnEnding } from '../journal/records';
 import type { Turn } from '../model/history';
@@ -34,7 +34,7 @@ export async function countTurn(
       doubtful: late ? changedWellAfter(session.store.folder, changes, turn.lastEventAt) : [],
     };
   } catch (error) {
-    if (!(error instanceof DamagedObject)) throw error;
-    return { ...ending, files: 0, checkoutMoved: false, doubtful: [], failure: error.fault };
+    // The checkpoint is safe by now. The count only describes it, and must not keep the turn from ending.
+    return { ...ending, files: 0, checkoutMoved: false, doubtful: [], failure: faultOf(error) };
   }
 }
