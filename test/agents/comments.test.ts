@@ -76,7 +76,7 @@ describe('comments', () => {
     await scene.turn('echo 1 > f');
     await scene.turn('echo 1 > g; echo 1 > h');
     const status = (...args) => scene.run(['comment', ...args]).status;
-    assert.deepEqual([status('f:2', '-m', 'x'), status('gone:1', '-m', 'x')], [1, 1]);
+    assert.deepEqual([status('f:2', '-m', 'x'), status('gone:1', '-m', 'x')], [3, 3]);
     assert.deepEqual([status('f', '-m', 'x'), status('f:1'), status('f:1', '-m', ' ')], [2, 2, 2]);
     for (const path of 'fgh') await comment(scene, path, 1, `about-${path}`);
     scene.json('forget', '--turn', '1', '--yes');
