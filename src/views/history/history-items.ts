@@ -118,10 +118,16 @@ function turnItem(node: TurnNode): ItemFields {
       String(turn.id),
       isRewound ? 'rewound' : reverted === 'whole' ? 'reverted' : isEmpty ? 'dim' : files,
     ),
-    contextValue: isEmpty ? 'turn.empty' : turn.kind,
+    contextValue: isEmpty ? 'turn.empty' : turn.kind === 'turn' ? `turn${applySuffix(node)}` : turn.kind,
     accessibilityInformation: { label: `${turnTitle(turn)}, ${facts}` },
     command: isEmpty ? undefined : { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },
   };
+}
+
+/** Which commands fit a row of a turn or step: those of an attempt and a reverted turn offer Apply. */
+export function applySuffix({ folder, reverted }: TurnNode): string {
+  if (folder.attempt) return folder.status.removed ? '.removed' : '.attempt';
+  return reverted === 'whole' ? '.reverted' : '';
 }
 
 function turnIcon(turn: LogEntry): vscode.ThemeIcon {

@@ -5,6 +5,7 @@ import { LARGEST_BADGE, rowUri } from '../decorations';
 import { joinParts, stepTitle } from '../text/labels';
 import { fullTime } from '../text/times';
 import type { ItemFields } from '../tree-item';
+import { applySuffix } from './history-items';
 import type { StepNode } from './history-nodes';
 
 const TITLE_WIDTH = 34;
@@ -31,7 +32,7 @@ export function stepItem(node: StepNode): ItemFields {
     tooltip: `${joinParts(`Step ${id}`, facts, fullTime(step.endedAt))}\n\n${step.summary}`,
     iconPath: stepIcon(step),
     resourceUri: rowUri(id, step.files),
-    contextValue: 'step',
+    contextValue: `step${applySuffix(node.parent)}`,
     accessibilityInformation: { label: `Step ${id}: ${stepTitle(step)}, ${facts}` },
     command: { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },
   };

@@ -1,0 +1,79 @@
+import assert from 'node:assert/strict';
+import { inCache } from '../../scripts/programs';
+import { scenario } from './support/scenario';
+import { eventually } from './support/workbench';
+
+const lines = (first: string, last: string): string => `${first}\n2\n3\n4\n${last}\n`;
+
+describe('Worktrees', () => {
+  scenario('are listed by branch, compared, and taken over once they are gone', async (editor) => {
+    const { sandbox } = editor;
+    const shop = sandbox.project('shop', { 'parser.ts': lines('old', 'end') });
+    shop.commit('Start');
+    const [regex, grammar] = ['try-regex', 'try-grammar'].map((name) => {
+      shop.git('worktree', 'add', '--quiet', `../${name}`);
+      return sandbox.project(name);
+    });
+    regex.turn('Parse with a regex', { 'parser.ts': lines('regex', 'end') }, 'regex');
+    const window = await editor.open(shop);
+    const picture = (name: string) => window.page.screenshot({ path: inCache('worktrees', `${name}.png`) });
+    await window.turn('Worktree: try-regex').waitFor();
+
+    grammar.hook('UserPromptSubmit', 'grammar', { prompt: 'Parse with a grammar' });
+    grammar.write({ 'parser.ts': lines('grammar', 'end') });
+    grammar.commit('Use a grammar');
+    grammar.write({ 'rules.peg': 'start = word\n' });
+    await window.turn('Worktree: try-grammar · Claude Code at work').waitFor();
+    await window.change('Claude Code at work').waitFor();
+    await picture('at-work');
+    grammar.hook('Stop', 'grammar');
+
+    await window.contextMenu(window.turn('Worktree: try-grammar'), 'Compare with…');
+    await window.choice('try-regex').click();
+    await window.changes.getByText('try-regex ↔ try-grammar').waitFor();
+    await window.change('parser.ts').click();
+    await window.code('regex').waitFor();
+    await window.code('grammar').waitFor();
+    await picture('compared');
+
+    shop.git('worktree', 'remove', '--force', grammar.folder);
+    shop.git('branch', '--quiet', '-D', 'try-grammar');
+    shop.write({ 'parser.ts': lines('old', 'mine') });
+    await window.turn('Worktree: try-grammar · removed').waitFor();
+    await window.turn('Parse with a grammar').click();
+    await window.change('Worktree removed').waitFor();
+    assert.equal(await window.status('removed').count(), 0);
+    await window.act(window.turn('Parse with a grammar'), 'Apply to This Folder');
+    await window.dialog.getByText('Apply turn 1 from try-grammar?').waitFor();
+    await picture('dialog');
+    await window.answer('Apply 2 files');
+    await window.change('Applied 2 files from try-grammar').waitFor();
+    assert.deepEqual([shop.read('parser.ts'), shop.read('rules.peg')], [lines('grammar', 'mine'), 'start = word\n']);
+    await picture('applied');
+
+    await window.turn('Parse with a regex').click();
+    await window.changes.getByText('try-regex · Turn 1').waitFor();
+    await window.change('Worktree removed').waitFor({ state: 'hidden' });
+    await window.change('+1 −1').filter({ hasText: 'parser.ts' }).click();
+    await window.lens('Apply').click();
+    await window.answer('Compare');
+    await window.tab('parser.ts (To Apply ↔ Now)').waitFor();
+    await window.code('regex').waitFor();
+    await window.run('View: Close Editor');
+    await window.answer('Overwrite Anyway');
+    await window.answer('Apply 1 file');
+    await eventually(() => assert.equal(shop.read('parser.ts')?.split('\n')[0], 'regex'));
+    await window.run('Turnback: Undo');
+    await eventually(() => assert.equal(shop.read('parser.ts'), lines('grammar', 'mine')));
+
+    shop.turn('Add notes', { 'notes.md': 'notes\n' }, 'main');
+    await window.contextMenu(window.turn('Add notes'), 'Revert This Turn…');
+    await window.answer('Revert 1 file');
+    await window.turn('Add notes, Reverted').waitFor();
+    await picture('reverted');
+    await window.act(window.turn('Add notes'), 'Apply to This Folder');
+    await window.answer('Apply 1 file');
+    await window.turn('Add notes, Turn 1').waitFor();
+    assert.equal(shop.read('notes.md'), 'notes\n');
+  });
+});
