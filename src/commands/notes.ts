@@ -17,6 +17,7 @@ export function showNote(_: Editor, node: NoteNode): void {
 function actionsFor(node: NoteNode): Actions {
   switch (node.note.kind) {
     case 'left-out':
+      if (node.note.why === 'forgotten') return {};
       return { 'Include…': command('includeLeftOut', node), 'Change Limits': command('openSettings') };
     case 'checkout-moved':
       return node.note.hidden ? { 'Include Committed Changes': command('includeCommitted') } : {};

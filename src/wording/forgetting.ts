@@ -1,5 +1,5 @@
 // What forgetting deletes, and what it cannot reach.
-import { agentName, type Forgotten, type Staying } from '../app';
+import { agentName, type Forgotten, type Pruned, type Staying } from '../app';
 import { count, some, type Voice } from './phrases';
 import { spanText } from './titles';
 
@@ -23,7 +23,7 @@ export function stayingText(staying: Staying, voice: Voice): string {
       return `The same content stays as ${some(paths)}, because it is also part of ${holders.join(', and of ')}. To delete every version of a file, use ${way}.`;
     }
     case 'on-disk':
-      return `The folder still has ${some(staying.paths)}, which the next checkpoint may record again. Change that first, or list it in .turnbackignore.`;
+      return `The folder still has ${some(staying.paths)}, which the next checkpoint may record again. Take the content out first or, if git does not track the file, list it in .turnbackignore.`;
     case 'in-repository':
       return `Your git repository also holds ${some(staying.paths)}. Turnback never changes it, and keeps a link to its packs until git has dropped them.`;
     case 'prompts':
@@ -39,4 +39,9 @@ export function stayingText(staying: Staying, voice: Voice): string {
 
 function turnsText(turns: number[]): string {
   return `${turns.length === 1 ? 'turn' : 'turns'} ${some(turns.map(String))}`;
+}
+
+/** What retention dropped. */
+export function droppedText({ turns, turnsWithoutSteps }: Pruned): string {
+  return `${turnsWithoutSteps > 0 ? `the steps of ${count(turnsWithoutSteps, 'turn')}, then ` : ''}${count(turns, 'turn')}`;
 }

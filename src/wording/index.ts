@@ -16,7 +16,7 @@ export { conflictText, conflictWithCost, MARKER_LABELS, markersText } from './co
 export { KEEP_IGNORED_QUESTION } from './destroyed';
 export { TurnbackError, worded } from './errors';
 export { faultText, pruneProblemText } from './faults';
-export { forgottenText, stayingText } from './forgetting';
+export { droppedText, forgottenText, stayingText } from './forgetting';
 export { noteParts, noteText } from './notes';
 export { count, some } from './phrases';
 export { ruleText } from './rules';

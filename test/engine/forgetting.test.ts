@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { forgetHistory, planForgetting } from '../../src/app';
-import { createCheckpoint, endTurn, forget, isUpkeepDue, prune, readHistory } from '../../src/checkpoints';
+import { beginCall, createCheckpoint, endTurn, forget, isUpkeepDue, prune, readHistory } from '../../src/checkpoints';
+import { identifyProcess } from '../../src/system/processes';
 import { ClaudeChat } from '../agents/chat';
 import { scenario, thirty } from '../support/scene';
 
@@ -139,6 +140,14 @@ describe('forgetting a chat', () => {
       s.json('forget', ...what, '--yes');
       assert.deepEqual(holding(s), []);
     });
+
+  scenario('takes the command of a call that was open when its agent died', async (s) => {
+    await s.start('private', { owner: { ...identifyProcess(process.pid), started: 'earlier' } });
+    await beginCall(s.store, 'private', { tool: 'Bash', kind: 'shell', command: `echo ${SECRET}` }, []);
+    assert.equal(holding(s).length, 1);
+    await forget(s.store, { chat: 'private' });
+    assert.deepEqual(holding(s), []);
+  });
 
   scenario('takes what killed processes left behind', async (s) => {
     await secretTurn(s);

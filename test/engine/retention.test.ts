@@ -116,9 +116,9 @@ describe('retention', () => {
       ['shell', 'shell', 'person'],
     );
     writeSetting(s.data, 'maxStorageGB', 0.0002);
-    const { turns, ownBytes } = await prune(s.data);
+    const { turns, turnsWithoutSteps, ownBytes } = await prune(s.data);
     const { steps } = readHistory(s.store).turn(2);
-    assert.deepEqual([turns, ownBytes < 200_000, steps, fsck(s)], [0, true, [], '']);
+    assert.deepEqual([turns, turnsWithoutSteps, ownBytes < 200_000, steps, fsck(s)], [0, 1, true, [], '']);
     await s.revert({ scope: { turn: 2 } });
     assert.equal(s.read('f'), thirty({ 20: 'mine' }));
   });

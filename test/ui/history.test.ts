@@ -113,17 +113,57 @@ describe('History', () => {
     await window.turn('One more').and(window.history.locator('.selected')).waitFor();
   });
 
+  scenario("deletes a file's versions, after saying what stays", async (editor) => {
+    const project = editor.sandbox.project('shop', { 'old.key': 'never changed\n' });
+    project.turn('Configure it', { 'keys.txt': 'swordfish\n', 'keys.bak': 'swordfish\n' });
+    const window = await editor.open(project);
+    await window.contextMenu(window.change('keys.txt'), 'Delete File from History…');
+    await window.dialog.getByText(/stays as keys\.bak/).waitFor();
+    await editor.picture('forget-file');
+    await window.answer('Delete 1 version');
+    await window.change('Left out').waitFor();
+    await window.run('Turnback: Manage Storage…');
+    await window.choice(/shop.*1 turn/).click();
+
+    await window.answer('Only One File…');
+    await window.enter('Delete File from History', 'old.key');
+    await window.answer('Delete 1 version');
+    await window.toast('Deleted 1 version of old.key').waitFor();
+    const { files, notes } = JSON.parse(project.turnback('changes', '--json'));
+    assert.deepEqual(
+      [files.map(({ path }) => path), notes[0].paths.sort(), project.read('keys.txt')],
+      [['keys.bak'], ['keys.txt', 'old.key'], 'swordfish\n'],
+    );
+  });
+
+  scenario('points to the earlier history when a replaced folder has nothing to show', async (editor) => {
+    const old = editor.sandbox.project('shop');
+    old.turn('Before the clone', { 'work.txt': 'x\n' });
+    rmSync(old.folder, { recursive: true });
+    const window = await editor.open(editor.sandbox.project('shop'));
+    await window.change('Earlier history found').click();
+    await window.respond('Another folder was recorded', 'Adopt');
+    await window.turn('Before the clone').waitFor();
+  });
+
   scenario('recovers a deleted folder from an empty window', async (editor) => {
     const project = editor.sandbox.project('doomed', { 'src/work.txt': 'precious\n' });
-    project.turnback('start', '-m', 'Clean up');
+    project.turn('Tidy up', { 'src/work.txt': 'tidy\n' });
+    project.turn('Add a feature', { 'src/feature.txt': 'last work\n' });
     rmSync(project.folder, { recursive: true });
-    project.turnback('end');
     const window = await editor.open({});
     await window.changes.getByRole('button', { name: 'Recover a Deleted Folder…' }).click();
     await window.choice('doomed').click();
-    await window.choice('Clean up').click();
-    await window.enter('Recover a Deleted Folder', project.folder);
-    await window.toast('Recovered 1 file').waitFor();
-    assert.equal(project.read('src/work.txt'), 'precious\n');
+    await window.choice('As last recorded').waitFor();
+    await editor.picture('recover-choice');
+    await window.press('Enter');
+    await window.enter('Recover a Deleted Folder', `${project.folder}-back`);
+    await window.toast(/Recovered 2 files.*history of 2 turns/).waitFor();
+    assert.equal(editor.sandbox.project('doomed-back').read('src/feature.txt'), 'last work\n');
+    await window.respond('Recovered 2 files', 'Open Folder');
+    await window.page.waitForURL(/doomed-back/);
+    await window.showTurnback();
+    await window.turn('Add a feature').waitFor();
+    await editor.picture('recovered');
   });
 });

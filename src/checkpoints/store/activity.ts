@@ -53,6 +53,13 @@ export function clearActivity(store: Store, chat: string): void {
   remove(callsFile(store, chat));
 }
 
+/** Also what a killed hook left, since an open call holds its command. */
+export function clearAllActivityBut(store: Store, running: Turn[]): void {
+  const kept = running.map(({ chat }) => digest(chat));
+  for (const name of namesIn(store.file(STORE_FILES.activity)))
+    if (!kept.some((chat) => name.startsWith(chat))) remove(store.file(STORE_FILES.activity, name));
+}
+
 function callsFile(store: Store, chat: string): string {
   return store.file(STORE_FILES.activity, `${digest(chat)}.calls`);
 }

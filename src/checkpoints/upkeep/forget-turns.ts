@@ -111,7 +111,7 @@ class Work {
   private concernsOtherTurns({ turn, subject, at }: Operation): boolean {
     if (turn === undefined) return false;
     if (!this.turns.has(turn) && this.history.findEntry(turn)) return true;
-    if (subject.kind === 'revert' && subject.scope.kind === 'span') return false;
+    if ('scope' in subject && subject.scope.kind === 'span') return false;
     const onlyChat = subject.kind === 'restore' && subject.keepMine ? this.turns.get(turn)?.chat : undefined;
     return this.history.turns.some(
       ({ id, chat, files, startedAt }) =>

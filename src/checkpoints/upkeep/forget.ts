@@ -4,9 +4,10 @@ import { deleteStore, withWriter } from '../access/access';
 import { lineOfIntent, logUnfinished } from '../access/intent';
 import { journalLines, keptBy, readHistory } from '../journal/journal';
 import type { Forgettable, Forgotten } from '../model/forgetting';
-import type { Operation } from '../model/history';
+import type { Operation, Turn } from '../model/history';
 import { discardScanState } from '../scan/scan-state';
 import type { Writer } from '../session/session';
+import { clearAllActivityBut, openCallsOf, writeOpenCalls, type OpenCall } from '../store/activity';
 import type { Store } from '../store/store';
 import { withoutFiles } from './forget-files';
 import { everythingIn, NOTHING_FORGOTTEN, selectFiles } from './forget-plan';
@@ -48,6 +49,7 @@ async function rewrite(writer: Writer, what: Exclude<Forgettable, 'folder'>): Pr
     const { held, forgotten } = await selectFiles(writer, lines, what.files);
     begin(forgotten);
     if (keptBy(waiting).some((id) => held.has(id))) logUnfinished(writer, store);
+    forgetOpenCalls(store, journal.recent.running, what.files);
     const revised = await withoutFiles(writer, what.files, held);
     journal.rewrite((all) => all.flatMap(revised));
     return forgotten;
@@ -55,11 +57,29 @@ async function rewrite(writer: Writer, what: Exclude<Forgettable, 'folder'>): Pr
   const { turns, operations } = await selectTurns(writer, readHistory(store), lines, what);
   const forgotten = { ...NOTHING_FORGOTTEN, turns, operations };
   begin(forgotten);
+  clearAllActivityBut(
+    store,
+    journal.recent.running.filter(({ id }) => !turns.includes(id)),
+  );
   const quotes = ({ subject, turn = 0 }: Pick<Operation, 'subject' | 'turn'>): boolean =>
-    subject.kind === 'revert' && subject.scope.kind === 'chat' && turns.includes(turn);
+    'scope' in subject && subject.scope.kind === 'chat' && turns.includes(turn);
   if (waiting.some(({ operation }) => quotes(operation))) logUnfinished(writer, store);
   journal.drop(new Set(turns), new Set(operations));
   return forgotten;
+}
+
+/** A call that sent no after event keeps its command until the turn ends, and would give it to a step. */
+function forgetOpenCalls(store: Store, running: Turn[], files: string[]): void {
+  const isNamed = ({ command }: OpenCall): boolean => files.some((file) => command?.includes(file));
+  for (const turn of running) {
+    const calls = openCallsOf(store, turn) ?? [];
+    if (calls.some(isNamed))
+      writeOpenCalls(
+        store,
+        turn,
+        calls.map((call) => (isNamed(call) ? { ...call, command: '' } : call)),
+      );
+  }
 }
 
 /** A folder that was switched off must not start recording because its history was deleted. */

@@ -25,6 +25,8 @@ import { finishForgetting } from './unfinished-forget';
 
 export interface Pruned {
   turns: number;
+  /** Turns that lost their steps. They may have been dropped afterwards. */
+  turnsWithoutSteps: number;
   /** Removed folders whose stores were deleted. */
   folders: string[];
   freedBytes: number;
@@ -53,7 +55,12 @@ export async function prune(data: DataDirectory, { ifDue = false } = {}): Promis
 }
 
 class Pruning {
-  private readonly pruned: Pick<Pruned, 'turns' | 'folders' | 'problems'> = { turns: 0, folders: [], problems: [] };
+  private readonly pruned: Pick<Pruned, 'turns' | 'turnsWithoutSteps' | 'folders' | 'problems'> = {
+    turns: 0,
+    turnsWithoutSteps: 0,
+    folders: [],
+    problems: [],
+  };
   private readonly startBytes: number;
   /** The time that ages are measured from. */
   private now = Date.now();
@@ -132,9 +139,9 @@ class Pruning {
       const chosen = new Set(rows.map(({ at }) => at));
       const still = expendableIn(store).filter(({ at }) => chosen.has(at));
       const turns = new Set(still.flatMap((row) => ('turn' in row ? row.turn : [])));
-      if (part === 'steps') return journal.dropSteps(turns);
-      journal.drop(turns, new Set(still.flatMap((row) => ('operation' in row ? row.operation : []))));
-      this.pruned.turns += turns.size;
+      if (part === 'steps') journal.dropSteps(turns);
+      else journal.drop(turns, new Set(still.flatMap((row) => ('operation' in row ? row.operation : []))));
+      this.pruned[part === 'steps' ? 'turnsWithoutSteps' : 'turns'] += turns.size;
     });
     await compact(store);
   }

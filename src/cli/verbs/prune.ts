@@ -1,5 +1,5 @@
 import { freeSpace } from '../../app';
-import { count, pruneProblemText } from '../../wording';
+import { droppedText, pruneProblemText } from '../../wording';
 import { bytesText, printable } from '../terminal';
 import type { Verb } from '../verb';
 
@@ -19,7 +19,7 @@ export const pruneVerb: Verb<{ ifDue?: boolean }> = {
         ...pruned.folders.map(
           (folder) => `Deleted the history of ${printable(folder)}, which has been gone for a week.`,
         ),
-        `Dropped ${count(pruned.turns, 'turn')} and freed ${bytesText(pruned.freedBytes)}. The stores now take ${bytesText(pruned.ownBytes)}.`,
+        `Dropped ${droppedText(pruned)} and freed ${bytesText(pruned.freedBytes)}. The stores now take ${bytesText(pruned.ownBytes)}.`,
         ...problems.map((problem) => `${styles.yellow('note:')} ${printable(problem)}`),
       ],
     };

@@ -6,7 +6,7 @@ import type { FolderContext } from '../../views/folders/folder-context';
 import { ask, notify } from '../../views/messages';
 import { joinParts } from '../../views/text/labels';
 import { withoutIcons } from '../../views/text/plain-text';
-import { count, pruneProblemText } from '../../wording';
+import { count, droppedText, pruneProblemText } from '../../wording';
 import { inWorker } from '../../worker';
 import { pickFolder } from '../command-target';
 import { withSpinner } from '../progress';
@@ -73,11 +73,9 @@ async function manageStore(editor: Editor, store: Store): Promise<void> {
 }
 
 async function freeSpaceNow({ data }: Editor): Promise<void> {
-  const { turns, freedBytes, ownBytes, problems } = await withSpinner(
-    'Freeing space',
-    inWorker('freeSpace', { data: data.address }),
-  );
-  const result = `Dropped ${count(turns, 'turn')} and freed ${MEGABYTES.format(freedBytes / 1e6)}. The history now takes ${MEGABYTES.format(ownBytes / 1e6)}.`;
+  const pruned = await withSpinner('Freeing space', inWorker('freeSpace', { data: data.address }));
+  const { freedBytes, ownBytes, problems } = pruned;
+  const result = `Dropped ${droppedText(pruned)} and freed ${MEGABYTES.format(freedBytes / 1e6)}. The history now takes ${MEGABYTES.format(ownBytes / 1e6)}.`;
   notify(
     problems.length > 0 ? 'warning' : 'info',
     [result, ...problems.map((problem) => pruneProblemText(problem, 'editor'))].join(' '),
