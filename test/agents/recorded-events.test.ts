@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { prepareOperation, readHistory } from '../../src/checkpoints';
-import { scenario } from '../support/scene';
+import { scenario, type Scene } from '../support/scene';
 import { hook } from './chat';
 
 const START = ['T1 interrupted 1', 'T2 interrupted 1', 'T3 interrupted 0'];
@@ -21,9 +21,7 @@ const EXPECTED = {
 describe('recorded events', () => {
   for (const [agent, expected] of Object.entries(EXPECTED)) {
     scenario(`of ${agent} make one turn of each prompt, with all of its tools' files`, async (scene) => {
-      const recording = fs.readFileSync(path.join(__dirname, 'fixtures', `${agent}.jsonl`), 'utf8');
-      for (const [index, line] of recording.replaceAll('"/project', `"${scene.project}`).trim().split('\n').entries()) {
-        const { event, payload } = JSON.parse(line);
+      for (const [index, { event, payload }] of recordingOf(scene, agent).entries()) {
         assert.equal(hook(scene, [agent, event], payload), undefined);
         if (/^(pretooluse|beforetool|tool\.execute\.before)$/i.test(event)) scene.write(`tool-${index}`, 'text');
       }
@@ -40,3 +38,49 @@ describe('recorded events', () => {
     });
   }
 });
+
+// From VS Code 1.139.1. Local: a subagent and a terminal's notification, a cancel, a refused request, a cancel inside a
+// subagent, and a plain turn. The Copilot runtime: an MCP tool and a subagent, then a failed tool and a refused request.
+const IN_VSCODE = {
+  vscode: {
+    env: {},
+    expected: [
+      'ALPHA finished 5',
+      'BRAVO interrupted 2',
+      'CHARLIE finished 0',
+      'DELTA interrupted 1',
+      'ECHO finished 1',
+    ],
+  },
+  'vscode-copilot': {
+    env: { COPILOT_CLI: '1', COPILOT_CLI_RUN_AS_NODE: '1' },
+    expected: ['ALPHA finished 3', 'BRAVO interrupted 1'],
+  },
+};
+
+describe("recorded events of VS Code's agents", () => {
+  for (const [name, { env, expected }] of Object.entries(IN_VSCODE)) {
+    scenario(`in ${name}.jsonl make one turn of each of the person's prompts`, async (scene) => {
+      for (const [index, { event, payload }] of recordingOf(scene, name).entries()) {
+        assert.equal(hook(scene, ['vscode', event], payload, { env: { ...scene.env, ...env } }), undefined);
+        if (event === 'PreToolUse' && !/agent/i.test(payload.tool_name)) scene.write(`tool-${index}`, 'text');
+      }
+      const { turns, chats } = readHistory(scene.store);
+      assert.deepEqual(
+        turns.map(({ prompt, state, files }) => `${prompt} ${state} ${files}`),
+        expected,
+      );
+      assert.equal(chats.length, 1);
+      await prepareOperation(scene.store);
+    });
+  }
+});
+
+function recordingOf(scene: Scene, name: string) {
+  const recording = fs.readFileSync(path.join(__dirname, 'fixtures', `${name}.jsonl`), 'utf8');
+  return recording
+    .replaceAll('"/project', `"${scene.project}`)
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}

@@ -85,7 +85,13 @@ for (const agent of ['claude', 'codex', 'opencode', 'copilot'] as const) {
         assert.match(kept, /CHARLIE/);
         assert.match(kept, /echo bravo/);
         // Codex keeps only the two ends of long output, and Copilot CLI deletes it on exit.
-        if (agent === 'claude' || agent === 'opencode') assert.match(kept, /35000(\n|\\n)35001/);
+        if (agent === 'claude') assert.match(kept, /35000(\n|\\n)35001/);
+        if (agent === 'opencode') {
+          // It sometimes saves only a part of long output.
+          const folder = path.join(trial.home, '.local/share/opencode/tool-output');
+          const [saved] = fs.readdirSync(folder).map((name) => fs.readFileSync(path.join(folder, name), 'utf8'));
+          assert.ok(saved.startsWith('1\n2\n') && kept.includes(saved));
+        }
         assert.doesNotMatch(kept, /DELTA/);
       }),
     );

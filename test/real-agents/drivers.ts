@@ -24,8 +24,8 @@ export interface Driver {
   resumesOnScreen?: boolean;
   write(file: string, content: string): Reply;
   shell(command: string): Reply;
-  /** Writes a file through the MCP server. Missing for an agent that is given none. */
-  save?(file: string, text: string): Reply;
+  /** Writes a file through the MCP server. */
+  save(file: string, text: string): Reply;
 }
 
 const NOTES = { command: process.execPath, args: [path.join(__dirname, 'mcp-server.mjs')] };
@@ -62,6 +62,8 @@ const opencodeDriver = (name: string): Driver => ({
   files: ({ url }) => ({
     [`.config/${name}/${name}.json`]: {
       model: 'scripted/scripted',
+      // On a busy machine, Kilo stops to ask about its own snapshots.
+      snapshot: name !== 'kilo',
       mcp: { notes: { type: 'local', command: [NOTES.command, ...NOTES.args] } },
       provider: {
         scripted: {

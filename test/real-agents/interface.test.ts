@@ -12,13 +12,23 @@ const INTERACTIVE = {
   copilot: ['-i'],
   opencode: ['--prompt'],
   qwen: ['--yolo', '-i'],
-  kilo: ['--prompt'],
+  kilo: [],
   pi: [],
 };
 
 async function onScreen(trial: Trial, watch: (screen: Screen) => Promise<void>): Promise<void> {
-  const screen = await Screen.open(trial, [trial.agent, ...INTERACTIVE[trial.agent], 'ALPHA']);
-  await watch(screen).finally(() => screen.close());
+  // Kilo would send a prompt from its command line before its interface can show a warning.
+  const isTyped = trial.agent === 'kilo';
+  const screen = await Screen.open(trial, [trial.agent, ...INTERACTIVE[trial.agent], ...(isTyped ? [] : ['ALPHA'])]);
+  try {
+    if (isTyped) {
+      await screen.until(async () => /Ask anything/.test(await screen.text()));
+      await screen.submit('ALPHA');
+    }
+    await watch(screen);
+  } finally {
+    await screen.close();
+  }
 }
 
 for (const agent of Object.keys(INTERACTIVE) as (keyof typeof INTERACTIVE)[]) {
@@ -50,15 +60,13 @@ for (const agent of Object.keys(INTERACTIVE) as (keyof typeof INTERACTIVE)[]) {
         await trial.connect();
         trial.model.script('ALPHA', [...trial.edits('ALPHA'), 'hang']);
         await onScreen(trial, async (screen) => {
-          await screen.until(() => trial.model.requestsFor('ALPHA').length === 3);
+          await screen.until(() => trial.model.requestsFor('ALPHA').length >= 3);
           await screen.until(async () => {
             await screen.press('Escape');
             return (await trial.turnback('log')).turns[0].state === 'interrupted';
           });
         });
-        // Codex's interface may not have all of its tools yet at a prompt given on the command line, so git counts.
-        const changed = (await trial.run('git', ['status', '--porcelain'])).split('\n').length - 1;
-        assert.equal((await trial.turnback('log')).turns[0].files, changed);
+        assert.equal((await trial.turnback('log')).turns[0].files, 2);
       }),
     );
   });

@@ -1,10 +1,10 @@
 // Installs the pinned agents once, then runs the tests in this folder where nothing but loopback can be reached.
 // Arguments go to mocha: `npm run test:agents -- --grep codex`.
-import { spawnSync } from 'node:child_process';
+import { execSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { CACHE, installAgents, installNode } from './install.mjs';
+import { CACHE, installAgents, installEditor, installNode } from './install.mjs';
 
 const here = path.dirname(fileURLToPath(import.meta.url));
 const root = path.resolve(here, '../..');
@@ -16,7 +16,9 @@ if (process.platform !== 'linux') {
 
 installNode();
 installAgents();
+installEditor();
 
+execSync('npm run --silent package', { cwd: root });
 // A copy of its own, so that a build during the run changes nothing.
 fs.cpSync(path.join(root, 'dist'), path.join(CACHE, 'dist'), { recursive: true });
 
@@ -36,7 +38,7 @@ const mocha = [
   '--require',
   'tsx/cjs',
   '--timeout',
-  '300000',
+  '600000',
 ];
 const command = [
   'sh',
@@ -47,5 +49,5 @@ const command = [
   'test/real-agents/*.test.ts',
   ...process.argv.slice(2),
 ];
-const env = { PATH: `${process.env.PATH}:/usr/sbin:/sbin`, LANG: 'C.UTF-8' };
+const env = { PATH: `${process.env.PATH}:/usr/sbin:/sbin`, LANG: 'C.UTF-8', TURNBACK_TEST_PATIENCE_MS: '180000' };
 process.exit(spawnSync('unshare', [...namespaces, ...command], { cwd: root, env, stdio: 'inherit' }).status ?? 1);

@@ -44,6 +44,17 @@ export class Screen {
     await this.tmux('send-keys', key);
   }
 
+  /** Types it again until the interface is ready to show it. */
+  async submit(prompt: string): Promise<void> {
+    await this.until(async () => {
+      await this.press('C-u');
+      await this.tmux('send-keys', '-l', prompt);
+      await sleep(1000);
+      return (await this.text()).includes(prompt);
+    });
+    await this.press('Enter');
+  }
+
   async close(): Promise<void> {
     await this.tmux('kill-server');
   }

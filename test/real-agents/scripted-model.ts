@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { encoderFor, type Reply } from './wire-formats';
 
-/** `error` refuses the request, and `hang` never answers it. */
+/** `error` refuses the request, and `hang` never answers it. Both hold for every later request too. */
 export type Step = Reply | 'error' | 'hang';
 
 /** A model on loopback that answers a prompt with the steps set for the word in it, then says that it is done. */
@@ -53,16 +53,16 @@ export class ScriptedModel {
   }
 
   private nextStep(body: string): Step {
-    const { tools, messages, input, contents } = JSON.parse(body || '{}');
+    const { tools, messages, input, contents, text: answer } = JSON.parse(body || '{}');
     const rows: { role?: string }[] = messages ?? input ?? contents ?? [];
     const said = JSON.stringify(rows.filter((row) => row.role === 'user'));
     const [word] = [...this.scripts.keys()]
       .filter((key) => said.includes(key))
       .sort((a, b) => said.lastIndexOf(b) - said.lastIndexOf(a));
-    // A request with no tools is for a title or a summary.
-    if (word === undefined || !tools?.length) return { text: 'Noted.' };
+    // A request with no tools is for a title or a summary. Codex's for a title offers one, and asks for JSON.
+    if (word === undefined || !tools?.length || answer?.format) return { text: 'Noted.' };
     this.requests.get(word)?.push(body);
     const steps = this.scripts.get(word) ?? [];
-    return (steps[0] === 'error' ? steps[0] : steps.shift()) ?? { text: 'Done.' };
+    return (steps[0] === 'error' || steps[0] === 'hang' ? steps[0] : steps.shift()) ?? { text: 'Done.' };
   }
 }

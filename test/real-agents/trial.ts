@@ -128,6 +128,8 @@ export class Trial {
   private async promptOnScreen(word: string, chat: string): Promise<string> {
     const screen = await Screen.open(this, [this.command, ...this.driver.args(word, chat)]);
     try {
+      await screen.until(async () => /Ask anything/.test(await screen.text()));
+      await screen.submit(word);
       await screen.until(async () => {
         const { prompt, state } = (await this.turnback('log')).turns.at(-1);
         return prompt.trim() === word && state === 'finished';
