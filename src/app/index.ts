@@ -80,6 +80,8 @@ export {
   type ConflictReason,
   type Controls,
   type Correction,
+  type Dropped,
+  type DroppedTip,
   type Expectation,
   type Extent,
   type FileChange,

@@ -18,7 +18,7 @@ export { revertedTurns } from './journal/reverted-turns';
 export { linesOf } from './lines/lines';
 export type { Changes, FileChange, Hunk } from './model/changes';
 export type { LineComment, PlacedComment } from './model/comments';
-export { ownCommits, type Correction, type OwnCommit } from './model/commits';
+export { ownCommits, type Correction, type Dropped, type DroppedTip, type OwnCommit } from './model/commits';
 export type { Busy, DatedFault, UnsafeFolder } from './model/faults';
 export type { ForgetPlan, Forgettable, Forgotten, Staying } from './model/forgetting';
 export {

@@ -1,5 +1,6 @@
 import type { Note } from '../app';
 import { quoteForShell } from '../system/shell-quoting';
+import { droppedText } from './dropped';
 import { some, type Voice } from './phrases';
 
 // The sentences for what a turn destroyed. Each says what is gone, and then the way back or that there is none.
@@ -7,7 +8,7 @@ import { some, type Voice } from './phrases';
 type Destroyed = Note & { kind: 'destroyed' };
 
 export function destroyedText(note: Destroyed, voice: Voice): string {
-  return ignoredText(note, voice);
+  return note.what === 'ignored' ? ignoredText(note, voice) : droppedText(note.turn, note);
 }
 
 function ignoredText(note: Destroyed & { what: 'ignored' }, voice: Voice): string {

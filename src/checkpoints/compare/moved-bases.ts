@@ -83,7 +83,7 @@ async function hasReached(session: Session, disk?: Entry, old?: Entry, now?: Ent
 }
 
 /** `edited` with the move from `old` to `now`, where an edit that `now` holds too is no overlap. */
-async function carried(session: Session, old?: Entry, edited?: Entry, now?: Entry): Promise<Base> {
+export async function carried(session: Session, old?: Entry, edited?: Entry, now?: Entry): Promise<Base> {
   const merged = await mergeVersions(session, old, edited, now);
   if (merged !== 'overlap' || !edited || !now || [old ?? now, edited, now].some(isLink)) return merged;
   const [base, ours, theirs] = await Promise.all(

@@ -32,6 +32,12 @@ export function mergedNotes(turn: Turn | undefined, scope: ScopeName): Note[] {
   return why ? [{ kind: 'merged-steps', why, paths: [] }] : [];
 }
 
+export function droppedNotes(turns: Turn[]): Note[] {
+  return turns.flatMap(({ id, dropped = [] }) =>
+    dropped.map((each): Note => ({ kind: 'destroyed', turn: id, ...each, paths: [] })),
+  );
+}
+
 export function elsewhereNotes(turns: Turn[]): Note[] {
   const paths = [...new Set(turns.flatMap((turn) => turn.elsewhere))];
   return paths.length > 0 ? [{ kind: 'outside-folder', paths }] : [];

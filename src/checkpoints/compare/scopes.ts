@@ -9,7 +9,7 @@ import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import type { Change, Comparison } from './comparison';
 import { correctForMoves } from './moves';
-import { branchNotes, elsewhereNotes, leftOutNotes, mergedNotes, turnNotes } from './notes';
+import { branchNotes, droppedNotes, elsewhereNotes, leftOutNotes, mergedNotes, turnNotes } from './notes';
 import { partOf, separateFromOtherChats } from './overlap';
 import { commitEventsIn } from './own-commits';
 import { resolveScope, type Range } from './range';
@@ -59,6 +59,7 @@ export async function compareRange(
     notes: [
       ...(turn ? turnNotes(turn) : []).filter((note) => (isOneSpan && reachesEnd) || note.kind === 'late'),
       ...mergedNotes(turn, name),
+      ...droppedNotes(step ? [] : turns),
       ...moved.notes,
       ...(isOneSpan ? own.notes : branchNotes(before, after)),
       ...leftOutNotes(session, [before, after]),

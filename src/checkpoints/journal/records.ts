@@ -48,7 +48,16 @@ export type JournalLine<Type = JournalRecord['type']> = Extract<JournalRecord, {
 
 export type TurnEnding = Pick<
   Turn,
-  'after' | 'files' | 'checkoutMoved' | 'commits' | 'outside' | 'closedLate' | 'doubtful' | 'ignoredLosses' | 'failure'
+  | 'after'
+  | 'files'
+  | 'checkoutMoved'
+  | 'commits'
+  | 'dropped'
+  | 'outside'
+  | 'closedLate'
+  | 'doubtful'
+  | 'ignoredLosses'
+  | 'failure'
 > & {
   state: 'finished' | 'interrupted';
 };

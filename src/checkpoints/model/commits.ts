@@ -59,3 +59,19 @@ export function ownCommits(events: CommitEvent[] = []): OwnCommit[] {
     isGone ? [] : { root, id, subject, ...(isAmended && { isAmended }) },
   );
 }
+
+/** What a turn took out of a repository. `head` is the commit that a deleted one was at. */
+export type Dropped = { root: string } & (
+  { what: 'repository'; head: string } | { what: 'commits'; tips: DroppedTip[] }
+);
+
+/** The newest of some commits that no ref leads to any more, and whose work is nowhere else. */
+export interface DroppedTip {
+  id: string;
+  subject: string;
+  commits: number;
+  /** The branch that was deleted. */
+  branch?: string;
+  /** The message of the stash that it was. */
+  stash?: string;
+}

@@ -1,7 +1,7 @@
 // What a folder's history holds. Paths are relative to the folder and use `/`; times are milliseconds since 1970.
 import type { Fault } from '../../system/faults';
 import type { ProcessIdentity } from '../../system/processes';
-import type { CommitEvent, ReflogSighting } from './commits';
+import type { CommitEvent, Dropped, ReflogSighting } from './commits';
 import type { IgnoredLosses } from './ignored';
 import type { ScopeName, SpanName } from './points';
 
@@ -42,6 +42,7 @@ export interface Turn extends TurnOrigin {
   reflog?: ReflogSighting[];
   /** What its agent committed, as of its end. `ownCommits` makes a list of it. */
   commits?: CommitEvent[];
+  dropped?: Dropped[];
   /** Each path that a file tool announced, with the times at which it did. */
   writes: { path: string; at: number }[];
   /** Left-out files that a file tool wrote. */

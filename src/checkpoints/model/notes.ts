@@ -1,6 +1,6 @@
 // What a person should know beside a list of changes or a plan. `kind` is part of the command line's JSON.
 import type { Fault } from '../../system/faults';
-import type { OwnCommit } from './commits';
+import type { Dropped, OwnCommit } from './commits';
 import type { DatedFault } from './faults';
 import type { Side, Step, Turn } from './history';
 import type { IgnoredLosses } from './ignored';
@@ -39,7 +39,7 @@ export type Note = { paths: string[] } & (
 );
 
 /** What a turn destroyed that no list of changes shows. Each `what` has a note of its own. */
-export type Destruction = { what: 'ignored'; keepIgnored: boolean } & IgnoredLosses;
+export type Destruction = ({ what: 'ignored'; keepIgnored: boolean } & IgnoredLosses) | Dropped;
 
 /** In its note, `paths` are the files in which the move overlaps uncommitted work. */
 export interface CheckoutMove {

@@ -15,6 +15,7 @@ import { followMove } from '../store/find-store';
 import { firstSightings, whoIsAtWork } from '../store/sightings';
 import type { Store } from '../store/store';
 import { commitsAtEnd, noteReflogs } from './commits';
+import { droppedBy, noteTips } from './dropped';
 import { recordCalls, StepChain } from './step-chain';
 import { countTurn } from './turn-count';
 
@@ -49,6 +50,7 @@ export function startTurn(store: Store, origin: TurnOrigin, { beganAt }: { began
         checkpoint.info.heads.map(([root]) => root),
       ),
     });
+    noteTips(store, journal.recent.turn(turn));
     return journal.recent.turn(turn);
   });
 }
@@ -86,6 +88,7 @@ export async function resumeTurn(store: Store, chat: string): Promise<Turn | und
     if (turn?.endedAt === undefined) return turn;
     if (turn.endedAt < (journal.recent.operations.at(-1)?.at ?? 0)) return undefined;
     journal.append({ type: 'resume', turn: turn.id });
+    noteTips(store, turn);
     return journal.recent.turn(turn.id);
   });
 }
@@ -137,7 +140,8 @@ async function closeTurns(writer: Writer, running: Turn[], options: EndOptions):
     noteReflogs(writer, turn.id, whoIsAtWork(store, turn));
     await addLastSteps(writer, turn, snapshot.checkpoint);
     const commits = await commitsAtEnd(writer, turn.id, snapshot.checkpoint, late);
-    close(turn, { state, commits, ...(await countTurn(writer, history, turn, snapshot, late)) });
+    const dropped = await droppedBy(writer, turn, snapshot.checkpoint, commits);
+    close(turn, { state, commits, dropped, ...(await countTurn(writer, history, turn, snapshot, late)) });
   }
   clearFailure(store);
   return snapshot;
