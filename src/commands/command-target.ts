@@ -109,7 +109,9 @@ function selectionsFrom(editor: Editor, source: Source): Selection[] {
   if ('resourceUri' in source) return selectionsFrom(editor, source.resourceUri);
   if ('row' in source) {
     if (source.row === 'file') return [{ ...source, paths: [source.file.path] }];
-    return source.row === 'directory' ? [{ ...source, paths: source.files.map(({ path }) => path) }] : [];
+    return source.row === 'directory' || source.row === 'committed'
+      ? [{ ...source, paths: source.files.map(({ path }) => path) }]
+      : [];
   }
   const { shown } = editor.review;
   const place = editor.diffs.positionOf(source) ?? (shown && { ...shown, path: shown.folder.pathOf(source) });

@@ -20,7 +20,7 @@ function actionsFor(node: NoteNode): Actions {
       if (node.note.why === 'forgotten') return {};
       return { 'Include…': command('includeLeftOut', node), 'Change Limits': command('openSettings') };
     case 'checkout-moved':
-      return node.note.hidden ? { 'Include Committed Changes': command('includeCommitted') } : {};
+      return node.note.hidden ? { 'Include All Commits': command('includeCommitted') } : {};
     case 'interrupted':
     case 'overlap':
       return { 'Choose Files to Revert…': command('revertSelected') };

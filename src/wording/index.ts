@@ -11,7 +11,7 @@ export {
   WIDEN_CODEX,
 } from './agents';
 export { atWorkText } from './attempts';
-export { commitsIn, commitText, withoutOwnCommits } from './commits';
+export { commitsIn, commitText, shortId, withoutOwnCommits } from './commits';
 export { conflictText, conflictWithCost, MARKER_LABELS, markersText } from './conflicts';
 export { KEEP_IGNORED_QUESTION } from './destroyed';
 export { TurnbackError, worded } from './errors';

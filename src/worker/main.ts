@@ -1,6 +1,7 @@
 // The entry of dist/worker.js. When its window closes, it finishes the jobs that it has begun, and ends.
 import type { Controls } from '../app';
 import { faultOf } from '../system/faults';
+import { withOwnCommits } from './own-commits';
 import { USE_CASES, type Reply, type Request, type UseCaseName } from './use-cases';
 
 // The window starts this process with it. Passed on, it would break any Electron program that a job runs.
@@ -24,7 +25,11 @@ async function run(id: number, name: UseCaseName, input: unknown): Promise<void>
   };
   try {
     const useCase: (input: never, controls: Controls) => unknown = USE_CASES[name];
-    reply({ id, kind: 'result', value: await useCase(input as never, { signal: controller.signal, onProgress }) });
+    reply({
+      id,
+      kind: 'result',
+      value: await useCase(withOwnCommits(input) as never, { signal: controller.signal, onProgress }),
+    });
   } catch (error) {
     reply({ id, kind: 'error', fault: faultOf(error), stack: error instanceof Error ? error.stack : undefined });
   } finally {

@@ -97,3 +97,42 @@ for (const agent of ['claude', 'codex', 'opencode', 'copilot'] as const) {
     );
   });
 }
+
+describe('the real claude, committing in every turn', () => {
+  it(
+    'is rewound with its commits, or is told that the files stayed',
+    withTrial('claude', async (trial) => {
+      const commits = (word: string) => [
+        ...trial.edits(word),
+        trial.driver.shell(
+          `git add -A && git -c user.name=t -c user.email=t@example.com commit -qm "Add ${word.toLowerCase()}"`,
+        ),
+      ];
+      await trial.connect();
+      await trial.prompt('ALPHA', commits('ALPHA'));
+      const { chat } = (await trial.turnback('log')).turns[0];
+      for (const word of ['BRAVO', 'CHARLIE']) await trial.prompt(word, commits(word), { chat });
+      const shown = await trial.turnback('show', '2');
+      assert.deepEqual(
+        shown.commits.map(({ subject }) => subject),
+        ['Add bravo'],
+      );
+      const head = await trial.run('git', ['rev-parse', 'HEAD']);
+
+      const talkOnly = await trial.turnback('rewind', '2', '--yes');
+      assert.equal(trial.read('log.txt'), 'start\nalpha\nbravo\ncharlie\n');
+      await trial.prompt('DELTA', [], { chat: talkOnly.chat });
+      assert.match(trial.model.requestsFor('DELTA')[0], /not all files went back/);
+
+      const rewound = await trial.turnback('rewind', '2', '--with-commits', '--yes');
+      assert.deepEqual(
+        ['log.txt', 'bravo.txt', 'charlie.txt'].map((name) => trial.read(name)),
+        ['start\nalpha\n', undefined, undefined],
+      );
+      await trial.prompt('ECHO', [], { chat: rewound.chat });
+      assert.deepEqual(promptsSeen(trial, 'ECHO'), ['ALPHA', 'ECHO']);
+      assert.match(trial.model.requestsFor('ECHO')[0], /it still has commits/);
+      assert.equal(await trial.run('git', ['rev-parse', 'HEAD']), head);
+    }),
+  );
+});

@@ -55,13 +55,9 @@ describe('Changes', () => {
     await window.changes.getByText('turn 5 is newer').waitFor();
     assert.ok(await window.change('slow.txt').isVisible());
     await window.act(window.changes, 'Show Newer Turn');
-    await window.change('Show 1 committed file').waitFor();
-    await window.change('Checkout moved').click();
-    assert.doesNotMatch(await window.toast('checkout moved').innerText(), /exact/);
-    await window.respond('checkout moved', 'Include Committed Changes');
     await window.change('committed.txt').waitFor();
+    await window.change(/Committed \w{7}.*By the agent/).waitFor();
     await window.contextMenu(window.turn('Commit your work'), 'Restore Files to Before This Turn');
-    await window.answer('Include Committed Changes');
     await window.answer('Restore 1 file');
     await eventually(() => assert.equal(project.read('committed.txt'), undefined));
   });

@@ -14,6 +14,65 @@ if (process.stdin.isTTY) process.stdin.resume();
 `;
 
 describe('Conversations', () => {
+  scenario('are rewound together with what they committed, and without what they pulled', async (editor) => {
+    const { sandbox } = editor;
+    const transcript = [1, 2, 3].map((n) =>
+      JSON.stringify({ type: 'user', promptId: `p${n}`, parentUuid: `before-${n}` }),
+    );
+    const agent = sandbox.project('agent', { claude: NOTING_AGENT, 'chat.jsonl': `${transcript.join('\n')}\n` });
+    chmodSync(agent.path('claude'), 0o755);
+    sandbox.project('home', { '.bash_profile': `PATH="${agent.folder}:$PATH"\n` });
+    const project = sandbox.project('shop', { 'src/client.ts': 'fetch();\n' });
+    project.commit('Start');
+    project.git('checkout', '-qb', 'upstream');
+    project.write({ 'pulled.txt': 'theirs\n' });
+    project.commit('By a colleague');
+    project.git('checkout', '-q', '-');
+    const subjects = [['Add retries'], ['Add a timeout'], ['Test the retries', 'Describe the retries']];
+    for (const [index, own] of subjects.entries()) {
+      const fields = { prompt_id: `p${index + 1}`, transcript_path: agent.path('chat.jsonl') };
+      project.hook('UserPromptSubmit', 'original', { prompt: `Step ${index + 1}`, ...fields });
+      if (index === 2) project.git('merge', '--no-edit', 'upstream');
+      for (const subject of own) {
+        project.write({
+          'src/client.ts': `// ${subject}\nfetch();\n`,
+          [`${subject.split(' ')[0]}.md`]: `${subject}\n`,
+        });
+        project.commit(subject);
+      }
+      if (index === 2) project.write({ 'todo.txt': 'more\n' });
+      project.hook('Stop', 'original', fields);
+    }
+    const window = await editor.open(project);
+
+    await window.turn('Step 3').getByText('2 commits').waitFor();
+    await window.change('Describe the retries').waitFor();
+    await window.change('Checkout moved').waitFor();
+    assert.equal(await window.change('pulled.txt').count(), 0);
+    await window.change('client.ts').click();
+    await window.code('Describe the retries').waitFor();
+    await editor.picture('commits-group');
+    await window.act(window.change(/^Committed/), 'Revert');
+    await window.toast('remain').waitFor();
+    assert.deepEqual([project.read('Test.md'), project.read('todo.txt')], [undefined, 'more\n']);
+    await window.respond('remain', 'Undo');
+    await eventually(() => assert.equal(project.read('Test.md'), 'Test the retries\n'));
+
+    const head = project.git('rev-parse', 'HEAD');
+    await window.contextMenu(window.turn('Step 2'), 'Rewind to Here…');
+    await window.dialog.getByText('Test.md: will be deleted · committed').waitFor();
+    await editor.picture('commits-dialog');
+    await window.answer('Leave Committed Work');
+    await window.answer('Include Committed Work');
+    await window.answer('Rewind');
+    await window.turn('Step 2').getByText('rewound').waitFor();
+    await eventually(() => assert.match(agent.read('calls') ?? '', /--resume=[0-9a-f-]{36}/));
+    const files = ['src/client.ts', 'Add.md', 'Test.md', 'todo.txt', 'pulled.txt'].map((name) => project.read(name));
+    assert.deepEqual(files, ['// Add retries\nfetch();\n', 'Add retries\n', undefined, undefined, 'theirs\n']);
+    assert.equal(project.git('rev-parse', 'HEAD'), head);
+    await editor.picture('commits-rewound');
+  });
+
   scenario('are rewound, redone, resent, forked and exported', async (editor) => {
     const { sandbox } = editor;
     const transcript = [1, 2].map((n) =>
@@ -82,7 +141,6 @@ describe('Conversations', () => {
     await window.enter('Set Preview Address', `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
     await window.run('Turnback: Create Checkpoint…');
     await window.enter('Create Checkpoint', 'Teal');
-    const picture = editor.sandbox.inStore('previews', '1-after.png');
     await eventually(() => assert.ok(existsSync(picture)));
     server.close();
 

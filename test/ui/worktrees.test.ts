@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { inCache } from '../../scripts/programs';
 import { scenario } from './support/scenario';
 import { eventually } from './support/workbench';
 
@@ -16,7 +15,6 @@ describe('Worktrees', () => {
     });
     regex.turn('Parse with a regex', { 'parser.ts': lines('regex', 'end') }, 'regex');
     const window = await editor.open(shop);
-    const picture = (name: string) => window.page.screenshot({ path: inCache('worktrees', `${name}.png`) });
     await window.turn('Worktree: try-regex').waitFor();
 
     grammar.hook('UserPromptSubmit', 'grammar', { prompt: 'Parse with a grammar' });
@@ -25,7 +23,7 @@ describe('Worktrees', () => {
     grammar.write({ 'rules.peg': 'start = word\n' });
     await window.turn('Worktree: try-grammar · Claude Code at work').waitFor();
     await window.change('Claude Code at work').waitFor();
-    await picture('at-work');
+    await editor.picture('worktrees-at-work');
     grammar.hook('Stop', 'grammar');
 
     await window.contextMenu(window.turn('Worktree: try-grammar'), 'Compare with…');
@@ -34,7 +32,7 @@ describe('Worktrees', () => {
     await window.change('parser.ts').click();
     await window.code('regex').waitFor();
     await window.code('grammar').waitFor();
-    await picture('compared');
+    await editor.picture('worktrees-compared');
 
     shop.git('worktree', 'remove', '--force', grammar.folder);
     shop.git('branch', '--quiet', '-D', 'try-grammar');
@@ -45,11 +43,11 @@ describe('Worktrees', () => {
     assert.equal(await window.status('removed').count(), 0);
     await window.act(window.turn('Parse with a grammar'), 'Apply to This Folder');
     await window.dialog.getByText('Apply turn 1 from try-grammar?').waitFor();
-    await picture('dialog');
+    await editor.picture('worktrees-dialog');
     await window.answer('Apply 2 files');
     await window.change('Applied 2 files from try-grammar').waitFor();
     assert.deepEqual([shop.read('parser.ts'), shop.read('rules.peg')], [lines('grammar', 'mine'), 'start = word\n']);
-    await picture('applied');
+    await editor.picture('worktrees-applied');
 
     await window.turn('Parse with a regex').click();
     await window.changes.getByText('try-regex · Turn 1').waitFor();
@@ -61,7 +59,6 @@ describe('Worktrees', () => {
     await window.code('regex').waitFor();
     await window.run('View: Close Editor');
     await window.answer('Overwrite Anyway');
-    await window.answer('Apply 1 file');
     await eventually(() => assert.equal(shop.read('parser.ts')?.split('\n')[0], 'regex'));
     await window.run('Turnback: Undo');
     await eventually(() => assert.equal(shop.read('parser.ts'), lines('grammar', 'mine')));
@@ -70,7 +67,7 @@ describe('Worktrees', () => {
     await window.contextMenu(window.turn('Add notes'), 'Revert This Turn…');
     await window.answer('Revert 1 file');
     await window.turn('Add notes, Reverted').waitFor();
-    await picture('reverted');
+    await editor.picture('worktrees-reverted');
     await window.act(window.turn('Add notes'), 'Apply to This Folder');
     await window.answer('Apply 1 file');
     await window.turn('Add notes, Turn 1').waitFor();

@@ -33,10 +33,13 @@ export function changesOf({ store, scope }: ScopeInput): Promise<Changes> {
   return listChanges(Store.at(store), scope);
 }
 
-/** Files come in the explorer's order, so that the list, the tree and the J and K keys all agree. */
+/** Files come in the explorer's order, committed ones last, so that the list, the tree and the J and K keys all agree. */
 export async function changesInExplorerOrder(input: ScopeInput): Promise<Changes> {
   const changes = await changesOf(input);
-  return { ...changes, files: inExplorerOrder(changes.files) };
+  return {
+    ...changes,
+    files: inExplorerOrder(changes.files).sort((a, b) => Number(a.committed ?? 0) - Number(b.committed ?? 0)),
+  };
 }
 
 /** `id` is the content's, from the list of changes, and spares comparing the scope again. */

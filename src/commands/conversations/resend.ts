@@ -50,7 +50,7 @@ async function send(editor: Editor, { folder, turn }: ChosenTurn, prompt: string
     agreed = await withSpinner('Checking files', inWorker('planAction', { store: folder.address, action }));
     answer = agreed && !isEmptyPlan(agreed) ? await confirmPlan(action, agreed, dialog) : 'go';
     if (!answer) return false;
-    action = amended(action, answer);
+    action = amended(folder, action, answer);
   }
   const result = await runAction(editor, { folder, action, dialog, agreed });
   if (result?.branch) openInTerminal(folder, result.branch, 'Rewound');

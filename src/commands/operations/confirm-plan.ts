@@ -1,16 +1,19 @@
 import * as vscode from 'vscode';
-import type { Action, LogEntry, OperationKind, Plan, PlannedFile } from '../../app';
+import type { Action, Correction, LogEntry, Note, OperationKind, Plan, PlannedFile } from '../../app';
+import type { FolderContext } from '../../views/folders/folder-context';
 import { ask } from '../../views/messages';
+import { firstEntry } from '../../views/review/folder-scope';
 import { boundedList, committedFilesIn, joinParts, operationTitle, promptOf, turnTitle } from '../../views/text/labels';
 import { oneLine, withoutIcons } from '../../views/text/plain-text';
-import { count, MARKER_LABELS, markersText, noteText, revertVerb } from '../../wording';
+import { count, MARKER_LABELS, markersText, noteText, revertVerb, withoutOwnCommits } from '../../wording';
 
 /** A longer list pushes a dialog's buttons off a small screen. */
 const FILES_IN_DIALOG = 10;
+const NOTES_IN_DIALOG = 3;
 const SHOW_ALL = 'Show All Files';
 
 /** `go` accepts the plan. The others ask for another. */
-export type PlanAnswer = 'go' | 'keep-mine' | 'include-committed' | 'keep-files' | 'markers';
+export type PlanAnswer = 'go' | 'keep-mine' | 'with-commits' | 'leave-commits' | 'exact' | 'keep-files' | 'markers';
 
 /** The defaults are the plan's title, and a button that counts its files. */
 export interface PlanDialog {
@@ -27,12 +30,19 @@ export async function confirmPlan(action: Action, plan: Plan, dialog: PlanDialog
   const { files, subject } = plan;
   const title = operationTitle(plan);
   const verb = action.kind === 'revert' ? revertVerb(action.scope) : action.kind === 'apply' ? 'Apply' : 'Restore';
-  const canKeepMine = subject.kind === 'restore' && subject.span.kind !== 'operation' && !subject.keepMine;
+  const canKeepMine =
+    subject.kind === 'revert'
+      ? subject.scope.kind === 'chat' || (subject.scope.kind === 'since' && subject.scope.span.kind !== 'operation')
+      : subject.kind === 'restore' && subject.span.kind !== 'operation' && !subject.keepMine;
+  const own = plan.notes.flatMap((note) => (note.kind === 'checkout-moved' && note.own) || []);
   const answers = new Map<string, PlanAnswer>();
   if (files.length > 0 || dialog.button) answers.set(dialog.button ?? `${verb} ${count(files.length, 'file')}`, 'go');
   if (dialog.canKeepFiles) answers.set('Keep Files', 'keep-files');
   if (canKeepMine && files.some((file) => file.changedBy)) answers.set('Keep My Edits', 'keep-mine');
-  if (committedFilesIn(plan.notes) > 0) answers.set('Include Committed Changes', 'include-committed');
+  if (files.some((file) => file.committed)) answers.set('Leave Committed Work', 'leave-commits');
+  else if (own.some((part) => !part.isIncluded && part.files + part.split.length > 0))
+    answers.set('Include Committed Work', 'with-commits');
+  if (committedFilesIn(withoutOwnCommits(plan.notes)) > 0) answers.set('Include All Commits', 'exact');
   const buttons = [...answers.keys(), ...(files.length > FILES_IN_DIALOG ? [SHOW_ALL] : [])];
   for (;;) {
     const button = await ask(dialog.question ?? `${title}?`, describePlan(plan, dialog.entry), ...buttons);
@@ -46,21 +56,23 @@ export async function confirmPlan(action: Action, plan: Plan, dialog: PlanDialog
   }
 }
 
-export function amended(action: Action, answer: PlanAnswer): Action {
-  if (answer === 'markers')
-    return action.kind === 'revert' || action.kind === 'apply'
-      ? { ...action, markers: MARKER_LABELS[action.kind] }
-      : action;
-  if (action.kind === 'revert')
-    return answer === 'include-committed' ? { ...action, scope: { ...action.scope, exact: true } } : action;
-  if (action.kind !== 'restore' && action.kind !== 'rewind') return action;
-  const changes = {
-    go: {},
-    'keep-mine': { keepMine: true },
-    'include-committed': { exact: true },
-    'keep-files': { keepFiles: true },
-  };
-  return { ...action, ...changes[answer] };
+const CHANGES: Partial<Record<PlanAnswer, Correction & { keepMine?: true; keepFiles?: true }>> = {
+  'keep-mine': { keepMine: true },
+  'with-commits': { withCommits: true },
+  'leave-commits': { withCommits: false },
+  exact: { exact: true },
+  'keep-files': { keepFiles: true },
+};
+
+export function amended(folder: FolderContext, action: Action, answer: PlanAnswer): Action {
+  if (action.kind === 'restore' || action.kind === 'rewind') return { ...action, ...CHANGES[answer] };
+  if (action.kind !== 'revert' && action.kind !== 'apply') return action;
+  if (answer === 'markers') return { ...action, markers: MARKER_LABELS[action.kind] };
+  const { scope } = action;
+  if (answer !== 'keep-mine') return { ...action, scope: { ...scope, ...CHANGES[answer] } };
+  // Reverting everything since some turn is a restore to before it.
+  const turn = 'turn' in scope ? scope.turn : (firstEntry({ folder, scope })?.id ?? 'last');
+  return { kind: 'restore', turn, keepMine: true, exact: scope.exact, withCommits: scope.withCommits };
 }
 
 /** Whether a dialog would have nothing to offer. */
@@ -73,20 +85,30 @@ function describePlan({ kind, files, notes }: Plan, turn?: LogEntry): string {
   return [
     ...(turn && promptOf(turn) ? [`“${turnTitle(turn)}”`] : []),
     boundedList(fates, FILES_IN_DIALOG, files.length) || 'No file will change.',
-    ...notes.filter(({ kind }) => kind === 'branch-differs').map((note) => `⚠ ${noteText(note, 'editor')}`),
     ...notes
-      .filter(({ kind }) => kind !== 'branch-differs')
-      .slice(0, 3)
+      .filter(isWarning)
+      .slice(0, NOTES_IN_DIALOG)
+      .map((note) => `⚠ ${noteText(note, 'editor')}`),
+    ...notes
+      .filter((note) => !isWarning(note))
+      .slice(0, NOTES_IN_DIALOG)
       .map((note) => noteText(note, 'editor')),
     `${kind === 'restore' ? 'Ignored files are not covered, and commits stay as they are. ' : ''}You can undo this.`,
   ].join('\n\n');
 }
 
-function fateOf({ action, creates, changedBy, conflict, markedLines }: PlannedFile, kind: OperationKind): string {
+function isWarning({ kind }: Note): boolean {
+  return ['branch-differs', 'destroyed'].includes(kind);
+}
+
+function fateOf(
+  { committed, action, creates, changedBy, conflict, markedLines }: PlannedFile,
+  kind: OperationKind,
+): string {
   const [created, changed] =
     kind === 'apply' ? ['will be added', 'will be changed'] : ['will come back', 'will be changed back'];
   const fate = action === 'delete' ? 'will be deleted' : creates ? created : changed;
   const author = changedBy === 'person' ? 'has your edits' : "has another chat's edits";
   if (markedLines) return joinParts(fate, markersText(markedLines));
-  return joinParts(fate, changedBy && author, conflict && 'overwrites a conflict');
+  return joinParts(fate, committed && 'committed', changedBy && author, conflict && 'overwrites a conflict');
 }

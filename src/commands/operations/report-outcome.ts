@@ -19,9 +19,9 @@ export function reportOutcome(folder: FolderContext, operation: Operation, { not
       : { Undo: command('undo', row) };
   const rewound = branch ? [`Rewound to before turn ${branch.turn}.`] : [];
   if (operation.kind === 'revert' && operation.files === 1) actions['Tell the Agent Why…'] = command('sayWhy', row);
-if (noticeToCopy(folder.store, operation)) actions['Copy Notice for the Agent'] = command('copyNotice', row);
+  if (noticeToCopy(folder.store, operation)) actions['Copy Notice for the Agent'] = command('copyNotice', row);
   const remarks = notes
-    .filter(({ kind }) => kind === 'skipped' || kind === 'still-staged')
+    .filter(({ kind }) => kind === 'skipped' || kind === 'still-staged' || kind === 'commits-remain')
     .map((note) => noteText(note, 'editor'));
   const marked = files.filter(({ markedLines }) => markedLines).map(({ path }) => oneLine(path));
   if (marked.length > 0) remarks.unshift(`Resolve the marked lines in ${some(marked)}.`);

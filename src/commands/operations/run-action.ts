@@ -29,7 +29,10 @@ export async function runAction(editor: Editor, call: ActionCall): Promise<Actio
   let consent: Consent = {};
   let { dialog } = call;
   for (;;) {
-    const action = wishes.reduce(amended, typeof call.action === 'function' ? await call.action() : call.action);
+    const action = wishes.reduce(
+      (soFar, wish) => amended(folder, soFar, wish),
+      typeof call.action === 'function' ? await call.action() : call.action,
+    );
     const question = await withSpinner('Checking files', inWorker('nextQuestion', { store, action, consent }));
     if (!question) return perform(editor, folder, action, {});
     if (question.about === 'busy') {

@@ -18,6 +18,7 @@ import { oneLine } from '../text/plain-text';
 import { shortTime } from '../text/times';
 import type { ItemFields } from '../tree-item';
 import type { ChangesNode, DirectoryNode, FileNode, NoteNode, RangeNode } from './changes-nodes';
+import { commitItem, committedItem } from './commit-items';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 /** The editor sends all open rows to the window in one message. */
@@ -53,6 +54,10 @@ export function changesItem(node: ChangesNode): ItemFields {
       return fileItem(node);
     case 'directory':
       return directoryItem(node);
+    case 'committed':
+      return committedItem(node);
+    case 'commit':
+      return commitItem(node);
     case 'range':
       return rangeItem(node);
     case 'summary':
@@ -123,17 +128,22 @@ function emptySummaryItem({ notes }: Changes): ItemFields {
   if (committed === 0) return { id: 'summary', label: 'No files changed', iconPath: new vscode.ThemeIcon('blank') };
   return {
     id: 'summary',
-    label: `Show ${count(committed, 'committed file')}`,
-    tooltip: 'All that changed went into commits, or came with them.',
+    label: `Show ${count(committed, 'file')} from other commits`,
+    tooltip: "All that changed came with a pull or a switch, or went into commits that are not the agent's.",
     iconPath: new vscode.ThemeIcon('git-commit', new vscode.ThemeColor('textLink.foreground')),
-    command: { command: 'turnback.includeCommitted', title: 'Include committed changes' },
+    command: { command: 'turnback.includeCommitted', title: 'Include all commits' },
   };
 }
 
 function noteItem(node: NoteNode): ItemFields {
   const message = noteText(node.note, 'editor');
   const isRoutine = node.note.kind === 'folder-removed' && node.folder.store.worktree !== undefined;
-  const [label, icon] = isRoutine ? (['Worktree removed', 'info'] as const) : NOTES[node.note.kind];
+  const isOwn = node.note.kind === 'checkout-moved' && node.note.own?.isWholeMove === true;
+  const [label, icon] = isOwn
+    ? (['Own commits', 'info'] as const)
+    : isRoutine
+      ? (['Worktree removed', 'info'] as const)
+      : NOTES[node.note.kind];
   return {
     label,
     description: oneLine(noteParts(node.note, 'editor')[1], 200),
@@ -147,7 +157,7 @@ function noteItem(node: NoteNode): ItemFields {
 
 function directoryItem({ folder, scope, path, parent, files }: DirectoryNode): ItemFields {
   return {
-    id: `directory ${folder.store.id} ${path}`,
+    id: `directory ${folder.store.id} ${files[0]?.committed ?? false} ${path}`,
     label: parent ? path.slice(parent.path.length + 1) : path,
     tooltip: path,
     resourceUri: rowUri(path),
@@ -159,9 +169,11 @@ function directoryItem({ folder, scope, path, parent, files }: DirectoryNode): I
 }
 
 function rangeItem({ parent, first, children }: RangeNode): ItemFields {
+  const [child] = children;
+  const { committed = false } = (child?.row === 'file' ? child.file : child?.files[0]) ?? {};
   const label = `${first} to ${first + children.length - 1}`;
   return {
-    id: `range ${first} ${parent?.path ?? ''}`,
+    id: `range ${committed} ${first} ${parent?.path ?? ''}`,
     label,
     collapsibleState: first <= MOST_OPEN_ROWS ? Expanded : Collapsed,
     accessibilityInformation: { label: `Rows ${label}` },

@@ -1,4 +1,4 @@
-import type { FileChange, Note, Operation, Scope } from '../../app';
+import type { FileChange, Note, Operation, OwnCommit, Scope } from '../../app';
 import type { FolderContext } from '../folders/folder-context';
 import type { FolderScope, LoadedScope, ScopedFile } from '../review/folder-scope';
 import type { NewestTurn } from '../review/newest-turn';
@@ -12,6 +12,8 @@ export type ChangesNode =
   | { row: 'error'; message: string }
   | { row: 'summary'; shown: LoadedScope }
   | NoteNode
+  | CommittedNode
+  | CommitNode
   | RangeNode
   | DirectoryNode
   | FileNode;
@@ -22,7 +24,22 @@ export interface NoteNode {
   note: Note;
 }
 
+/** The files that went into the scope's own commits. */
+export interface CommittedNode extends FolderScope {
+  row: 'committed';
+  commits: OwnCommit[];
+  files: FileChange[];
+  children: ChangesNode[];
+}
+
+export interface CommitNode {
+  row: 'commit';
+  commit: OwnCommit;
+  group: CommittedNode;
+}
+
 interface Placed {
+  group?: CommittedNode;
   parent?: DirectoryNode;
   range?: RangeNode;
 }
@@ -30,6 +47,7 @@ interface Placed {
 /** Part of a long list. The editor takes in each row's children in one go, and holds up other extensions meanwhile. */
 export interface RangeNode {
   row: 'range';
+  group?: CommittedNode;
   parent?: DirectoryNode;
   /** From 1. */
   first: number;
@@ -50,6 +68,33 @@ export interface DirectoryNode extends FolderScope, Placed {
 
 export const LONG_LIST = 1000;
 const RANGE = 500;
+
+/** More would push the files out of sight. The group's tooltip goes on. */
+const MOST_COMMIT_ROWS = 5;
+
+/** The rows of these files, with the committed ones in a group of their own. */
+export function withCommittedGroup(
+  nodes: FileNode[],
+  commits: OwnCommit[],
+  arrange: (some: FileNode[]) => ChangesNode[],
+): ChangesNode[] {
+  const committed = nodes.filter(({ file }) => file.committed);
+  if (!committed[0]) return arrange(nodes);
+  const { folder, scope } = committed[0];
+  const group: CommittedNode = {
+    row: 'committed',
+    folder,
+    scope,
+    commits,
+    files: committed.map(({ file }) => file),
+    children: [],
+  };
+  const named = commits.length > 1 ? commits.slice(-MOST_COMMIT_ROWS) : [];
+  group.children = [...named.map((commit) => ({ row: 'commit' as const, commit })), ...arrange(committed)].map(
+    (child) => Object.assign(child, { group }),
+  );
+  return [...arrange(nodes.filter(({ file }) => !file.committed)), group];
+}
 
 export function inRanges(nodes: (DirectoryNode | FileNode)[], parent?: DirectoryNode): ChangesNode[] {
   if (nodes.length <= LONG_LIST) return nodes;

@@ -1,7 +1,8 @@
+import type { OwnCommit } from '../../app';
 import { paced } from '../../system/pacer';
 import { fileKey } from '../folders/review-marks';
 import { changesItem } from './changes-items';
-import { asTree, inRanges, type ChangesNode, type FileNode } from './changes-nodes';
+import { asTree, inRanges, withCommittedGroup, type ChangesNode, type FileNode } from './changes-nodes';
 
 export type Layout = 'list' | 'tree';
 
@@ -17,10 +18,15 @@ export class ChangesRows {
   private states: string[] = [];
 
   /** Gives the rows to redraw. One call must end before the next begins. */
-  async replace(above: ChangesNode[], files: FileNode[], layout: Layout): Promise<ChangesNode[] | 'all'> {
+  async replace(
+    above: ChangesNode[],
+    files: FileNode[],
+    layout: Layout,
+    commits: OwnCommit[],
+  ): Promise<ChangesNode[] | 'all'> {
     const all = [...above, ...files];
     const ids = [...above, ...files.slice(0, 1)].map((node) => changesItem(node).id ?? node.row);
-    const outline = JSON.stringify([layout, ids, files.map(({ file }) => file.path)]);
+    const outline = JSON.stringify([layout, ids, commits, files.map(({ file }) => [file.path, file.committed])]);
     const states: string[] = [];
     await paced(all, (node) => void states.push(stateOf(node)));
     const changed = this.all.filter((_, index) => states[index] !== this.states[index]);
@@ -33,7 +39,10 @@ export class ChangesRows {
     this.outline = outline;
     this.all = all;
     this.files = files;
-    this.roots = [...above, ...inRanges(layout === 'tree' ? asTree(files) : files)];
+    this.roots = [
+      ...above,
+      ...withCommittedGroup(files, commits, (some) => inRanges(layout === 'tree' ? asTree(some) : some)),
+    ];
     return 'all';
   }
 }

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { isAbandoned } from '../../app';
-import { count, noteText, stepOwnerText } from '../../wording';
+import { commitsIn, count, noteText, stepOwnerText, withoutOwnCommits } from '../../wording';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
@@ -78,12 +78,12 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     if (!node) return this.rows.roots;
     if (this.rows.files.length > LONG_LIST) await (this.lastHandOver = this.lastHandOver.then(() => setImmediate()));
     if (node.row === 'directory') return inRanges(node.children, node);
-    return node.row === 'range' ? node.children : [];
+    return node.row === 'range' || node.row === 'committed' ? node.children : [];
   }
 
   getParent(node: ChangesNode): ChangesNode | undefined {
     if ('range' in node) return node.range;
-    return 'parent' in node ? node.parent : undefined;
+    return ('parent' in node ? node.parent : undefined) ?? ('group' in node ? node.group : undefined);
   }
 
   async setLayout(layout: Layout): Promise<void> {
@@ -101,7 +101,12 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   private async render(): Promise<void> {
     const { shown } = this.review;
     const layout = this.memento.get<Layout>('changesLayout', 'list');
-    const redraw = await this.rows.replace(this.rowsAboveFiles(), shown ? fileNodes(shown) : [], layout);
+    const redraw = await this.rows.replace(
+      this.rowsAboveFiles(),
+      shown ? fileNodes(shown) : [],
+      layout,
+      commitsIn(shown?.changes.notes ?? []),
+    );
     if (redraw === 'all') this.changed.fire(undefined);
     else if (redraw.length > 0) this.changed.fire(redraw);
     const left = shown && shown.scope.kind !== 'versus' ? leftToReview(shown).length : 0;
@@ -152,7 +157,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
       this.folders.needsName(folder) && folder.name,
       scopeName(scope),
       scope.kind === 'turn' && isRunning(firstEntry(shown)) && 'running',
-      scope.exact && 'with commits',
+      scope.exact && 'all commits',
       // Its row may have scrolled out of sight.
       newer?.folder === folder && `turn ${newer.turn.id} is newer`,
     );
@@ -178,8 +183,12 @@ function fileNodes(shown: LoadedScope): FileNode[] {
 }
 
 function noteNodes(folder: FolderContext, shown?: LoadedScope): ChangesNode[] {
+  const { files = [], notes: ofScope = [] } = shown?.changes ?? {};
+  // Own commits are named by their group, where there is one.
   const notes = new Map(
-    [...folder.status.notes, ...(shown?.changes.notes ?? [])].map((note) => [noteText(note, 'editor'), note]),
+    [...folder.status.notes, ...(files.some(({ committed }) => committed) ? withoutOwnCommits(ofScope) : ofScope)].map(
+      (note) => [noteText(note, 'editor'), note],
+    ),
   );
   return [...notes.values()].map((note) => ({ row: 'note', folder, note }));
 }

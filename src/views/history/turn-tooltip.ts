@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { agentName, asListed, previewFailure, previewOf, type LogEntry, type Store } from '../../app';
+import { agentName, asListed, ownCommits, previewFailure, previewOf, type LogEntry, type Store } from '../../app';
 import { cutTo } from '../../system/text';
-import { faultText } from '../../wording';
-import { joinParts, promptOf, turnName, turnOutcome } from '../text/labels';
+import { commitText, faultText } from '../../wording';
+import { boundedList, joinParts, promptOf, turnName, turnOutcome } from '../text/labels';
 import { fullTime } from '../text/times';
 import type { TurnNode } from './history-nodes';
 
@@ -19,7 +19,8 @@ export function turnTooltip({ folder: { store }, turn }: TurnNode): string | vsc
   const note = !picture && previewNote(store);
   const failure = turn.kind === 'turn' && turn.failure && faultText(turn.failure, 'editor');
   const reply = turn.kind === 'turn' && turn.reply && `Reply: ${cutTo(turn.reply, LONGEST_PROMPT)}`;
-  const text = [turnFacts(turn), cutTo(promptOf(turn), LONGEST_PROMPT), reply, failure, note]
+  const commits = turn.kind === 'turn' && boundedList(ownCommits(turn.commits).map(commitText), 10);
+  const text = [turnFacts(turn), cutTo(promptOf(turn), LONGEST_PROMPT), reply, commits, failure, note]
     .filter(Boolean)
     .join('\n\n');
   if (!picture) return text;
