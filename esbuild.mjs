@@ -36,6 +36,7 @@ const bundles = await Promise.all([
   build({ ...shared, entryPoints: ['src/worker/main.ts'], outfile: 'dist/worker.js' }),
   build({ ...shared, entryPoints: ['src/uninstall.ts'], outfile: 'dist/uninstall.js' }),
   build({ ...shared, entryPoints: ['src/hook/main.ts'], outfile: 'dist/hook.js' }),
+  build({ ...shared, entryPoints: ['src/recorder/main.ts'], outfile: 'dist/recorder.js' }),
   build({ ...shared, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } }),
 ]);
 

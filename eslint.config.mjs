@@ -11,6 +11,7 @@ const LAYERS = {
   app: ['agents', 'checkpoints', 'system'],
   wording: ['app', 'system'],
   hook: ['wording', 'app', 'system'],
+  recorder: ['hook', 'wording', 'app', 'system'],
   cli: ['hook', 'wording', 'app', 'system'],
   worker: ['app', 'system'],
   views: ['worker', 'wording', 'app', 'system', 'vscode'],

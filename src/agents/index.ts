@@ -18,8 +18,20 @@ export {
 } from './setup/connect';
 export { isErasedByRebuild, takeContainerWarning } from './setup/container';
 export { findAgentCommand, requireAgentCommand } from './setup/discovery';
-export type { Installation } from './setup/launcher';
+export { entryScript, isLauncherDirectory, isRecorderWanted, type Installation } from './setup/launcher';
+export { OFFERS, PIPE_MARKS, PIPE_PROGRAMS, PIPE_SLOTS, RECORDER_WAIT_MS } from './setup/launcher-pipes';
 export { NO_NODE } from './setup/launcher-scripts';
+export {
+  endRecorder,
+  RECORDER_BUNDLE,
+  RECORDER_FILES,
+  recorderFor,
+  removeRecorderDirectory,
+  runningRecorders,
+  socketOf,
+  sweepRecorders,
+  type Recorder,
+} from './setup/recorder-process';
 export { disconnectExtensionAgents, removeHooksAndData, type Removal } from './setup/removal';
 export { agentStatuses, type AgentStatus, type RepairReason } from './setup/status';
 export { USE_HOOKS, type EditorChat } from './setup/vscode-settings';

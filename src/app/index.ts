@@ -8,21 +8,39 @@ export {
   connectedAgents,
   disconnectAgent,
   disconnectExtensionAgents,
+  endRecorder,
+  entryScript,
   findAgent,
   findAgentCommand,
   isAnyAgentConnected,
   isErasedByRebuild,
+  isLauncherDirectory,
+  isRecorderWanted,
   NO_NODE,
+  PIPE_MARKS,
+  PIPE_PROGRAMS,
+  PIPE_SLOTS,
+  RECORDER_BUNDLE,
+  RECORDER_FILES,
+  RECORDER_WAIT_MS,
+  recorderFor,
   refreshLauncher,
+  removeRecorderDirectory,
   replaceOlderLauncher,
+  runningRecorders,
+  socketOf,
+  sweepRecorders,
   takeContainerWarning,
   USE_HOOKS,
+  type Agent,
+  type AgentEvent,
   type AgentId,
   type AgentStatus,
   type Connection,
   type EditorChat,
   type Installation,
   type NextStep,
+  type Recorder,
   type RepairReason,
   type SettingsFileProblem,
   type TextPosition,
@@ -80,6 +98,7 @@ export {
   type ConflictReason,
   type Controls,
   type Correction,
+  type DataAddress,
   type Dropped,
   type DroppedTip,
   type Expectation,
@@ -145,10 +164,11 @@ export {
   type Consent,
   type Question,
 } from './operations';
-export { BACKGROUND_TASKS, capturePreview } from './recording/background';
+export { acceptEvent, type Residence } from './recording/accept-event';
+export { BACKGROUND_TASKS, capturePreview, startRecorder } from './recording/background';
 export { currentTerminal, ranInTerminal } from './recording/caller';
-export { deliver } from './recording/deliver';
-export { handleEvent, type HookWarning } from './recording/handle-event';
+export { deliver, finishDeferredSteps } from './recording/deliver';
+export { handleEvent } from './recording/handle-event';
 export {
   endCommandTurn,
   endManualTurn,
@@ -160,6 +180,8 @@ export {
   type Recorded,
 } from './recording/manual';
 export { noticeToCopy } from './recording/notice';
+export { isOfferId, isOnOffer, makeOffer, prepareOffers, removeOffer, takeAnswer } from './recording/offers';
+export type { EventAnswer, HookWarning } from './recording/plan-event';
 export { endSilentTurns, mayHaveEndedInSilence } from './recording/silent-turns';
 export { findLastRecorded, handOverHistory, pathOfEarlierHistory } from './recovery';
 export { blameOf, entriesMatching, originOfLine, turnsChanging } from './review/blame';

@@ -70,6 +70,7 @@ export {
   unsettledConflicts,
 } from './restore/operate';
 export { restoreTo } from './restore/restore-to';
+export { hasScanState } from './scan/scan-state';
 export { earlierHistory, folderStatus, recordFailure } from './session/status';
 export { holdFolder, isAbandoned, lastTouched, openCallsOf, releaseFolder, touchTurn } from './store/activity';
 export { DataDirectory, type DataAddress } from './store/data-directory';
@@ -96,6 +97,7 @@ export {
   unmetExpectation,
   writeSetting,
   type SettingName,
+  type Settings,
 } from './store/settings';
 export { FORMAT, Store, type StoreAddress } from './store/store';
 export { watchForRemoval, watchStore } from './store/watch';

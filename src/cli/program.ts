@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
-import { replaceOlderLauncher } from '../app';
+import { finishDeferredSteps, replaceOlderLauncher } from '../app';
 import type { TurnbackError } from '../wording';
 import { notEmpty, refuseRepeatedOptions } from './arguments';
 import { Call } from './call';
@@ -8,6 +8,7 @@ import { explained } from './explain';
 import { errorJson } from './json';
 import type { Report, Verb } from './verb';
 import { VERBS } from './verb-table';
+import { hookVerb } from './verbs/hook';
 
 export const EXIT = { failed: 1, wrongCall: 2, refused: 3 };
 
@@ -48,6 +49,7 @@ function addVerb(root: Command, verb: Verb): void {
     const { C: directory, json = false } = { ...root.opts<SharedOptions>(), ...command.opts<SharedOptions>() };
     const call = new Call(directory, json);
     updateHooks(call);
+    if (verb !== hookVerb) await finishDeferredSteps(call.data);
     const options = command.opts<{ chat?: string; yes?: boolean }>();
     // A script must not act on a chat that it did not name.
     if (options.chat !== undefined && !options.yes && !RECORDING_VERBS.includes(command.name()))

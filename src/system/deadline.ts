@@ -1,4 +1,5 @@
 // A deadline that holds even while this thread is stuck in synchronous code, where no timer can fire.
+import fs from 'node:fs';
 import type * as Inspector from 'node:inspector';
 import type * as Threads from 'node:worker_threads';
 
@@ -17,12 +18,15 @@ interface Watch {
 let startWatchdog: (() => void) | undefined;
 
 /**
- * Calls `expire` once at the deadline, if need be in the middle of other code, so it has to end the process. If this
- * thread is blocked in a system call, the process is killed.
+ * Backs up a timer. If the process still runs just after the deadline, this calls `expire` in the middle of whatever
+ * code is running, so that has to end the process. If this thread is blocked in a system call, the process is killed.
  */
-export function atDeadline(deadline: number, expire: () => never): void {
-  setTimeout(expire, deadline - Date.now());
-  process.once(EXPIRED, expire);
+export function enforceDeadline(deadline: number, expire: () => never): void {
+  process.once(EXPIRED, () => {
+    // Node would say there that it waits for a debugger, which some agents show as the hook's error.
+    process.once('exit', () => fs.closeSync(2));
+    expire();
+  });
   startWatchdog = () => {
     const workerData: Watch = { deadline, graceMs: GRACE_MS, event: EXPIRED };
     const { Worker } = require('node:worker_threads') as typeof Threads; // eslint-disable-line @typescript-eslint/no-require-imports

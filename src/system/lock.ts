@@ -6,11 +6,31 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, hasCode } from './faults';
 import { namesIn, remove, statOf, uniqueName } from './files';
-import { identifyProcess, isAlive } from './processes';
+import { identifyProcess, isAlive, killScript } from './processes';
 
 const HEARTBEAT_MS = 2000;
 /** How long without a heartbeat a holder counts as dead: one in another container, or one whose id may be reused. */
 const SILENT_MS = { unseen: 30_000, unproven: 600_000 };
+
+/** An expendable holder beats faster, and is killed by whoever finds it silent. */
+const EXPENDABLE_MS = { heartbeat: 250, silent: 2000 };
+
+let expendableScript: string | undefined;
+
+/** For a process whose work others can redo. `script` is its file's name without the extension. */
+export function holdLocksAsExpendable(script: string): void {
+  expendableScript = script;
+}
+
+/** Kills the lock's holder if it is expendable, and has been silent for this long. */
+export function killExpendableHolder(lock: string, silentMs = 0): void {
+  for (const holder of namesIn(lock)) {
+    const [pid, machine = '', started, , script] = holder.split('.');
+    const stats = script ? statOf(path.join(lock, holder)) : undefined;
+    if (script && stats && Math.abs(Date.now() - Number(stats.mtimeMs)) >= silentMs)
+      killScript({ pid: Number(pid), machine, started: started || undefined }, `${script}.js`);
+  }
+}
 
 /** `makeParent` is called if the directory that holds the lock is deleted during the wait. */
 export async function withLock<T>(
@@ -20,10 +40,11 @@ export async function withLock<T>(
   makeParent?: () => void,
 ): Promise<T> {
   const { pid, machine, started = '' } = identifyProcess(process.pid);
-  const holder = [pid, machine, started, uniqueName()].join('.');
+  const holder = [pid, machine, started, uniqueName(), ...(expendableScript ? [expendableScript] : [])].join('.');
   await acquire(lock, holder, waitMs, makeParent);
   const file = path.join(lock, holder);
-  const heartbeat = setInterval(() => fs.utimes(file, new Date(), new Date(), () => undefined), HEARTBEAT_MS).unref();
+  const beat = (): void => fs.utimes(file, new Date(), new Date(), () => undefined);
+  const heartbeat = setInterval(beat, expendableScript ? EXPENDABLE_MS.heartbeat : HEARTBEAT_MS).unref();
   try {
     return await work();
   } finally {
@@ -40,6 +61,7 @@ async function acquire(lock: string, holder: string, waitMs: number, makeParent?
       release(lock, holders);
       if (claim(lock, holder, makeParent)) return;
     }
+    killExpendableHolder(lock, EXPENDABLE_MS.silent);
     if (Date.now() > deadline) throw new Failure({ kind: 'locked', pid: holders[0]?.split('.')[0] });
     await sleep(pauseMs);
   }

@@ -38,6 +38,30 @@ export function isAlive({ pid, machine, started }: ProcessIdentity): boolean | u
   return !found || (!found.isZombie && (started === undefined || started === found.started));
 }
 
+/** Kills a process only if it is surely the one meant: by its start time, or else by the script that it runs. */
+export function killScript(identity: ProcessIdentity, script: string): void {
+  const { pid, started } = identity;
+  try {
+    if (pid === process.pid || isAlive(identity) !== true) return;
+    if (started !== undefined || listProcesses('-p', String(pid), '-o', 'command=').includes(`/${script}`))
+      process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has ended, or this is Windows, which has no cheap way to tell.
+  }
+}
+
+/** False for a process in a sandbox or container that gives it other mounts than this one has. */
+export function seesSameFiles({ pid }: ProcessIdentity): boolean {
+  const mountsOf = (name: string | number): number | undefined => {
+    try {
+      return fs.statSync(`/proc/${name}/ns/mnt`).ino;
+    } catch {
+      return undefined;
+    }
+  };
+  return mountsOf(pid) === mountsOf('self');
+}
+
 let machine: string | undefined;
 
 function thisMachine(): string {
@@ -54,12 +78,12 @@ function linuxProcess(pid: number): { started: string; isZombie: boolean } | und
   return { started: `${boot}-${fields[19] ?? ''}`, isZombie: fields[0] === 'Z' };
 }
 
-/** This process's ancestors, nearest first. Windows has no cheap way to tell. */
-export function readAncestors(): Ancestor[] {
+/** A process and its ancestors, nearest first. Windows has no cheap way to tell. */
+export function readAncestors(first = process.ppid): Ancestor[] {
   if (process.platform === 'win32') return [];
   const lookUp = process.platform === 'linux' ? fromProcFileSystem : fromProcessList();
   const ancestors: Ancestor[] = [];
-  for (let next = lookUp(process.ppid); next && ancestors.length < MOST_ANCESTORS; next = lookUp(next.parent)) {
+  for (let next = lookUp(first); next && ancestors.length < MOST_ANCESTORS; next = lookUp(next.parent)) {
     ancestors.push(next);
   }
   return ancestors;
@@ -72,7 +96,7 @@ function fromProcFileSystem(pid: number): Ancestor | undefined {
 
 function fromProcessList(): (pid: number) => Ancestor | undefined {
   try {
-    const list = execFileSync('/bin/ps', ['-Ao', 'pid=,ppid=,comm='], { encoding: 'utf8', timeout: 500 });
+    const list = listProcesses('-Ao', 'pid=,ppid=,comm=');
     const all = [...list.matchAll(/^ *(\d+) +(\d+) (.*)$/gm)].map(([, pid, parent, program = '']) => ({
       pid: Number(pid),
       parent: Number(parent),
@@ -82,4 +106,8 @@ function fromProcessList(): (pid: number) => Ancestor | undefined {
   } catch {
     return () => undefined;
   }
+}
+
+function listProcesses(...args: string[]): string {
+  return execFileSync('/bin/ps', args, { encoding: 'utf8', timeout: 500 });
 }

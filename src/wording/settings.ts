@@ -5,6 +5,8 @@ export const SETTING_DESCRIPTIONS: Record<SettingName, string> = {
   steps: 'Record what each tool call changes, so that you can go back to any moment in a turn.',
   withCommits: "On the command line, count a turn's own commits as its work without --with-commits.",
   keepIgnored: 'Before each turn, set aside a copy of small ignored files, such as .env. The copies may hold secrets.',
+  recorder:
+    'Keep a process in the background while agents work, so that they wait less. Without it, each hook does the same work itself.',
   maxFileMiB: 'Leave out a new file larger than this many MiB.',
   maxNewFiles: 'The most new, untracked files that one checkpoint may add.',
   maxNewMB: 'The most MB of new, untracked files that one checkpoint may add.',

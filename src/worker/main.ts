@@ -1,5 +1,5 @@
 // The entry of dist/worker.js. When its window closes, it finishes the jobs that it has begun, and ends.
-import type { Controls } from '../app';
+import { DataDirectory, finishDeferredSteps, type Controls, type DataAddress, type StoreAddress } from '../app';
 import { faultOf } from '../system/faults';
 import { withOwnCommits } from './own-commits';
 import { USE_CASES, type Reply, type Request, type UseCaseName } from './use-cases';
@@ -24,6 +24,8 @@ async function run(id: number, name: UseCaseName, input: unknown): Promise<void>
     reportedPercent = percent;
   };
   try {
+    const { store, data = store?.data } = input as { store?: StoreAddress; data?: DataAddress };
+    if (data) await finishDeferredSteps(DataDirectory.at(data));
     const useCase: (input: never, controls: Controls) => unknown = USE_CASES[name];
     reply({
       id,

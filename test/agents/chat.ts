@@ -2,12 +2,15 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readHistory } from '../../src/checkpoints';
+import { runInstalled } from '../support/installed-hook';
 import type { Scene } from '../support/scene';
 
 /** Runs the hook, which must succeed without a word on standard error, and returns its reply. */
 export function hook(scene: Scene, args: string[], payload: object | string, options = {}) {
   const input = typeof payload === 'string' ? payload : JSON.stringify(payload);
-  const run = scene.run(['hook', ...args], { input, ...options });
+  const run = scene.hookShell
+    ? runInstalled(scene, args, { input, ...options })
+    : scene.run(['hook', ...args], { input, ...options });
   assert.deepEqual([run.status, run.stderr], [0, '']);
   return run.stdout === '' ? undefined : JSON.parse(run.stdout);
 }

@@ -54,6 +54,27 @@ describe('the agent is never broken', () => {
     },
   );
 
+  scenario('by work that never lets a timer run', async (scene) => {
+    writeSetting(scene.data, 'hookWaitSeconds', 0.5);
+    // Only the hook is stuck for ever. The process that takes over its event is not.
+    scene.write(
+      '../stuck.cjs',
+      `const fs = require('node:fs');
+      const { readdirSync } = fs;
+      fs.readdirSync = (directory, ...rest) => {
+        while (directory === ${JSON.stringify(scene.project)} && process.argv.includes('claude'));
+        return readdirSync(directory, ...rest);
+      };`,
+    );
+    scene.env.NODE_OPTIONS = `--require ${scene.path('../stuck.cjs')}`;
+    assert.match(new ClaudeChat(scene).prompt('kept').systemMessage, /goes on in the background/);
+    await eventually(() => fs.readdirSync(path.join(scene.data.path, 'agents/queue')).length === 0);
+    assert.deepEqual(
+      readHistory(scene.store).turns.map((turn) => [turn.prompt, turn.startedLate]),
+      [['kept', true]],
+    );
+  });
+
   scenario("by a killed hook, whose event the chat's next hook completes", async (scene) => {
     markOpened(scene.store);
     const chat = new ClaudeChat(scene);

@@ -3,7 +3,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { finishDeferredSteps } from '../../src/app';
 import { prepareOperation, readHistory } from '../../src/checkpoints';
+import { useLauncher } from '../support/installed-hook';
 import { scenario, type Scene } from '../support/scene';
 import { hook } from './chat';
 
@@ -20,11 +22,12 @@ const EXPECTED = {
 
 describe('recorded events', () => {
   for (const [agent, expected] of Object.entries(EXPECTED)) {
-    scenario(`of ${agent} make one turn of each prompt, with all of its tools' files`, async (scene) => {
+    bothWays(`of ${agent} make one turn of each prompt, with all of its tools' files`, async (scene) => {
       for (const [index, { event, payload }] of recordingOf(scene, agent).entries()) {
         assert.equal(hook(scene, [agent, event], payload), undefined);
         if (/^(pretooluse|beforetool|tool\.execute\.before)$/i.test(event)) scene.write(`tool-${index}`, 'text');
       }
+      await finishDeferredSteps(scene.data);
       const { turns, chats } = readHistory(scene.store);
       assert.deepEqual(
         turns.map(({ prompt, state, files }) => `${prompt.slice(0, 2)} ${state} ${files}`),
@@ -60,11 +63,12 @@ const IN_VSCODE = {
 
 describe("recorded events of VS Code's agents", () => {
   for (const [name, { env, expected }] of Object.entries(IN_VSCODE)) {
-    scenario(`in ${name}.jsonl make one turn of each of the person's prompts`, async (scene) => {
+    bothWays(`in ${name}.jsonl make one turn of each of the person's prompts`, async (scene) => {
       for (const [index, { event, payload }] of recordingOf(scene, name).entries()) {
         assert.equal(hook(scene, ['vscode', event], payload, { env: { ...scene.env, ...env } }), undefined);
         if (event === 'PreToolUse' && !/agent/i.test(payload.tool_name)) scene.write(`tool-${index}`, 'text');
       }
+      await finishDeferredSteps(scene.data);
       const { turns, chats } = readHistory(scene.store);
       assert.deepEqual(
         turns.map(({ prompt, state, files }) => `${prompt} ${state} ${files}`),
@@ -75,6 +79,14 @@ describe("recorded events of VS Code's agents", () => {
     });
   }
 });
+
+function bothWays(title: string, body: (scene: Scene) => Promise<void>): void {
+  scenario(`${title}, with no recorder`, body);
+  scenario(`${title}, through the recorder`, (scene) => {
+    useLauncher(scene);
+    return body(scene);
+  });
+}
 
 function recordingOf(scene: Scene, name: string) {
   const recording = fs.readFileSync(path.join(__dirname, 'fixtures', `${name}.jsonl`), 'utf8');

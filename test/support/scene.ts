@@ -3,6 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { endRecorder } from '../../src/agents/setup/recorder-process';
 import {
   applyOperation,
   beginCall,
@@ -38,6 +39,8 @@ export class Scene {
   /** Runs the command line and scripts as this user. */
   user?: { uid: number; gid: number };
   cli = CLI;
+  /** The shell that runs the launcher, once hooks go through it. */
+  hookShell?: string;
 
   constructor() {
     process.umask(0o022);
@@ -224,6 +227,7 @@ export class Scene {
   }
 
   dispose() {
+    endRecorder(this.data);
     if (process.getuid() !== 0) spawnSync('chmod', ['-R', 'u+rwX', this.root]);
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { relativeTo } from '../../system/paths';
 import { quoteForShell } from '../../system/shell-quoting';
+import { ASK_RECORDER } from './launcher-pipes';
 
 export const NO_NODE_FILE = 'no-node';
 export const NO_NODE =
@@ -33,9 +34,14 @@ export function posixLauncher(nodes: string[]): string {
 export TURNBACK_HOME ELECTRON_RUN_AS_NODE=1
 # Some agents pass on the project's .env.
 unset NODE_OPTIONS
+# Turnback makes no secure connection, and loading the certificates would slow every start of Node.js.
+unset NODE_EXTRA_CA_CERTS
 agent=$1 event=$2
+${ASK_RECORDER}export TURNBACK_OFFER
 record() {
-  [ -f "$1" ] && [ -x "$1" ] && "$1" "$TURNBACK_HOME/launcher/hook.js" hook "$agent" "$event" && exit 0
+  [ -f "$1" ] && [ -x "$1" ] || return
+  set -- "$1" "$TURNBACK_HOME/launcher/hook.js" hook "$agent" "$event"
+  if [ -n "$tb_payload" ]; then printf %s "$tb_payload" | "$@"; else "$@"; fi && exit 0
 }
 for node in ${nodes.map(quoteForShell).join(' ')}; do record "$node"; done
 # Only absolute entries: a relative one would find a program in the project.
@@ -71,6 +77,7 @@ export function windowsLauncher(nodes: string[], userHome: string): string {
     'for %%d in ("%~dp0..") do set "TURNBACK_HOME=%%~fd"',
     'set "ELECTRON_RUN_AS_NODE=1"',
     'set "NODE_OPTIONS="',
+    'set "NODE_EXTRA_CA_CERTS="',
     'set "TURNBACK_NODE="',
     ...nodes
       .map((node) => batchPath(node, userHome))

@@ -2,17 +2,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { version } from '../../../package.json';
-import type { DataDirectory, DatedFault } from '../../checkpoints';
+import { readSettings, type DataDirectory, type DatedFault } from '../../checkpoints';
 import { Failure } from '../../system/faults';
-import { readBytes, readRecord, remove, replaceFile, statOf } from '../../system/files';
+import { readBytes, readRecord, realPathOf, remove, replaceFile, statOf } from '../../system/files';
 import { readText } from '../../system/text';
 import { isOlder } from '../../system/versions';
 import { ENTRY_SCRIPT } from './hook-command';
 import { NO_NODE_FILE, posixEntry, posixLauncher, windowsEntry, windowsLauncher } from './launcher-scripts';
+import { endRecorder, RECORDER_BUNDLE } from './recorder-process';
 import type { RepairReason } from './status';
 
 export interface Installation {
-  /** Holds cli.js and hook.js. */
+  /** Holds the bundles. */
   bundleDirectory: string;
   by: 'extension' | 'cli';
 }
@@ -23,7 +24,7 @@ interface LauncherRecord {
   nodes: string[];
 }
 
-const BUNDLES = ['cli.js', 'hook.js'];
+const BUNDLES = ['cli.js', 'hook.js', RECORDER_BUNDLE];
 const MOST_NODES = 6;
 const WINDOWS = process.platform === 'win32';
 
@@ -51,6 +52,17 @@ export function replaceIfOlder(data: DataDirectory, installation: Installation):
 
 export function removeEntryScript(data: DataDirectory): void {
   remove(entryScript(data));
+  endRecorder(data);
+}
+
+/** Whether hooks are installed, and may use a recorder. */
+export function isRecorderWanted(data: DataDirectory): boolean {
+  return fs.existsSync(entryScript(data)) && readSettings(data).settings.recorder;
+}
+
+/** Only the launcher's own hook uses the recorder, so the two are always of one build. */
+export function isLauncherDirectory(data: DataDirectory, directory: string): boolean {
+  return realPathOf(launcherFile(data, '.')) === directory;
 }
 
 /** Why an installed hook would not record into this data directory. */
@@ -94,18 +106,21 @@ function copyBundles(data: DataDirectory, from: string): void {
   });
   // A package.json further up, such as in the home folder, could declare the bundles to be ES modules.
   writeIfChanged(launcherFile(data, 'package.json'), '{ "type": "commonjs" }\n');
-  for (const { name, content } of bundles) writeIfChanged(launcherFile(data, name), content);
+  const changed = bundles.filter(({ name, content }) => writeIfChanged(launcherFile(data, name), content));
+  if (changed.length > 0) endRecorder(data);
 }
 
 function hasFiles(data: DataDirectory, names: string[]): boolean {
   return names.every((name) => statOf(launcherFile(data, name)));
 }
 
-function writeIfChanged(file: string, content: string | Buffer): void {
-  if (!readBytes(file)?.equals(Buffer.from(content))) replaceFile(file, content);
+function writeIfChanged(file: string, content: string | Buffer): boolean {
+  const isChanged = !readBytes(file)?.equals(Buffer.from(content));
+  if (isChanged) replaceFile(file, content);
+  return isChanged;
 }
 
-function entryScript(data: DataDirectory): string {
+export function entryScript(data: DataDirectory): string {
   return path.join(data.userHome, WINDOWS ? `${ENTRY_SCRIPT}.cmd` : ENTRY_SCRIPT);
 }
 

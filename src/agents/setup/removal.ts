@@ -8,6 +8,7 @@ import { AGENTS } from '../agent-table';
 import { disconnectAgent, mayBeConnected } from './connect';
 import { readConnection } from './connections';
 import { removeEntryScript } from './launcher';
+import { RECORDERS } from './recorder-process';
 
 export interface Removal {
   /** Agents' names. */
@@ -16,7 +17,7 @@ export interface Removal {
 }
 
 /** `TURNBACK_HOME` may name a folder that holds other things too, so only these go. */
-const OUR_FILES = ['stores', 'agents', 'launcher', 'config.json', 'last-upkeep'];
+const OUR_FILES = ['stores', 'agents', 'launcher', RECORDERS, 'config.json', 'last-upkeep'];
 
 /** For the extension's uninstall. The history stays, and so does what the command line connected. */
 export function disconnectExtensionAgents(data: DataDirectory): Removal {

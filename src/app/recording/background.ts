@@ -1,6 +1,7 @@
 // Work that no agent should wait for. Each task is a call of the command line in a process of its own.
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import path from 'node:path';
+import { RECORDER_BUNDLE } from '../../agents';
 import {
   addPreview,
   isUpkeepDue,
@@ -37,16 +38,36 @@ export async function capturePreview(store: Store, turn: number, side: Side): Pr
   }
 }
 
+/** For an event that is out of time. */
+export function finishInBackground(data: DataDirectory, ticket: string): void {
+  startInBackground(data, ['hook', BACKGROUND_TASKS.finish, ticket]);
+}
+
+/** Settles when the recorder says that it is ready, or has ended. */
+export function startRecorder(data: DataDirectory): Promise<void> {
+  const child = startBundle(data, RECORDER_BUNDLE, [], 'pipe');
+  return new Promise((resolve) =>
+    child
+      .on('error', () => resolve())
+      .stdout?.on('data', () => resolve())
+      .on('close', resolve),
+  );
+}
+
 export function startInBackground(data: DataDirectory, args: string[]): void {
+  startBundle(data, 'cli.js', args, 'ignore')
+    .on('error', () => undefined)
+    .unref();
+}
+
+function startBundle(data: DataDirectory, bundle: string, args: string[], output: 'pipe' | 'ignore'): ChildProcess {
   // All bundles lie in one directory.
-  spawn(process.execPath, [path.join(__dirname, 'cli.js'), ...args], {
+  return spawn(process.execPath, [path.join(__dirname, bundle), ...args], {
     // Windows cannot remove a folder that a process runs in.
     cwd: path.parse(data.path).root,
     env: { ...data.env, TURNBACK_HOME: data.path, ELECTRON_RUN_AS_NODE: '1' },
     detached: true,
-    stdio: 'ignore',
+    stdio: ['ignore', output, 'ignore'],
     windowsHide: true,
-  })
-    .on('error', () => undefined)
-    .unref();
+  });
 }

@@ -12,8 +12,9 @@ const BY_ANCESTORS = 'pids:';
 /** Programs that stand between an agent and its hook, and end with the hook. */
 const GO_BETWEEN = /^-?(sh|bash|dash|ash|zsh|ksh|fish|csh|tcsh|nu|pwsh|env|timeout|busybox|bwrap|sandbox-exec)$/;
 
-export function identifyCaller(agent: AgentId, env: NodeJS.ProcessEnv): Caller {
-  const ancestors = readAncestors();
+/** `hook` is the id of the hook's own process. */
+export function identifyCaller(agent: AgentId, env: NodeJS.ProcessEnv, hook: number): Caller {
+  const ancestors = readAncestors(hook).slice(1);
   // An agent that Claude Code started inherits its variable.
   const told = Number(
     agent === 'claude' ? env.CLAUDE_PID : agentById(agent).config.format === 'plugin' && env.TURNBACK_AGENT_PID,

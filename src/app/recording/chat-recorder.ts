@@ -169,8 +169,8 @@ export class ChatRecorder {
     if (turn) turn.unrecorded = { origin, beganAt };
     const first = this.firstStore();
     const started = await this.attempt(first, async () => {
-      // A hook that was stopped at its deadline may have come this far.
-      const running = late ? this.running() : undefined;
+      // A hook that was stopped at its deadline, or a recorder that was killed, may have come this far.
+      const running = late || this.delivery.isRetry ? this.running() : undefined;
       return running && running.startedAt >= beganAt ? running : startTurn(first, origin, late ? { beganAt } : {});
     });
     if (!started) return;

@@ -5,14 +5,32 @@ import { readMemory, writeMemory } from './chat-memory';
 import { ChatRecorder } from './chat-recorder';
 import { noteTold } from './comments';
 import { advance } from './life-cycle';
-import { settle, type Delivery } from './queue';
+import { deferredEvents, settle, type Delivery, type SettleOptions, type Timing } from './queue';
 
-/** Lets a queued event take effect, after those before it. Returns a failure that the person should be told of. */
-export function deliver(data: DataDirectory, ticket: string): Promise<Fault | undefined> {
-  return settle(data, ticket, (delivery, late) => handle(data, delivery, late));
+interface DeliverOptions extends SettleOptions {
+  /** Told of a failure that the person should hear of, before the event leaves the queue. */
+  onFault?: (fault: Fault) => void;
 }
 
-async function handle(data: DataDirectory, delivery: Delivery, late: boolean): Promise<Fault | undefined> {
+/** Lets a queued event take effect, after those before it. */
+export function deliver(data: DataDirectory, ticket: string, options: DeliverOptions = {}): Promise<void> {
+  return settle(data, ticket, options, async (delivery, timing) => {
+    const fault = await handle(data, delivery, timing);
+    if (fault) options.onFault?.(fault);
+  });
+}
+
+/** Waits for the steps whose hooks have returned, so that a command sees them. It takes them if the recorder is gone. */
+export async function finishDeferredSteps(data: DataDirectory): Promise<void> {
+  try {
+    for (const [ticket, { deadline }] of deferredEvents(data))
+      await deliver(data, ticket, { waitMs: Math.max(deadline - Date.now(), 0) });
+  } catch {
+    // The history must stay readable on a full disk, and beside a slow checkpoint. The event stays in the queue.
+  }
+}
+
+async function handle(data: DataDirectory, delivery: Delivery, { late, isOwn }: Timing): Promise<Fault | undefined> {
   const { agent, event } = delivery;
   const memory = readMemory(data, agent, event.chat);
   const before = JSON.stringify(memory);
@@ -35,7 +53,8 @@ async function handle(data: DataDirectory, delivery: Delivery, late: boolean): P
     if (!isSameFault(fault, memory.turn?.toldFault ?? toldBefore)) memory.unreportedFault = fault;
     if (memory.turn) memory.turn.toldFault = fault;
   }
-  const isSeen = !late && (agentById(agent).showsAt ?? ['prompt', 'before-tool', 'stop']).includes(event.kind);
+  const isHeard = isOwn && !late && !delivery.isDeferred;
+  const isSeen = isHeard && (agentById(agent).showsAt ?? ['prompt', 'before-tool', 'stop']).includes(event.kind);
   const toReport = isSeen ? memory.unreportedFault : undefined;
   if (isSeen) delete memory.unreportedFault;
 

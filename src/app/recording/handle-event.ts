@@ -1,191 +1,63 @@
-import path from 'node:path';
-import { HOOK_TIMEOUT_SECONDS, noteEvent, noteFailure, type Agent, type AgentEvent } from '../../agents';
-import {
-  dangerOf,
-  DataDirectory,
-  explainFailure,
-  findStore,
-  isLinkedWorktree,
-  knownStoreFor,
-  linkedCheckoutOf,
-  readHistory,
-  readRecent,
-  readSettings,
-  touchTurn,
-  type Operation,
-  type Store,
-} from '../../checkpoints';
+// An event in its hook's own process.
+import { noteFailure, type Agent, type AgentEvent } from '../../agents';
+import { explainFailure } from '../../checkpoints';
+import { enforceDeadline } from '../../system/deadline';
 import { faultOf, type Fault } from '../../system/faults';
-import { relativeTo, upwardsFrom } from '../../system/paths';
-import { identifyProcess } from '../../system/processes';
-import { BACKGROUND_TASKS, startInBackground } from './background';
-import { identifyCaller } from './caller';
-import { inMainChat, storesOf, type ChatMemory } from './chat-memory';
-import { commentsToTell, type ToldComments } from './comments';
+import { finishInBackground } from './background';
 import { deliver } from './deliver';
-import { noticeText } from './notice';
-import { enqueue, stampOfTarget } from './queue';
-import { withSubagentNamed } from './unnamed-subagents';
-import { WorkingFolders } from './working-folders';
+import { removeOffer, takeAnswer } from './offers';
+import { planEvent, slowWarning, type EventAnswer, type HookProcess } from './plan-event';
+import { enqueue, queuedEvent, stopRecorderAt, ticketOf } from './queue';
 
-interface Recording {
-  firstStore?: Store;
-  mayOpenTurn: boolean;
-  toldUntil?: number;
-  toldComments?: ToldComments;
+export interface HandleOptions {
+  /** The recorder was asked first, and has not answered. */
+  wasOffered: boolean;
+  /** When the agent called the hook, if that was before this process started. */
+  calledAt?: number;
+  /** Called at the deadline, perhaps in the middle of other work. It gives the agent its reply and ends the process. */
+  finish: (answer: EventAnswer) => never;
 }
 
-/** What a hook has to say. */
-export interface EventAnswer {
-  forModel?: string;
-  /** How many comments did not fit in it. */
-  commentsLeft?: number;
-  warning?: HookWarning;
-}
-
-export type HookWarning = { kind: 'failed'; fault: Fault } | { kind: 'slow'; seconds: number };
-
-/** The share of an agent's timeout that a hook may use. The rest is for starting and stopping. */
-const USABLE_TIME = 0.6;
-
-const UNRECORDED_PROMPT = '(not recorded)';
-/** The events at which a turn can start. */
-const OPENING: AgentEvent['kind'][] = ['prompt', 'machine-prompt', 'before-tool', 'subagent-start', 'compaction-start'];
-
-/** Records one of an agent's events. It never throws, and returns within the agent's time limit. */
-export async function handleEvent(agent: Agent, given: AgentEvent): Promise<EventAnswer> {
-  const data = new DataDirectory();
-  const answer: EventAnswer = {};
+/** Records one of an agent's events. It never throws. */
+export async function handleEvent(
+  agent: Agent,
+  event: AgentEvent,
+  hook: HookProcess,
+  options: HandleOptions,
+): Promise<EventAnswer> {
+  const { data, id } = hook;
+  const { wasOffered, calledAt = hook.startedAt, finish } = options;
+  let answer: EventAnswer = {};
   try {
-    data.ensure();
-    noteEvent(data, agent.id);
-    const [event, memory] = inMainChat(data, agent.id, withSubagentNamed(data, agent.id, given));
-    const stores = storesOf(data, memory);
-    const notice = agent.hears.includes(event.kind) ? pendingNotice(event, memory, stores) : undefined;
-    const briefing = event.kind === 'prompt' ? memory.briefing : undefined;
-    const comments = await commentsToTell(agent, event, stores.length > 0 ? stores : storesAround(data, event));
-    answer.commentsLeft = comments?.left;
-    answer.forModel = [briefing, notice?.text, comments?.text].filter(Boolean).join('\n\n') || undefined;
-    const inTurn = event.kind === 'before-tool' && isTurnRunning(event, memory, stores);
-    if (!notice && !comments && isHeartbeat(event)) {
-      for (const store of stores) touchTurn(store, event.chat);
-    } else {
-      answer.warning = await record(data, agent, event, {
-        firstStore: stores[0],
-        mayOpenTurn: OPENING.includes(event.kind) && !inTurn,
-        toldUntil: notice?.until,
-        toldComments: comments?.told,
-      });
+    const isAccepted = wasOffered && !removeOffer(data, id);
+    const kept = (): EventAnswer => ({ ...answer, ...(isAccepted && takeAnswer(data, id)) });
+    let delivery = isAccepted ? queuedEvent(data, id) : undefined;
+    if (!isAccepted) {
+      const plan = await planEvent(agent, event, hook);
+      answer = plan.answer;
+      delivery = plan.queued?.delivery;
+      if (delivery) enqueue(data, delivery);
     }
+    if (delivery && !delivery.isDeferred) {
+      const [ticket, warning] = [ticketOf(delivery), slowWarning(delivery)];
+      let isDone = false;
+      const expire = (): never => {
+        if (isDone) return finish(answer);
+        stopRecorderAt(data, ticket);
+        finishInBackground(data, ticket);
+        return finish({ ...kept(), warning });
+      };
+      const deadline = delivery.deadline - Math.max(0, delivery.at - calledAt);
+      setTimeout(expire, deadline - Date.now());
+      enforceDeadline(deadline, expire);
+      const onFault = (fault: Fault): void => void (answer.warning = { kind: 'failed', fault });
+      await deliver(data, ticket, { isOwn: true, isRetry: isAccepted, onFault }).finally(() => (isDone = true));
+    }
+    answer = kept();
   } catch (error) {
     const fault = faultOf(explainFailure(error, data));
     noteFailure(data, agent.id, fault);
-    if (given.kind === 'prompt') answer.warning = { kind: 'failed', fault };
+    if (event.kind === 'prompt') answer.warning = { kind: 'failed', fault };
   }
   return answer;
-}
-
-/** Such an event only updates the turn's heartbeat, so it needs no place in the queue. */
-function isHeartbeat(event: AgentEvent): boolean {
-  return event.kind === 'after-tool' || event.kind === 'tool-failed' ? !event.call : event.kind === 'activity';
-}
-
-/** While recording is off, nothing that the person or the agent wrote reaches the disk. */
-function withoutTexts(event: AgentEvent): AgentEvent {
-  if ('prompt' in event) return { ...event, prompt: UNRECORDED_PROMPT };
-  if ('reply' in event) return { ...event, reply: undefined };
-  return 'call' in event && event.call ? { ...event, call: { ...event.call, command: undefined } } : event;
-}
-
-/** For a chat's first prompt, when it has no folder yet. */
-function storesAround(data: DataDirectory, { kind, cwd }: AgentEvent): Store[] {
-  const store = kind === 'prompt' && cwd !== undefined ? knownStoreFor(data, path.resolve(cwd, 'file')) : undefined;
-  return store ? [store] : [];
-}
-
-function isTurnRunning(event: AgentEvent, memory: ChatMemory, [firstStore]: Store[]): boolean {
-  if (!firstStore) return false;
-  return memory.turn?.phase === 'working' && readRecent(firstStore).running.some((turn) => turn.chat === event.chat);
-}
-
-function pendingNotice(
-  event: AgentEvent,
-  memory: ChatMemory,
-  stores: Store[],
-): { text: string; until: number } | undefined {
-  const since = Math.max(memory.heardUntil, event.kind === 'prompt' ? 0 : (memory.turn?.toldUntil ?? 0));
-  const folders = stores.map((store) => ({ store, operations: operationsSince(store, since) }));
-  const times = folders.flatMap(({ operations }) => operations.map(({ at }) => at));
-  return stores[0] && times.length > 0
-    ? { text: noticeText(stores[0], folders), until: Math.max(...times) }
-    : undefined;
-}
-
-/** The whole history is read only when the recent one may not reach back that far. */
-function operationsSince(store: Store, since: number): Operation[] {
-  const { operations } = readRecent(store);
-  const [oldest] = operations;
-  const mayBeMore = oldest !== undefined && oldest.id > 1 && oldest.at > since;
-  return (mayBeMore ? readHistory(store).operations : operations).filter(({ at }) => at > since);
-}
-
-async function record(
-  data: DataDirectory,
-  agent: Agent,
-  event: AgentEvent,
-  { firstStore, mayOpenTurn, toldUntil, toldComments }: Recording,
-): Promise<HookWarning | undefined> {
-  const at = Math.floor(Date.now() - process.uptime() * 1000);
-  const toolCwd = event.cwd !== undefined && path.isAbsolute(event.cwd) ? event.cwd : path.resolve(event.cwd ?? '');
-  const cwd = firstStore ? toolCwd : startingDirectory(data, event, toolCwd);
-  const timeout = agent.timeCaps?.[event.kind] ?? HOOK_TIMEOUT_SECONDS;
-  const { settings } = readSettings(data, storeWithSettings(data, firstStore, cwd));
-  const seconds = Math.min(settings.hookWaitSeconds, timeout * USABLE_TIME);
-  const deadline = at + seconds * 1000;
-  const ticket = enqueue(data, {
-    agent: agent.id,
-    event: settings.recording ? event : withoutTexts(event),
-    cwd,
-    caller: mayOpenTurn ? identifyCaller(agent.id, data.env) : {},
-    at,
-    hook: identifyProcess(process.pid),
-    deadline,
-    targets: targetsOf(data, event, toolCwd).map((file) => ({ path: file, stamp: stampOfTarget(file) })),
-    toldUntil,
-    toldComments,
-  });
-  const outOfTime = new Promise<HookWarning | undefined>((resolve) => {
-    setTimeout(() => {
-      startInBackground(data, ['hook', BACKGROUND_TASKS.finish, ticket]);
-      resolve(event.kind === 'prompt' ? { kind: 'slow', seconds } : undefined);
-    }, deadline - Date.now());
-  });
-  const delivered = deliver(data, ticket).then((fault) => fault && { kind: 'failed' as const, fault });
-  return Promise.race([delivered, outOfTime]);
-}
-
-/** A worktree has its main checkout's settings before it has a store of its own. */
-function storeWithSettings(data: DataDirectory, first: Store | undefined, cwd: string): Store | undefined {
-  if (first) return new WorkingFolders(first).at(cwd) ?? first;
-  return linkedCheckoutOf(cwd) && !dangerOf(data, cwd)
-    ? findStore(data, cwd)
-    : knownStoreFor(data, path.join(cwd, 'file'));
-}
-
-/** A chat may be first seen after a `cd`, as when its agent is connected mid-way. */
-function startingDirectory(data: DataDirectory, { startedIn }: AgentEvent, cwd: string): string {
-  if (!startedIn || relativeTo(startedIn, data.userHome) !== undefined) return cwd;
-  const above = upwardsFrom(cwd);
-  const depth = above.indexOf(startedIn);
-  return depth === -1 ? cwd : (above.slice(0, depth).find(isLinkedWorktree) ?? startedIn);
-}
-
-function targetsOf(data: DataDirectory, event: AgentEvent, cwd: string): string[] {
-  const named = event.kind === 'before-tool' ? event.paths.filter((file) => !file.includes('\0')) : [];
-  return named.map((file) =>
-    path.resolve(
-      cwd,
-      file.replace(/^~(?=[/\\])/, () => data.userHome),
-    ),
-  );
 }

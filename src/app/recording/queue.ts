@@ -5,13 +5,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { agentsFile, type AgentEvent, type AgentId } from '../../agents';
 import type { DataDirectory } from '../../checkpoints';
 import { fingerprintOf, namesIn, readRecord, realPathOf, remove, replaceFile, statOf } from '../../system/files';
-import { withLock } from '../../system/lock';
+import { killExpendableHolder, withLock } from '../../system/lock';
 import { isAlive, type ProcessIdentity } from '../../system/processes';
 import type { Caller } from './caller';
 import { chatKey } from './chat-memory';
 import type { ToldComments } from './comments';
 
 export interface Delivery {
+  /** Unique to the hook's call. */
+  id: string;
   agent: AgentId;
   event: AgentEvent;
   cwd: string;
@@ -26,53 +28,97 @@ export interface Delivery {
   toldUntil?: number;
   /** And of these comments. */
   toldComments?: ToldComments;
+  /** Its hook did not wait. The chat's next hook, and any command, waits for it instead. */
+  isDeferred?: boolean;
+  /** The recorder may have done part of it. */
+  isRetry?: boolean;
 }
 
-/** `late`: the agent has gone on since. */
-export type Handler<Result> = (delivery: Delivery, late: boolean) => Promise<Result>;
+export interface SettleOptions {
+  /** This process acts for the event's own hook. */
+  isOwn?: boolean;
+  isRetry?: boolean;
+  /** The event has passed its deadline, so the agent may go on at any moment. */
+  isOverdue?: boolean;
+  waitMs?: number;
+}
+
+export interface Timing {
+  isOwn: boolean;
+  /** The agent has gone on since. */
+  late: boolean;
+}
 
 const LOCK_WAIT_MS = 3600_000;
 /** Past its deadline by this much, a process with the hook's id is some other process. */
 const EXIT_MS = 5000;
 
-/** Returns the event's ticket. Tickets of one chat sort in the order in which their hooks started. */
-export function enqueue(data: DataDirectory, delivery: Delivery): string {
-  const ticket = `${chatKey(delivery.agent, delivery.event.chat)}.${delivery.at}.${delivery.hook.pid}.json`;
-  replaceFile(queueFile(data, ticket), JSON.stringify(delivery));
-  return ticket;
+/** Tickets of one chat sort in the order in which their hooks started. */
+export function ticketOf({ agent, event, at, id }: Delivery): string {
+  return `${chatKey(agent, event.chat)}.${at}.${id}.json`;
 }
 
-/** Handles the chat's events up to this one. Undefined if another process handled it. */
-export async function settle<Result>(
+/** Returns the event's ticket. */
+export function enqueue(data: DataDirectory, delivery: Delivery): string {
+  replaceFile(queueFile(data, ticketOf(delivery)), JSON.stringify(delivery));
+  return ticketOf(delivery);
+}
+
+/** The event of a hook's call, while it is in the queue. */
+export function queuedEvent(data: DataDirectory, id: string): Delivery | undefined {
+  return eventsIn(data, (name) => name.endsWith(`.${id}.json`)).at(-1)?.[1];
+}
+
+export function deferredEvents(data: DataDirectory): [ticket: string, Delivery][] {
+  return eventsIn(data, () => true).flatMap(([name, delivery]) => (delivery?.isDeferred ? [[name, delivery]] : []));
+}
+
+/** Handles the chat's events up to this one, unless another process does. */
+export async function settle(
   data: DataDirectory,
   ticket: string,
-  handle: Handler<Result>,
-): Promise<Result | undefined> {
-  const key = ticket.slice(0, ticket.indexOf('.'));
-  while (statOf(queueFile(data, ticket))) {
-    const done = await withChatLock(data, key, async () => {
-      const waiting = namesIn(queueFile(data)).filter((name) => name.startsWith(key) && name.endsWith('.json'));
-      for (const name of waiting.sort().filter((other) => other <= ticket)) {
-        const delivery = readRecord<Delivery>(queueFile(data, name), 'event', 'hook');
-        const mine = name === ticket && delivery?.hook.pid === process.pid;
-        if (delivery && !mine && isWaiting(delivery)) break;
-        const result = await (delivery ? handle(delivery, !mine) : Promise.resolve(undefined)).finally(() =>
-          remove(queueFile(data, name)),
-        );
-        if (name === ticket) return { result };
+  { isOwn = false, isRetry, isOverdue = false, waitMs }: SettleOptions,
+  handle: (delivery: Delivery, timing: Timing) => Promise<void>,
+): Promise<void> {
+  const key = keyOf(ticket);
+  const handleInOrder = async (): Promise<boolean> => {
+    const waiting = eventsIn(data, (name) => name.startsWith(key));
+    for (const [place, [name, delivery]] of waiting.entries()) {
+      const mine = isOwn && name === ticket;
+      if (name > ticket || (delivery && !mine && isWaiting(delivery))) break;
+      try {
+        if (!delivery) continue;
+        const late = delivery.isDeferred
+          ? isOverdue || waiting.slice(place + 1).some(([, later]) => later && !later.isDeferred && !isWaiting(later))
+          : !mine || isAlive(delivery.hook) === false;
+        await handle({ ...delivery, isRetry: mine && isRetry }, { isOwn: mine, late });
+      } finally {
+        remove(queueFile(data, name));
       }
-      return undefined;
-    });
-    if (done) return done.result;
+    }
+    return !statOf(queueFile(data, ticket));
+  };
+  const until = Date.now() + (waitMs ?? Infinity);
+  while (statOf(queueFile(data, ticket)) && !(await withChatLock(data, key, handleInOrder, waitMs))) {
+    if (Date.now() > until) return;
     await sleep(5);
   }
-  return undefined;
+}
+
+/** A recorder that went on with the chat's events past a hook's deadline would not know that the agent has too. */
+export function stopRecorderAt(data: DataDirectory, ticket: string): void {
+  killExpendableHolder(queueFile(data, `${keyOf(ticket)}.lock`));
 }
 
 /** Held while an event of the chat with this key takes effect. */
-export function withChatLock<T>(data: DataDirectory, key: string, work: () => Promise<T> | T): Promise<T> {
+export function withChatLock<T>(
+  data: DataDirectory,
+  key: string,
+  work: () => Promise<T> | T,
+  waitMs = LOCK_WAIT_MS,
+): Promise<T> {
   fs.mkdirSync(queueFile(data), { recursive: true, mode: 0o700 });
-  return withLock(queueFile(data, `${key}.lock`), LOCK_WAIT_MS, work);
+  return withLock(queueFile(data, `${key}.lock`), waitMs, work);
 }
 
 /** Tells whether a tool has written its target, through any link, since its event was queued. */
@@ -84,10 +130,20 @@ export function stampOfTarget(file: string): string {
   }
 }
 
-export function isWaiting({ hook, deadline }: Delivery): boolean {
-  return Date.now() < deadline + EXIT_MS && isAlive(hook) !== false;
+export function isWaiting({ hook, deadline, isDeferred }: Delivery): boolean {
+  return !isDeferred && Date.now() < deadline + EXIT_MS && isAlive(hook) !== false;
 }
 
-function queueFile(data: DataDirectory, ...names: string[]): string {
+/** In order. A file that is damaged has no event. */
+function eventsIn(data: DataDirectory, isWanted: (ticket: string) => boolean): [string, Delivery | undefined][] {
+  const tickets = namesIn(queueFile(data)).filter((name) => name.endsWith('.json') && isWanted(name));
+  return tickets.sort().map((name) => [name, readRecord<Delivery>(queueFile(data, name), 'event', 'hook')]);
+}
+
+function keyOf(ticket: string): string {
+  return ticket.slice(0, ticket.indexOf('.'));
+}
+
+export function queueFile(data: DataDirectory, ...names: string[]): string {
   return agentsFile(data, 'queue', ...names);
 }

@@ -91,6 +91,10 @@ export function loadScanState(store: Store): ScanState {
   };
 }
 
+export function hasScanState(store: Store): boolean {
+  return fs.existsSync(store.file(STORE_FILES.scan, STATE));
+}
+
 export function discardScanState(store: Store): void {
   remove(store.file(STORE_FILES.scan));
 }

@@ -23,6 +23,8 @@ export class DataDirectory {
     readonly env: NodeJS.ProcessEnv = process.env,
     /** In an editor, the git that it uses itself. */
     public editorGit?: string,
+    /** The caller's, where one process serves many. */
+    readonly workingDirectory = '.',
   ) {
     this.userHome = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || os.homedir();
     this.path = realPathOf(path.resolve(env.TURNBACK_HOME || usualPlace(process.platform, env, this.userHome)));

@@ -53,7 +53,10 @@ export function followMove(store: Store): Store {
   if (!store.isRemoved) return store;
   const { identity } = store.record ?? {};
   const parent = path.dirname(store.folder);
-  const candidates = [...upwardsFrom(realPathOf('.')), ...namesIn(parent).map((name) => path.join(parent, name))];
+  const candidates = [
+    ...upwardsFrom(realPathOf(store.data.workingDirectory)),
+    ...namesIn(parent).map((name) => path.join(parent, name)),
+  ];
   const folder = candidates.find(
     (candidate) => path.isAbsolute(candidate) && isSurelySame(identity, identityOf(candidate)),
   );

@@ -13,6 +13,7 @@ export const DEFAULT_SETTINGS = {
   steps: true,
   keepIgnored: false,
   withCommits: false,
+  recorder: true,
   maxFileMiB: 50,
   maxNewFiles: 50_000,
   maxNewMB: 500,

@@ -54,7 +54,9 @@ export async function beginCall(
         await chain.checkFiles(places.paths, { by: 'nobody', since: chain.turn.checkedAt ?? turn.startedAt });
       });
   } finally {
-    const earlier = open.map((other) => ({ ...other, overtaken: other.overtaken + 1 }));
+    // A hook repeats the event that a killed recorder left half done.
+    const others = open.filter(({ id }) => id === undefined || id !== call.id);
+    const earlier = others.map((other) => ({ ...other, overtaken: other.overtaken + 1 }));
     const watched = earlier.filter(({ overtaken }) => overtaken <= MOST_OVERTAKEN);
     writeOpenCalls(store, turn, [...watched, asOpen(call, places.paths, at)]);
   }

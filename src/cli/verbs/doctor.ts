@@ -9,6 +9,8 @@ import {
   listStores,
   measureStore,
   readHistory,
+  readSettings,
+  runningRecorders,
   type AgentStatus,
 } from '../../app';
 import { AGENT_STATES, containerText, count, faultText, fixText, ruleText, worded } from '../../wording';
@@ -17,6 +19,12 @@ import { noteJson } from '../json';
 import { noteLines } from '../reports';
 import { bytesText, columns, printable, type Styles } from '../terminal';
 import type { Report, Verb } from '../verb';
+
+const RECORDER_STATES = {
+  running: 'is running',
+  idle: "is not running: an agent's next hook starts it",
+  off: 'is switched off, so each hook does the work itself',
+};
 
 export const doctorVerb: Verb = {
   usage: 'doctor [path]',
@@ -49,11 +57,17 @@ async function pathSection(call: Call, path: string): Promise<Report> {
 
 async function setupSection({ data, styles }: Call): Promise<Report> {
   const git = await gitVersion(data);
+  const [running] = runningRecorders(data);
+  const recorder = {
+    state: running ? 'running' : readSettings(data).settings.recorder ? 'idle' : 'off',
+    pid: running?.process.pid,
+  } as const;
   const lines = [
     `${styles.bold(`Turnback ${version}`)}, ${git ? `git ${git}` : styles.red('no git: install it, or put it on PATH')}`,
     `Data in ${printable(data.path)}`,
+    `The recorder ${RECORDER_STATES[recorder.state]}${running ? ` as process ${running.process.pid}` : ''}`,
   ];
-  return { json: { version, git: git ?? null, data: data.path }, lines };
+  return { json: { version, git: git ?? null, data: data.path, recorder }, lines };
 }
 
 function folderSection(call: Call): Report {

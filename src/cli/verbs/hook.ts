@@ -22,7 +22,7 @@ export const hookVerb: Verb = {
 /** Takes its arguments unchecked: exit code 2, for a wrong call, would block the agent. */
 export async function hook(args: string[]): Promise<void> {
   const [job, subject = '', turn, side] = args;
-  if (job === BACKGROUND_TASKS.finish) await deliver(new DataDirectory(), subject);
+  if (job === BACKGROUND_TASKS.finish) await deliver(new DataDirectory(), subject, { isOverdue: true });
   else if (job === BACKGROUND_TASKS.preview) await preview(subject, Number(turn), side === 'before' ? side : 'after');
   else await runHook(args);
 }

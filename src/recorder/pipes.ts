@@ -1,0 +1,128 @@
+// The way in for the launcher's shell script, which agents/setup/launcher-pipes.ts describes.
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import {
+  PIPE_MARKS,
+  PIPE_PROGRAMS,
+  PIPE_SLOTS,
+  RECORDER_FILES,
+  takeAnswer,
+  type DataDirectory,
+  type Recorder,
+} from '../app';
+import { statOf } from '../system/files';
+import { findProgram } from '../system/find-program';
+import { decodePath } from '../system/paths';
+import { identifyProcess, isAlive } from '../system/processes';
+import { readText } from '../system/text';
+import type { Server } from './server';
+
+const [START, END] = [`\0${PIPE_MARKS.start}\0`, `\0${PIPE_MARKS.end}\0`];
+const SYSTEM_PROGRAMS = { PATH: '/usr/bin:/bin' };
+const { O_NONBLOCK, O_RDWR, O_WRONLY } = fs.constants;
+
+export class Pipes {
+  /** By slot, the offer whose answer is kept until its hook says that it has the reply. */
+  private readonly answered = new Map<string, string>();
+
+  private constructor(
+    private readonly data: DataDirectory,
+    private readonly directory: string,
+    private readonly server: Server,
+  ) {}
+
+  /** Undefined where there are no named pipes, or the system's programs cannot do what the script needs. */
+  static async open(data: DataDirectory, { directory }: Recorder, server: Server): Promise<Pipes | undefined> {
+    if (process.platform === 'win32') return undefined;
+    const find = (name: string): string => findProgram(SYSTEM_PROGRAMS, [name]) ?? findProgram(data.env, [name]) ?? '';
+    const run = promisify(execFile);
+    const pipes = new Pipes(data, directory, server);
+    try {
+      for (const name of PIPE_PROGRAMS) fs.symlinkSync(find(name), pipes.file(name));
+      const [{ stdout }] = await Promise.all([
+        run(pipes.file('env'), ['-0', PIPE_MARKS.end], { env: SYSTEM_PROGRAMS }),
+        run(pipes.file('sleep'), ['0.001']),
+        run(find('mkfifo'), ['-m', '600', ...PIPE_SLOTS.flatMap((slot) => [`${slot}.in`, `${slot}.out`])], {
+          cwd: directory,
+        }),
+      ]);
+      if (!stdout.endsWith(END)) return undefined;
+      for (const slot of PIPE_SLOTS) pipes.listen(slot);
+      fs.writeFileSync(pipes.file(RECORDER_FILES.ready), '');
+      return pipes;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** A hook that was killed, or that stopped waiting, never gives its slot back. */
+  freeAbandonedSlots(): void {
+    const { machine } = identifyProcess(process.pid);
+    for (const slot of PIPE_SLOTS) {
+      const [claim, pid] = [this.file(`${slot}.claim`), this.holderOf(slot)];
+      // A claim is empty for a moment.
+      const isAbandoned = pid > 0 ? !isAlive({ pid, machine }) : Date.now() - Number(statOf(claim)?.mtimeMs) > 60_000;
+      if (isAbandoned) this.free(slot);
+    }
+  }
+
+  private listen(slot: string): void {
+    // Open for writing too, so that the pipe does not end with each hook.
+    const fd = fs.openSync(this.file(`${slot}.in`), O_RDWR | O_NONBLOCK);
+    const chunks: Buffer[] = [];
+    let tail = '';
+    new net.Socket({ fd, writable: false }).on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      tail = (tail + chunk.toString('latin1', Math.max(0, chunk.length - END.length))).slice(-END.length);
+      if (tail !== END) return;
+      const bytes = Buffer.concat(chunks.splice(0));
+      // What comes before the last start is from a hook that has given up.
+      this.receive(slot, bytes.subarray(bytes.lastIndexOf(START) + START.length, -END.length));
+    });
+  }
+
+  private receive(slot: string, request: Buffer): void {
+    const [pid = '', agent, event, directory = '', payload = '', ...variables] = decodePath(request).split('\0');
+    if (agent === undefined) return this.holderOf(slot) === Number(pid) ? this.free(slot) : undefined;
+    const id = `${path.basename(this.directory)}.${pid}`;
+    const env = Object.fromEntries(variables.map((text) => text.split(/=(.*)/s, 2) as [string, string]));
+    const call = { id, pid: Number(pid), agent, event, directory, payload: payload.replace(/^\uFEFF/, ''), env };
+    this.server.serve(call, (lines) => {
+      if (lines) this.answered.set(slot, id);
+      // JSON holds no tab.
+      this.reply(slot, `${pid} ${lines ? 'done' : 'declined'} ${lines?.join('\t') ?? ''}\n`);
+      if (slot !== PIPE_SLOTS[0]) this.freeAbandonedSlots();
+    });
+  }
+
+  /** If this fails, the hook has stopped waiting, or soon will. */
+  private reply(slot: string, line: string): void {
+    let fd;
+    try {
+      fd = fs.openSync(this.file(`${slot}.out`), O_WRONLY | O_NONBLOCK);
+      fs.writeSync(fd, line);
+    } catch {
+      // It finds the answer beside its offer.
+    } finally {
+      if (fd !== undefined) fs.closeSync(fd);
+    }
+  }
+
+  private holderOf(slot: string): number {
+    return Number(readText(this.file(`${slot}.claim`)));
+  }
+
+  private free(slot: string): void {
+    const id = this.answered.get(slot);
+    this.answered.delete(slot);
+    fs.rmSync(this.file(`${slot}.claim`), { force: true });
+    if (id !== undefined) takeAnswer(this.data, id);
+  }
+
+  private file(name: string): string {
+    return path.join(this.directory, name);
+  }
+}

@@ -1,0 +1,253 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { connectAgent } from '../../src/agents';
+import { PIPE_SLOTS, RECORDER_WAIT_MS } from '../../src/agents/setup/launcher-pipes';
+import { recorderFor, runningRecorders } from '../../src/agents/setup/recorder-process';
+import { findStore, readHistory, writeSetting } from '../../src/checkpoints';
+import { namesIn } from '../../src/system/files';
+import { findProgram } from '../../src/system/find-program';
+import { withLock } from '../../src/system/lock';
+import { identifyProcess, isAlive } from '../../src/system/processes';
+import { eventually } from '../support/eventually';
+import { recorderPid, spawnInstalled, startRecorder, useLauncher } from '../support/installed-hook';
+import { scenario, type Scene } from '../support/scene';
+import { ClaudeChat, onlyPrograms, outline } from './chat';
+
+/** A folder that has had its first checkpoint, and a running recorder. */
+async function setUp(scene: Scene) {
+  scene.write('a', '0');
+  await scene.turn('', 'earlier');
+  useLauncher(scene);
+  const pid = startRecorder(scene);
+  const identity = identifyProcess(pid);
+  return { pid, chat: new ClaudeChat(scene), ended: () => eventually(() => !isAlive(identity)) };
+}
+
+const shellCall = (command: string) => ({ tool_name: 'Bash', tool_use_id: command, tool_input: { command } });
+
+function shell(scene: Scene, chat: ClaudeChat, command: string): void {
+  chat.send('PreToolUse', shellCall(command));
+  scene.sh(command);
+  chat.send('PostToolUse', shellCall(command));
+}
+
+const lastTurn = (scene: Scene) => readHistory(scene.store).turn('last');
+const stepsOf = (scene: Scene) => lastTurn(scene).steps.map(({ summary, merged }) => summary + (merged ?? ''));
+const queued = (scene: Scene) => namesIn(path.join(scene.data.path, 'agents/queue'));
+
+/** A git that notes its parent's process id, and that waits while the file `hold` exists. */
+function watchGit(scene: Scene): () => number[] {
+  const git = findProgram(process.env, ['git']);
+  const script = `echo $PPID >> '${scene.root}/parents'; while [ -e '${scene.root}/hold' ]; do sleep 0.02; done`;
+  scene.write('../watched/git', `#!/bin/sh\n${script}\nexec '${git}' "$@"\n`);
+  fs.chmodSync(scene.path('../watched/git'), 0o755);
+  scene.env.PATH = `${scene.root}/watched:${scene.env.PATH}`;
+  return () => (scene.read('../parents') ?? '').split('\n').filter(Boolean).map(Number);
+}
+
+/** On a busy machine the script would stop waiting, and the hook do the work itself. */
+function makePatient(scene: Scene): void {
+  const file = '../data/launcher/launcher.sh';
+  scene.write(file, scene.read(file).replace(` ${RECORDER_WAIT_MS / 1000} `, ' 60 '));
+}
+
+describe('the recorder', () => {
+  for (const name of ['dash', 'bash', 'busybox'].filter((name) => findProgram(process.env, [name]))) {
+    scenario(`records through ${name}, in the hook's environment, and passes on the reply`, async (scene) => {
+      scene.sh('init');
+      const { chat, pid } = await setUp(scene);
+      makePatient(scene);
+      fs.symlinkSync(findProgram(process.env, [name]), scene.path('../sh'));
+      scene.hookShell = scene.path('../sh');
+      const parents = watchGit(scene);
+
+      const prompt = `it's "%s" \\n $(touch x) *\té ${'long '.repeat(1000)}`;
+      chat.prompt(prompt, { padding: 'x'.repeat(300_000) });
+      shell(scene, chat, "echo 1 > '* $b\\'");
+      shell(scene, chat, 'echo 2 > a');
+      assert.equal(lastTurn(scene).owner.pid, process.pid);
+      chat.stop();
+      assert.deepEqual([lastTurn(scene).prompt, stepsOf(scene)], [prompt, ["echo 1 > '* $b\\'", 'echo 2 > a']]);
+      assert.deepEqual([...new Set(parents())], [pid]);
+      await scene.restore();
+      assert.ok(chat.prompt().hookSpecificOutput.additionalContext.includes(`- ${JSON.stringify('* $b\\')}`));
+      assert.deepEqual(
+        namesIn(path.join(scene.data.path, 'agents/offers')).filter((id) => !/answer$/.test(id)),
+        [],
+      );
+    });
+  }
+
+  scenario('serves a hook in Node.js where the shell has no pipe', async (scene) => {
+    scene.sh('init');
+    const { chat } = await setUp(scene);
+    const [{ directory }] = runningRecorders(scene.data);
+    for (const slot of PIPE_SLOTS) scene.write(path.join(directory, `${slot}.claim`), String(process.pid));
+    const parents = watchGit(scene);
+    // On a busy machine the hook may stop waiting.
+    await eventually(() => (chat.turn('b', String(Math.random())), parents().includes(recorderPid(scene))));
+    assert.equal(outline(scene).at(-1), 'finished 1');
+  });
+
+  for (const next of ['hook', 'command'] as const) {
+    scenario(`leaves a shell call's step, when it is killed, to the next ${next}`, async (scene) => {
+      const { chat, pid, ended } = await setUp(scene);
+      makePatient(scene);
+      chat.prompt();
+      chat.send('PreToolUse', shellCall('first'));
+      scene.write('a', '1');
+      // The hook returns although no step can be taken yet.
+      await withLock(scene.store.file('lock'), 0, () => {
+        chat.send('PostToolUse', shellCall('first'));
+        process.kill(pid, 'SIGKILL');
+      });
+      await ended();
+      assert.deepEqual(stepsOf(scene), []);
+      if (next === 'command') return assert.equal(scene.json('show', 'last').steps[0].summary, 'first');
+      shell(scene, chat, 'echo 2 > a');
+      chat.stop();
+      assert.deepEqual(stepsOf(scene), ['first', 'echo 2 > a']);
+      assert.equal(scene.run(['cat', '2.1', 'a', '--after']).stdout, '1');
+    });
+  }
+
+  for (const signal of ['SIGKILL', 'SIGSTOP'] as const) {
+    scenario(`loses nothing by a ${signal} while it holds the lock`, async (scene) => {
+      scene.sh('init');
+      const { chat, pid, ended } = await setUp(scene);
+      chat.turn('b');
+      await scene.restore();
+      const parents = watchGit(scene);
+      scene.write('../hold', '');
+      const event = chat.event('UserPromptSubmit', { prompt: 'kept', prompt_id: 'next' });
+      const hook = spawnInstalled(scene, ['claude'], event);
+      await eventually(() => parents().length > 0);
+      process.kill(pid, signal);
+      fs.rmSync(scene.path('../hold'));
+      assert.match(await hook.ended, /The user changed files/);
+      const { prompt, startedLate, id } = lastTurn(scene);
+      assert.deepEqual([prompt, Boolean(startedLate), id, queued(scene)], ['kept', false, 3, []]);
+      if (parents()[0] === pid) await ended();
+    });
+  }
+
+  scenario('drops an event that its hook has taken back, when it wakes', async (scene) => {
+    const { chat, pid } = await setUp(scene);
+    process.kill(pid, 'SIGSTOP');
+    // With no id, a repeat would pass for a new prompt.
+    chat.prompt('once', { prompt_id: undefined, padding: 'x'.repeat(300_000) });
+    process.kill(pid, 'SIGCONT');
+    chat.send('Stop', { prompt_id: undefined });
+    chat.turn('b');
+    assert.deepEqual(outline(scene), ['finished 0', 'finished 0', 'finished 1']);
+  });
+
+  scenario('is replaced once it has been silent for a while', async (scene) => {
+    const { chat, pid, ended } = await setUp(scene);
+    process.kill(pid, 'SIGSTOP');
+    chat.prompt();
+    fs.utimesSync(path.join(runningRecorders(scene.data)[0].directory, 'silent'), 1, 1);
+    chat.stop();
+    await ended();
+    await eventually(() => recorderPid(scene));
+  });
+
+  scenario(
+    'keeps no chat waiting for a slow checkpoint elsewhere, and stops that one at its deadline',
+    async (scene) => {
+      const { chat, ended } = await setUp(scene);
+      makePatient(scene);
+      scene.write('../other/file', '');
+      const other = new ClaudeChat(scene, 'other');
+      other.prompt('p', { cwd: scene.path('../other') });
+      await withLock(scene.store.file('lock'), 0, async () => {
+        const slow = spawnInstalled(scene, ['claude'], chat.event('UserPromptSubmit', { prompt: 'slow' }));
+        await eventually(() => queued(scene).length > 0);
+        other.stop();
+        assert.deepEqual(
+          [outline(scene, findStore(scene.data, scene.path('../other'))), slow.child.exitCode],
+          [['finished 0'], null],
+        );
+        return { slow };
+      }).then(({ slow }) => slow.ended);
+      chat.stop();
+
+      writeSetting(scene.data, 'hookWaitSeconds', 0.2);
+      await withLock(scene.store.file('lock'), 0, async () => {
+        assert.match(chat.prompt('late').systemMessage, /goes on in the background/);
+        await ended();
+        scene.write('a', 'after the hook');
+      });
+      await eventually(() => queued(scene).length === 0);
+      assert.deepEqual([lastTurn(scene).prompt, lastTurn(scene).startedLate], ['late', true]);
+    },
+  );
+
+  scenario('takes an event from a caller that never closes its input', async (scene) => {
+    const { chat } = await setUp(scene);
+    const { child, ended } = spawnInstalled(scene, ['claude']);
+    child.stdin.write(JSON.stringify(chat.event('UserPromptSubmit', { prompt: 'open' })));
+    await ended;
+    assert.deepEqual([lastTurn(scene).prompt, outline(scene).length], ['open', 2]);
+  });
+
+  scenario('of another container is passed by, and never signalled', async (scene) => {
+    const { chat, pid, ended } = await setUp(scene);
+    process.kill(pid, 'SIGTERM');
+    await ended();
+    const { directory } = recorderFor(scene.data, { machine: 'elsewhere', started: '1', pid: process.pid });
+    for (const name of ['ready', 'silent']) scene.write(path.join(directory, name), '');
+    fs.utimesSync(path.join(directory, 'silent'), 1, 1);
+    chat.turn('b');
+    assert.deepEqual([outline(scene).at(-1), fs.existsSync(directory)], ['finished 1', true]);
+  });
+
+  scenario('holds no project folder, and leaves no process of a hook behind', async (scene) => {
+    const { chat, pid } = await setUp(scene);
+    chat.turn('b');
+    const open = ['cwd', ...namesIn(`/proc/${pid}/fd`).map((fd) => `fd/${fd}`)].map((link) => `/proc/${pid}/${link}`);
+    assert.ok(!spawnSync('readlink', open, { encoding: 'utf8' }).stdout.includes(scene.project));
+    const directories = namesIn('/proc').map((name) => `/proc/${name}/cwd`);
+    assert.ok(!spawnSync('readlink', directories, { encoding: 'utf8' }).stdout.includes(scene.project));
+  });
+
+  describe('ends', () => {
+    scenario('with its data directory, which stays deleted', async (scene) => {
+      const { ended } = await setUp(scene);
+      scene.sh('rm -r ../data');
+      await ended();
+      assert.equal(fs.existsSync(scene.data.path), false);
+    });
+
+    scenario('when it is switched off, and doctor says so', async (scene) => {
+      const { chat, pid, ended } = await setUp(scene);
+      onlyPrograms(scene);
+      assert.deepEqual(scene.json('doctor').recorder, { state: 'running', pid });
+      writeSetting(scene.data, 'recorder', false);
+      await ended();
+      chat.turn('b');
+      assert.deepEqual([scene.json('doctor').recorder, outline(scene).at(-1)], [{ state: 'off' }, 'finished 1']);
+    });
+
+    scenario('at a disconnect, even if it is frozen', async (scene) => {
+      const { pid, ended } = await setUp(scene);
+      onlyPrograms(scene);
+      await connectAgent(scene.data, 'gemini', { bundleDirectory: path.dirname(scene.cli), by: 'cli' });
+      process.kill(pid, 'SIGSTOP');
+      scene.json('disconnect');
+      await ended();
+    });
+
+    scenario('when any Turnback replaces its bundles', async (scene) => {
+      const { ended } = await setUp(scene);
+      fs.appendFileSync(scene.path('../data/launcher/hook.js'), '\n// another build');
+      await ended();
+      const next = identifyProcess(startRecorder(scene));
+      process.kill(next.pid, 'SIGSTOP');
+      useLauncher(scene);
+      await eventually(() => !isAlive(next));
+    });
+  });
+});
