@@ -37,7 +37,7 @@ async function play(editor: InstalledEditor, step: Step): Promise<void> {
     await window.change('file0.txt').click();
     await window.lens('Keep').waitFor();
   });
-  await step('Mark it, and go on', async () => {
+  await step('Keep it, and go on', async () => {
     await window.press('m');
     await window.tab('file50.txt').waitFor();
   });

@@ -19,6 +19,7 @@ import {
 } from './projects';
 import { gitFormats } from './git-formats';
 import { replacedImages } from './replaced-images';
+import { review } from './review';
 import { against, race, report, run } from './timing';
 
 const SLOW_ROUNDS = Number(process.env.BENCH_SLOW_ROUNDS ?? 3);
@@ -272,6 +273,8 @@ const CASES = {
     }
     tenTimes('one-file folders over the limit', contenders);
   },
+
+  review: () => review(ROUNDS, storeOf),
 
   images: () => replacedImages(SLOW_ROUNDS),
 

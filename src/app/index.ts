@@ -53,6 +53,7 @@ export {
   DEFAULT_SETTINGS,
   earlierHistory,
   explainFailure,
+  findHunk,
   findStore,
   folderStatus,
   FORMAT,
@@ -91,6 +92,7 @@ export {
   writeSetting,
   type ApplyRequest,
   type BadSetting,
+  type BaselineMove,
   type Busy,
   type Changes,
   type Chat,
@@ -110,7 +112,6 @@ export {
   type Forgotten,
   type LineOrigin,
   type LogEntry,
-  type Mark,
   type MarkerLabels,
   type Note,
   type Operation,
@@ -127,6 +128,7 @@ export {
   type ScopeName,
   type SettingName,
   type SettingsProblem,
+  type ShownFile,
   type Side,
   type SpanName,
   type SpanRef,
@@ -135,8 +137,11 @@ export {
   type StoreAddress,
   type Subject,
   type Turn,
+  type TypedHunk,
   type UnsafeFolder,
   type VersusScope,
+  type WaitingFile,
+  type WaitingHunk,
 } from '../checkpoints';
 export { agentsAtWorkIn, findAttempt, isWorthListing, lastWorkIn, listAttempts, type Attempt } from './attempts';
 export { readBranches, type ChatBranch } from './conversations/branches';
@@ -188,16 +193,18 @@ export { blameOf, entriesMatching, originOfLine, turnsChanging } from './review/
 export {
   changesInExplorerOrder,
   changesOf,
+  compareInExplorer,
   recordSave,
   savePatchFile,
   stepsOfFile,
   streamChanges,
   streamFile,
-  updateMarks,
   versionOfFile,
 } from './review/changes';
 export { onOneLine, reviewMessage } from './review/comment-message';
 export { commentOn, commentsAt, giveReason, markDelivered, reviseComment } from './review/comments';
 export { readFileDiff, type FileDiff, type KeyedHunk } from './review/file-diff';
 export type { InvisibleChange } from './review/invisible-change';
+export { keepChanges, takeBackKeep, waitingIn } from './review/keeping';
+export { waitingHunksIn, waitingTextOf, type WaitingText } from './review/waiting-text';
 export { checkPath, freeSpace, measureStore, removeEverything } from './storage';

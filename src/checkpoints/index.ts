@@ -1,5 +1,6 @@
 // The engine's public face.
 export { recoverIfIdle } from './access/access';
+export { listWaiting, readWaitingHunks } from './compare/baseline/unreviewed';
 export { blameFile, blameLine, type BlamedLine, type BlameTarget, type LineOrigin } from './compare/blame';
 export { stepsChanging, writeFileAt } from './compare/file-at';
 export { turnsOfFile } from './compare/file-history';
@@ -15,7 +16,9 @@ export { readFaultFile } from './journal/format-1';
 export { History } from './journal/history';
 export { loadHistory, readHistory, readRecent } from './journal/journal';
 export { revertedTurns } from './journal/reverted-turns';
+export { findHunk, hunkKey } from './lines/hunk-key';
 export { linesOf } from './lines/lines';
+export { hunksInText, type TypedHunk } from './lines/pending/unsaved';
 export type { Changes, FileChange, Hunk } from './model/changes';
 export type { LineComment, PlacedComment } from './model/comments';
 export { ownCommits, type Correction, type Dropped, type DroppedTip, type OwnCommit } from './model/commits';
@@ -27,7 +30,6 @@ export {
   type Chat,
   type Extent,
   type LogEntry,
-  type Mark,
   type Operation,
   type OperationKind,
   type Side,
@@ -59,6 +61,7 @@ export {
   type SpanRef,
   type VersusScope,
 } from './model/points';
+export type { BaselineMove, KeepRequest, Kept, ShownFile, WaitingFile, WaitingHunk } from './model/review';
 export { explainPath, includePath, type Explanation } from './record/inclusion';
 export { lastRecorded, type LastRecorded } from './restore/last-recorded';
 export {
@@ -101,14 +104,7 @@ export {
 } from './store/settings';
 export { FORMAT, Store, type StoreAddress } from './store/store';
 export { watchForRemoval, watchStore } from './store/watch';
-export {
-  addBranch,
-  addPreview,
-  changeMarks,
-  previewFailure,
-  previewOf,
-  recordPreviewFailure,
-} from './turns/annotations';
+export { addBranch, addPreview, previewFailure, previewOf, recordPreviewFailure } from './turns/annotations';
 export { asUnnamed, beginCall, endCall, keepReply } from './turns/calls';
 export {
   addComment,
@@ -120,6 +116,7 @@ export {
   requireCommentText,
   type NewComment,
 } from './turns/comments';
+export { keep, reopenKept } from './turns/keep';
 export { isAgentWriting, mayBeInTurn, noteSave, type EditorSave } from './turns/saves';
 export { closeAbandonedTurns, createCheckpoint, endTurn, resumeTurn, startTurn, warmStore } from './turns/turns';
 export { adopt } from './upkeep/adopt';

@@ -12,7 +12,9 @@ export function addReadingOptions(command: Command): void {
   addScopeOptions(command);
   const meaning = 'compare with another worktree or fork, as it is or as FOLDER:TURN left it; --turn picks this side';
   command.addOption(
-    new Option('--against <folder>', meaning).argParser(notEmpty).conflicts(['chat', 'since', 'uncommitted']),
+    new Option('--against <folder>', meaning)
+      .argParser(notEmpty)
+      .conflicts(['chat', 'since', 'uncommitted', 'unreviewed']),
   );
 }
 

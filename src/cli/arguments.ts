@@ -7,6 +7,7 @@ export interface ScopeOptions extends Correction {
   chat?: string;
   since?: string;
   uncommitted?: boolean;
+  unreviewed?: boolean;
 }
 
 export function addScopeOptions(command: Command): void {
@@ -15,6 +16,7 @@ export function addScopeOptions(command: Command): void {
     new Option('--chat <id>', "everything since a chat's first turn"),
     new Option('--since <turn>', 'everything since just before a turn'),
     new Option('--uncommitted', "git's HEAD against the disk"),
+    new Option('--unreviewed', "the agents' work that you have not kept yet"),
   ];
   for (const scope of scopes)
     command.addOption(scope.conflicts(scopes.filter((other) => other !== scope).map((other) => other.name())));
@@ -43,10 +45,11 @@ export function addMergeOptions(command: Command): void {
 }
 
 export function scopeOf(
-  { turn, chat, since, uncommitted, exact, withCommits }: ScopeOptions,
+  { turn, chat, since, uncommitted, unreviewed, exact, withCommits }: ScopeOptions,
   usual: SpanRef = 'last-turn',
 ): Scope {
   if (uncommitted) return { kind: 'uncommitted' };
+  if (unreviewed) return { kind: 'unreviewed' };
   if (chat !== undefined) return { kind: 'chat', chat, exact, withCommits };
   return since === undefined
     ? { kind: 'turn', turn: turn === undefined ? usual : turnRefOf(turn), exact, withCommits }
@@ -66,7 +69,7 @@ export function countingNumber(text: string): number {
 }
 
 /** For an option that may be given several times. */
-function countingNumbers(text: string, earlier: number[] = []): number[] {
+export function countingNumbers(text: string, earlier: number[] = []): number[] {
   return [...earlier, countingNumber(text)];
 }
 

@@ -46,6 +46,7 @@ function cells(styles: Styles, file: FileChange): string[] {
     file.wholeFile && 'whole file',
     file.editedLater && 'edited later',
     file.reverted && 'reverted',
+    file.partlyReverted && 'partly reverted',
     file.outside && 'outside checkpoint',
   ];
   return [

@@ -15,6 +15,7 @@ import { exportVerb } from './verbs/export';
 import { forgetVerb } from './verbs/forget';
 import { forkVerb } from './verbs/fork';
 import { hookVerb } from './verbs/hook';
+import { keepVerb } from './verbs/keep';
 import { logVerb } from './verbs/log';
 import { pruneVerb } from './verbs/prune';
 import { checkpointVerb, endVerb, startVerb } from './verbs/record-by-hand';
@@ -35,6 +36,7 @@ export const VERBS: Verb[] = [
   catVerb,
   blameVerb,
   commentVerb,
+  keepVerb,
   revertVerb,
   restoreVerb,
   applyVerb,

@@ -32,6 +32,13 @@ export async function showSince(editor: Editor): Promise<void> {
   if (folder && turn !== undefined) await show(editor, { folder, scope: { kind: 'since', turn } });
 }
 
+/** If nothing waits in the folder in view, one in which something does. */
+export async function showUnreviewed(editor: Editor, source: Source): Promise<void> {
+  const inView = await folderOf(editor, source);
+  const folder = inView?.waiting.files.length === 0 ? (editor.review.foldersWaiting[0] ?? inView) : inView;
+  if (folder) await show(editor, { folder, scope: { kind: 'unreviewed' } });
+}
+
 export async function showUncommitted(editor: Editor): Promise<void> {
   const folder = await folderOf(editor);
   if (folder) await show(editor, { folder, scope: { kind: 'uncommitted' } });

@@ -12,8 +12,9 @@ import { fork, forkToFolder } from './conversations/fork';
 import { comparePreviews, openPreview, setPreviewAddress } from './conversations/previews';
 import { editAndResend, sendPrompt } from './conversations/resend';
 import { redoChosenRewind, rewind } from './conversations/rewind';
+import { keepLines, revertLines, setReviewInEditor, showOldLines, stepUnreviewed } from './diffs/in-editor';
 import { setFolded, setLayout, toggleWrap } from './diffs/layout';
-import { keepHunk, markAllReviewed, markReviewed } from './diffs/mark';
+import { decideChange, keepAll, keepHunk, markReviewed, undoKeep } from './diffs/mark';
 import { queueStep, stepChange, stepFile } from './diffs/navigate';
 import { openAllChanges, openChange, openFile, savePatch } from './diffs/open';
 import { bringBack, goToStep, showFileSteps } from './diffs/steps';
@@ -41,6 +42,7 @@ export const COMMANDS: Record<string, Command> = {
   showNewerTurn: scopes.showThisTurn,
   showThisChat: scopes.showThisChat,
   showSince: scopes.showSince,
+  showUnreviewed: scopes.showUnreviewed,
   showUncommitted: scopes.showUncommitted,
   includeCommitted: (editor) => scopes.setExact(editor, true),
   excludeCommitted: (editor) => scopes.setExact(editor, false),
@@ -66,8 +68,18 @@ export const COMMANDS: Record<string, Command> = {
   previousStep: (editor, source: Source) => queueStep(() => goToStep(editor, source, -1)),
   showFileSteps,
   markReviewed: (editor, source: Source) => queueStep(() => markReviewed(editor, source)),
-  markAllReviewed,
+  markAllReviewed: keepAll,
   keepHunk,
+  undoKeep,
+  keepChange: (editor, source: Source) => queueStep(() => decideChange(editor, source, 'keep')),
+  revertChange: (editor, source: Source) => queueStep(() => decideChange(editor, source, 'revert')),
+  nextUnreviewed: (editor) => queueStep(() => stepUnreviewed(editor, 1)),
+  previousUnreviewed: (editor) => queueStep(() => stepUnreviewed(editor, -1)),
+  keepLines,
+  revertLines,
+  showOldLines,
+  showInEditor: () => setReviewInEditor(true),
+  hideInEditor: () => setReviewInEditor(false),
   showUnified: () => setLayout('unified'),
   showSplit: () => setLayout('split'),
   toggleWrap,

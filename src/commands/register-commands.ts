@@ -1,16 +1,18 @@
 import * as vscode from 'vscode';
 import { earlierHistory, explainFailure } from '../app';
+import type { ChangesNode } from '../views/changes/changes-nodes';
 import type { Editor } from '../views/editor';
 import { command, notify } from '../views/messages';
 import { noteText, worded, type TurnbackError } from '../wording';
 import { CALLED_BY_PROGRAMS, COMMANDS } from './command-table';
+import { rowOf, type Source } from './command-target';
 
 export function registerCommands(editor: Editor): vscode.Disposable {
   const registered = Object.entries(COMMANDS).map(([name, run]) =>
-    vscode.commands.registerCommand(`turnback.${name}`, async (...args: never[]) => {
+    vscode.commands.registerCommand(`turnback.${name}`, async (...args: unknown[]) => {
       try {
         await editor.folders.loaded;
-        return await run(editor, ...args);
+        return await run(editor, ...withFocusNoted(editor, args));
       } catch (error) {
         editor.log.warn(`${name}:`, error);
         if (CALLED_BY_PROGRAMS.has(name) && args.length > 0) throw worded(error, 'editor');
@@ -20,6 +22,17 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     }),
   );
   return vscode.Disposable.from(...registered);
+}
+
+/**
+ * The stable API tells a tree's selection, but not which row has the focus. A key in Turn Changes passes `tree` and a
+ * placeholder, which the editor replaces with that row, as it does for a view's title buttons.
+ */
+function withFocusNoted({ changes }: Editor, args: unknown[]): never[] {
+  const [source, row] = args.flat();
+  if (source !== 'tree') return args as never[];
+  changes.focused = rowOf(row as Source) as ChangesNode | undefined;
+  return [source] as never[];
 }
 
 /** A failure is always shown, so that it is never taken for Cancel. */

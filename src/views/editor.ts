@@ -14,6 +14,9 @@ import { GitExtension } from './folders/git-extension';
 import { toastAtTurnEnd, TurnEvents } from './folders/turn-events';
 import { HistoryView } from './history/history-view';
 import { LineHover } from './line-hover';
+import { EditorHunks } from './review/editor-hunks';
+import { EditorMarks } from './review/editor-marks';
+import type { FolderScope } from './review/folder-scope';
 import { Review } from './review/review';
 import { SharedSettings } from './shared-settings';
 import { ScopeSourceControl } from './source-control';
@@ -27,12 +30,17 @@ export class Editor extends DisposableOwner {
   readonly disk = this.own(new DiskEvents(this.folders, this.log));
   readonly turns = this.own(new TurnEvents(this.folders));
   readonly diffs = this.own(new DiffEditors(this.folders));
-  readonly review = this.own(new Review(this.folders, this.disk, (shown) => this.diffs.hasOpen(shown), this.log));
+  readonly review: Review;
+  readonly hunks: EditorHunks;
   readonly changes: ChangesView;
   readonly history: HistoryView;
 
   constructor(readonly extension: vscode.ExtensionContext) {
     super();
+    const hasOpenDiff = (shown: FolderScope): boolean => this.diffs.hasOpen(shown);
+    this.review = this.own(new Review(this.folders, this.disk, hasOpenDiff, extension.workspaceState, this.log));
+    this.hunks = this.own(new EditorHunks(this.folders, this.review));
+    this.own(new EditorMarks(this.hunks, this.log));
     this.changes = this.own(new ChangesView(this.review, this.folders, extension.globalState));
     this.history = this.own(new HistoryView(this.folders, this.review, this.log));
     this.own(new VersionFileSystem(this.data, this.review, this.disk));

@@ -40,6 +40,7 @@ export function revertVerb(scope: Scope | ScopeName): 'Revert' | 'Discard' {
 
 export function scopeText(scope: ScopeName, voice: Voice): string {
   if (scope.kind === 'uncommitted') return 'uncommitted changes';
+  if (scope.kind === 'unreviewed') return 'unreviewed changes';
   if (scope.kind === 'versus') return 'the comparison';
   if (scope.kind === 'chat') return scope.title === '' ? 'a deleted chat' : `the chat "${scope.title}"`;
   return `${scope.kind === 'since' ? 'everything since ' : ''}${spanText(scope.span, voice)}`;

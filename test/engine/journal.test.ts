@@ -5,7 +5,6 @@ import {
   addBranch,
   addPreview,
   adopt,
-  changeMarks,
   createCheckpoint,
   forget,
   listStores,
@@ -51,29 +50,7 @@ describe('a record of a type that a later release adds', () => {
     const { blob } = await withLaterRecord(s, { turn: 1 });
     assert.equal(isStored(s, blob), true);
     await forget(s.store, { turn: 1 });
-    assert.deepEqual([lines(s).map(({ type }) => type), isStored(s, blob)], [['pruned'], false]);
-  });
-});
-
-describe('review marks', () => {
-  const mark = (path: string, turn: number) => ({ key: `key of ${path}`, path, turn });
-  const marked = (s: Scene) => [...readHistory(s.store).marks.values()].map(({ path }) => path).sort();
-
-  scenario('of several windows at once are all kept', async (s) => {
-    await s.turn('touch a b c');
-    await Promise.all(['a', 'b', 'c'].map((path) => changeMarks(s.store, { add: [mark(path, 1)], remove: [] })));
-    assert.deepEqual(marked(s), ['a', 'b', 'c']);
-  });
-
-  scenario('go with what a restore takes away, and never come back when a turn is deleted', async (s) => {
-    for (const path of ['a', 'b', 'c']) await s.turn(`touch ${path}`);
-    await changeMarks(s.store, { add: [mark('a', 1), mark('b', 2), mark('c', 3)], remove: [] });
-    await changeMarks(s.store, { add: [mark('a', 3)], remove: [] });
-    await s.restore(3);
-    assert.deepEqual(marked(s), ['a', 'b']);
-    await changeMarks(s.store, { add: [], remove: ['key of a'] });
-    await forget(s.store, { turn: 3 });
-    assert.deepEqual(marked(s), ['b']);
+    assert.deepEqual([lines(s).map(({ type }) => type), isStored(s, blob)], [['baseline', 'pruned'], false]);
   });
 });
 
@@ -84,7 +61,6 @@ describe('adopting', () => {
     const { store } = s;
     await addPreview(store, 1, 'after', Buffer.from(name));
     await addBranch(store, { kind: 'rewind', turn: 1, operation: 1 });
-    await changeMarks(store, { add: [{ key: name, path: name, turn: 1 }], remove: [] });
     await addBranch(storeAt(s.data, s.path('../fork')), {
       kind: 'fork',
       chat: name,
@@ -93,7 +69,7 @@ describe('adopting', () => {
   }
 
   scenario(
-    'keeps the pictures, branches, marks and titles of both under the new numbers, whenever it is killed',
+    'keeps the pictures, branches and titles of both under the new numbers, whenever it is killed',
     async (s) => {
       s.sh('mkdir ../fork ../old');
       const { project } = s;
@@ -114,7 +90,6 @@ describe('adopting', () => {
             {
               pictures: history.entries.map((entry) => [entry.id, s.read(previewOf(s.store, entry, 'after'))]),
               branches: readBranches(s.store).map(({ turn, operation }) => [turn, operation]),
-              marks: [...history.marks.values()].map(({ key, turn }) => [key, turn]),
               titles: history.operations.map((operation) => titleOf(operation, 'terminal')),
               forks: readBranches(storeAt(s.data, s.path('../fork'))).map(({ chat, turn }) => [chat, turn]),
             },
@@ -126,10 +101,6 @@ describe('adopting', () => {
               branches: [
                 [1, 1],
                 [2, 2],
-              ],
-              marks: [
-                ['earlier', 1],
-                ['own', 2],
               ],
               titles: ['Revert turn 1', 'Revert turn 2'],
               forks: [

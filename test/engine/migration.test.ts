@@ -169,10 +169,10 @@ describe('a store that the release of format 1 made', () => {
       () => unpack(s, 'unfinished'),
       async () => {
         await recoverIfIdle(s.store);
-        const { operations, marks } = readHistory(s.store);
+        const { operations } = readHistory(s.store);
         assert.deepEqual(
-          [s.files(), titleOf(operations.at(-1), 'terminal'), operations.length, marks.size],
-          [read.files, 'Restore to checkpoint 1', read.log.operations.length, 0],
+          [s.files(), titleOf(operations.at(-1), 'terminal'), operations.length],
+          [read.files, 'Restore to checkpoint 1', read.log.operations.length],
         );
         await s.undo();
         assert.deepEqual(s.files(), read.undone);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import {
   addPreview,
   archiveChat,
-  changeMarks,
+  keep,
   createCheckpoint,
   forget,
   isUpkeepDue,
@@ -226,7 +226,7 @@ describe('forget', () => {
     await s.turn('echo password > secret', 'private');
     const blob = s.sh('git hash-object secret; rm secret').trim();
     for (const turn of [1, 2]) await addPreview(s.store, turn, 'after', Buffer.from(turn === 2 ? 'private' : ''));
-    await changeMarks(s.store, { add: [{ key: 'private', path: 'secret', turn: 2 }], remove: [] });
+    await keep(s.store, { scope: { kind: 'turn', turn: 1 } });
     await forget(s.store, { chat: 'private' });
     assert.deepEqual(fs.readdirSync(s.store.file('previews')), [readHistory(s.store).entry(1).pictures.after]);
     assert.equal(

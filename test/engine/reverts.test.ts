@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { planOperation, readHunks } from '../../src/checkpoints';
+import { planOperation, readHistory, readHunks } from '../../src/checkpoints';
 import { inScene, scenario, thirty } from '../support/scene';
 
 const LAST = { kind: 'turn', turn: 'last' };
@@ -120,6 +120,31 @@ describe('revert of a turn', () => {
       (await s.changes()).files.map((file) => [file.reverted, file.editedLater]),
       Array(4).fill([true, false]),
     );
+  });
+
+  scenario('tells a revert from a later edit, also of one hunk and around later edits', async (s) => {
+    const files = ['around', 'edited', 'hunk', 'hunk-and-edit'];
+    s.sh(`seq 30 | tee ${files.join(' ')}`);
+    await s.turn(files.map((file) => `line ${file} 3 one; line ${file} 20 two`).join(';'));
+    for (const file of ['around', 'edited', 'hunk-and-edit']) s.sh(`line ${file} 10 mine`);
+    await s.revert({ paths: ['around'] });
+    for (const file of ['hunk', 'hunk-and-edit']) await s.revert({ paths: [file], hunk: 1 });
+    const states = async (scope?) =>
+      (await s.changes(scope)).files.map((file) =>
+        ['reverted', 'partlyReverted', 'editedLater'].filter((is) => file[is]).join(),
+      );
+    assert.deepEqual(await states(), ['reverted', 'editedLater', 'partlyReverted', 'editedLater']);
+    assert.deepEqual(await states({ kind: 'chat', chat: 'one' }), ['editedLater', 'editedLater', '', 'editedLater']);
+  });
+
+  scenario('of one file across a chat can keep my edits', async (s) => {
+    s.sh('seq 30 | tee f > g');
+    await s.turn('line f 3 one; line g 3 one');
+    s.sh('line f 10 mine');
+    await s.turn('line f 20 two');
+    await s.apply({ kind: 'restore', turn: 1, keepMine: true, paths: ['f'] });
+    assert.deepEqual([s.read('f'), s.read('g')], [thirty({ 10: 'mine' }), thirty({ 3: 'one' })]);
+    assert.equal(readHistory(s.store).operations[0].extent, 'part');
   });
 
   scenario('takes back a mode and keeps a later edit, and the other way round', async (s) => {

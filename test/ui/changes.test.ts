@@ -71,6 +71,22 @@ describe('Changes', () => {
     project.write({ 'd.txt': 'mine\n' });
     const window = await editor.open(project);
     await window.change(/d\.txt.*Edited later/).waitFor();
+    const selected = (file: string) => window.changes.locator('.monaco-list-row.selected', { hasText: file });
+
+    await window.change('a.txt').click();
+    await window.tab('a.txt').waitFor();
+    await window.press('ArrowDown', 'ArrowDown', 'Shift+R');
+    await window.change(/^c\.txt.*Reverted/).waitFor();
+    assert.equal(contents(), 'new,new,old,mine');
+    await window.respond('Reverted c.txt', 'Undo');
+    await window.change('Undone').waitFor();
+    await window.change('a.txt').click();
+    await window.press('ArrowDown', 'j');
+    await selected('c.txt').waitFor();
+    await window.press('ArrowUp', 'm');
+    await window.change('b.txt').getByRole('checkbox', { checked: true }).waitFor();
+    await window.change('1 of 4 reviewed').waitFor();
+    await selected('c.txt').waitFor();
 
     await window.change('a.txt').click();
     await window.change('b.txt').click({ modifiers: ['Control'] });
@@ -106,33 +122,5 @@ describe('Changes', () => {
     assert.equal(contents(), 'old,old,old,old');
     await window.respond('Reverted d.txt', 'Undo');
     await eventually(() => assert.equal(contents(), 'old,old,old,mine'));
-  });
-
-  scenario('keeps reviewed marks in step across windows, until content changes or is rewound', async (editor) => {
-    const project = editor.sandbox.project('shop');
-    project.turn('First step', { 'a.txt': 'a\n', 'b.txt': 'b\n' });
-    const [window, other] = [await editor.open(project), await editor.open(project)];
-    await window.change('a.txt').getByRole('checkbox').click();
-    await other.change('1 of 2 reviewed').waitFor();
-    await other.page.locator('.activitybar a[aria-label*="1 file to review"]').waitFor();
-    await other.run('Turnback: Mark All Reviewed');
-    await window.change('2 of 2 reviewed').waitFor();
-    await other.page.close();
-
-    project.turn('Second step', { 'a.txt': 'aa\n' });
-    await window.change('0 of 1 reviewed').waitFor();
-    await window.change('a.txt').getByRole('checkbox').click();
-    await window.change('1 of 1 reviewed').waitFor();
-    project.turnback('restore', '2', '--yes');
-    await window.change('1 reverted').waitFor();
-    project.turnback('undo');
-    await window.change('0 of 1 reviewed').waitFor();
-    await window.turn('First step').click();
-    await window.change('2 of 2 reviewed').waitFor();
-
-    await window.run('Turnback: Show Changes of This Chat');
-    await window.change('1 of 2 reviewed').waitFor();
-    project.write({ 'b.txt': 'changed\n' });
-    await window.change('0 of 2 reviewed').waitFor();
   });
 });

@@ -1,7 +1,23 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { ROOT } from '../../scripts/programs';
 import { commentOnLine } from './support/comments';
 import { scenario } from './support/scenario';
 import { eventually } from './support/workbench';
+
+/** Stands in for an agent in a terminal: each line is a prompt, and it notes that with what the hook adds. */
+const AGENT = `
+const hook = (hook_event_name, prompt) => require('child_process').execFileSync(
+  process.execPath,
+  [${JSON.stringify(join(ROOT, 'dist/hook.js'))}, 'hook', 'claude'],
+  { input: JSON.stringify({ hook_event_name, session_id: 'chat', cwd: process.cwd(), prompt }), encoding: 'utf8' },
+);
+require('readline').createInterface(process.stdin).on('line', (prompt) => {
+  const added = hook('UserPromptSubmit', prompt);
+  hook('Stop');
+  require('fs').appendFileSync(__dirname + '/heard', JSON.stringify({ prompt, added }) + '\\n');
+});
+console.log('Ready for a prompt');`;
 
 describe('Talking back', () => {
   scenario('a comment goes with the next prompt, and a hover says why a line is there', async (editor) => {
@@ -11,24 +27,32 @@ describe('Talking back', () => {
     project.hook('PreToolUse', 'chat', call);
     project.write({ 'cart.txt': 'first\nlimit = 9\nlast\n' });
     project.hook('Stop', 'chat', { last_assistant_message: 'The limit is **nine**.' });
-    const window = await editor.open({ folder: project.folder, settings: { 'editor.hover.enabled': true } });
+    const window = await editor.open({
+      folder: project.folder,
+      settings: { 'editor.hover.enabled': true, 'terminal.integrated.gpuAcceleration': 'off' },
+    });
     const { page } = window;
-    
 
     await window.change('cart.txt').click();
-    const thread = await commentOnLine(window, 'limit = 9', 'make it ten');
+    const thread = await commentOnLine(window, 'limit = 9', 'you must keep it at ten');
     await window.act(thread.locator('.review-comment'), 'Edit');
     await thread.locator('.monaco-editor.focused').waitFor();
     await window.press('Control+End');
     await page.keyboard.type(', please');
     await thread.getByRole('button', { name: 'Save' }).click();
-    await thread.locator('.comment-body', { hasText: 'make it ten, please' }).waitFor();
+    await thread.locator('.comment-body', { hasText: 'you must keep it at ten, please' }).waitFor();
     await editor.picture('comment');
 
     await window.act(window.changes, 'Send Review');
     await window.toast('Copied 1 comment').waitFor();
-    assert.match(await page.evaluate(() => navigator.clipboard.readText()), /cart\.txt:2\n> limit = 9\nComment: make it ten, please/);
-    assert.match(project.hook('UserPromptSubmit', 'chat', { prompt: 'Go on' }), /cart\.txt:2.*make it ten, please/);
+    assert.match(
+      await page.evaluate(() => navigator.clipboard.readText()),
+      /cart\.txt:2\n> limit = 9\nComment: you must keep it at ten, please/,
+    );
+    assert.match(
+      project.hook('UserPromptSubmit', 'chat', { prompt: 'Go on' }),
+      /cart\.txt:2.*you must keep it at ten, please/,
+    );
     await thread.getByText('Sent, and repeated').waitFor();
     project.hook('Stop', 'chat');
     await thread.waitFor({ state: 'hidden' });
@@ -48,5 +72,26 @@ describe('Talking back', () => {
     await window.respond('Reverted cart.txt', 'Tell the Agent Why…');
     await window.enter('Why was it reverted?', 'No limits');
     await eventually(() => assert.match(project.turnback('comment'), /cart\.txt:2 +No limits/));
+
+    const agent = editor.sandbox.project('agent', { 'agent.cjs': AGENT });
+    const heard = () => (agent.read('heard')?.trim().split('\n') ?? []).map((line) => JSON.parse(line));
+    const terminal = page.locator('.terminal-wrapper.active');
+    await window.run('Terminal: Create New Terminal');
+    await terminal.getByText('shop').first().waitFor();
+    await page.keyboard.type(`${process.execPath} ${agent.path('agent.cjs')}\n`);
+    await terminal.getByText('Ready for a prompt').waitFor();
+    await page.keyboard.type('Go on\n');
+    await eventually(() => assert.match(heard()[0].added, /No limits/));
+    project.turnback('comment', 'cart.txt:1', '-m', 'two\nlines \u0003', '--chat', 'chat');
+    await window.act(window.changes, 'Send Review');
+    await terminal.getByText('lines').waitFor();
+    await editor.picture('send-review');
+    assert.equal(heard().length, 1);
+    await window.press('Enter');
+    await eventually(() => assert.match(heard()[1].prompt, /cart\.txt:1 > first Comment: two lines$/));
+    assert.deepEqual(
+      [heard()[1].added.includes('two'), JSON.parse(project.turnback('comment', '--json')).comments],
+      [false, []],
+    );
   });
 });

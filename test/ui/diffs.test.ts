@@ -44,6 +44,7 @@ describe('Diffs', () => {
     await window.lens('Revert').last().click();
     await window.editor.locator('.codelens-decoration', { hasText: 'Reverted' }).waitFor();
     assert.equal(project.read('a.txt'), lines({ 2: 'top' }));
+    await window.change(/^a\.txt.*Partly reverted/).waitFor();
 
     await window.dropDown(window.editor.locator('.editor-actions'), 'Diff Layout', 'Split');
     await window.editor.locator('.monaco-diff-editor.side-by-side').waitFor();
@@ -87,12 +88,14 @@ describe('Diffs', () => {
       'b.png': image,
       'd.txt': 'doomed\n',
       'c.ipynb': notebook('before'),
+      'bb.svg': '<svg/>\n',
     });
     project.turn('Edit', {
       'a.txt': `\tx\n${long}`,
       'd.txt': null,
       'b.png': Buffer.concat([image, Buffer.from('more')]),
       'c.ipynb': notebook('afterwards'),
+      'bb.svg': '<svg xmlns="http://www.w3.org/2000/svg"/>\n',
     });
     const window = await editor.open(project);
 
@@ -113,10 +116,12 @@ describe('Diffs', () => {
         .map((frame) => frame.locator('img').evaluateAll((all) => all.map((img) => img.naturalWidth)));
       assert.deepEqual((await Promise.all(widths)).flat(), [256, 256]);
     });
-    await window.press('j');
+    await window.press('n');
+    await window.tab('bb.svg').waitFor();
+    await window.press('n');
     await window.editor.locator('.notebook-text-diff-editor').getByText('afterwards').waitFor();
 
-    await window.change('4 files changed').click();
+    await window.change('5 files changed').click();
     await window.respond('cannot show b.png', 'OK');
     await window.editor.locator('.multiDiffEntry', { hasText: 'd.txt' }).locator('a', { hasText: 'Revert' }).click();
     await eventually(() => assert.equal(project.read('d.txt'), 'doomed\n'));

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import {
-  changeMarks,
   listChanges,
   noteSave,
   readVersion,
@@ -12,8 +11,6 @@ import {
   writePatch,
   type Changes,
   type EditorSave,
-  type FileChange,
-  type Mark,
   type Note,
   type PatchOptions,
   type Scope,
@@ -35,9 +32,10 @@ export function changesOf({ store, scope }: ScopeInput): Promise<Changes> {
 
 /** Files come in the explorer's order, committed ones last, so that the list, the tree and the J and K keys all agree. */
 export async function changesInExplorerOrder(input: ScopeInput): Promise<Changes> {
-  const changes = await changesOf(input);
+  const changes = await listChanges(Store.at(input.store), input.scope, { forReview: true });
   return {
     ...changes,
+    waiting: inExplorerOrder(changes.waiting ?? []),
     files: inExplorerOrder(changes.files).sort((a, b) => Number(a.committed ?? 0) - Number(b.committed ?? 0)),
   };
 }
@@ -62,22 +60,15 @@ export async function savePatchFile({ file, ...input }: ScopeInput & { file: str
   await Promise.all([streamChanges({ ...input, paths: [] }, output).finally(() => output.end()), finished(output)]);
 }
 
-export function updateMarks({
-  store,
-  ...change
-}: {
-  store: StoreAddress;
-  add: Mark[];
-  remove: string[];
-}): Promise<void> {
-  return changeMarks(Store.at(store), change);
-}
-
 export function recordSave({ store, save }: { store: StoreAddress; save: EditorSave }): Promise<void> {
   return noteSave(Store.at(store), save);
 }
 
-function inExplorerOrder(files: FileChange[]): FileChange[] {
+export function compareInExplorer(a: string, b: string): number {
+  return compareNames(a.split('/'), b.split('/'));
+}
+
+export function inExplorerOrder<File extends { path: string }>(files: File[]): File[] {
   return files
     .map((file) => ({ file, names: file.path.split('/') }))
     .sort((a, b) => compareNames(a.names, b.names))

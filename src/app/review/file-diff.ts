@@ -1,12 +1,11 @@
-import { linesOf, readHunks, Store, type FileChange, type Hunk } from '../../checkpoints';
-import { digest } from '../../system/files';
+import { hunkKey, linesOf, readHunks, Store, type FileChange, type Hunk } from '../../checkpoints';
 import type { ScopeInput } from './changes';
 import { findInvisibleChange, type InvisibleChange } from './invisible-change';
 
 export interface KeyedHunk extends Hunk {
   /** As the engine counts it, from 1. */
   number: number;
-  /** Identifies the hunk by its content. Unlike the number, it stays the same when another hunk comes or goes. */
+  /** Unlike the number, it still finds the hunk when another has come or gone. */
   key: string;
 }
 
@@ -28,20 +27,10 @@ export async function readFileDiff({
   if (!found || (file.binary && found.hunks.length === 0)) return { hunks: [], reverted: [] };
   // A large file only gets here if it was renamed or its mode changed, so its content does not matter.
   const { before, after } = found.contents ?? { before: Buffer.alloc(0), after: Buffer.alloc(0) };
-  const lines = linesOf(after) ?? [];
-  const keyOf = ({ beforeStart, beforeLines, afterStart, afterLines }: Hunk): string =>
-    digest(
-      JSON.stringify([
-        file.path,
-        file.beforeId,
-        beforeStart,
-        beforeLines,
-        lines.slice(afterStart, afterStart + afterLines),
-      ]),
-    );
+  const sides = { before: linesOf(before) ?? [], after: linesOf(after) ?? [] };
   const reverted = new Set(found.reverted);
   return {
-    hunks: found.hunks.map((hunk, index) => ({ ...hunk, number: index + 1, key: keyOf(hunk) })),
+    hunks: found.hunks.map((hunk, index) => ({ ...hunk, number: index + 1, key: hunkKey(sides, hunk) })),
     reverted: found.hunks.flatMap((hunk, index) => (reverted.has(hunk) ? index + 1 : [])),
     invisibleChange: findInvisibleChange(file, before, after),
   };

@@ -8,8 +8,8 @@ import { Disk } from '../disk/disk';
 import { OffLimits } from '../disk/off-limits';
 import { TEMPORARY_NAME } from '../disk/temporary-file';
 import { upgradeOperation } from '../journal/format-1';
-import { keptBy, readHistory } from '../journal/journal';
-import { unmarking, type JournalLine } from '../journal/records';
+import { keptBy } from '../journal/journal';
+import type { JournalLine } from '../journal/records';
 import type { CheckpointId, Operation } from '../model/history';
 import type { Controls } from '../model/plans';
 import type { Writer } from '../session/session';
@@ -124,16 +124,7 @@ function readIntent(store: Store): { intent: Intent; name: string } | undefined 
 async function goForward(job: Job, options: Partial<Writing>): Promise<void> {
   const { edits, operation } = job.intent;
   await applyEdits({ ...writingOf(job), ...options }, edits);
-  if (operation.kind === 'restore') clearRestoredMarks(job);
   job.writer.journal.append({ type: 'operation', operation }, { durable: true });
-}
-
-/** Work that a restore took away is unreviewed if it ever comes back. */
-function clearRestoredMarks({ writer, intent: { operation, edits } }: Job): void {
-  const paths = new Set(edits.map(({ path }) => path));
-  const marks = [...readHistory(writer.store).marks.values()];
-  const restored = marks.filter(({ turn, path }) => turn >= (operation.turn ?? 0) && paths.has(path));
-  for (const record of unmarking(restored)) writer.journal.append(record);
 }
 
 async function goBack(job: Job, cause: unknown): Promise<void> {

@@ -2,6 +2,7 @@ import { Failure } from '../../system/faults';
 import { ancestorsOf, isAtOrUnder } from '../../system/paths';
 import type { Note } from '../model/notes';
 import type { Checkpoint, Difference } from '../session/checkpoint';
+import type { Baseline } from './baseline/baseline';
 import type { Range } from './range';
 
 /** A difference as a person sees it. For a rename, `before` is the file at `from`. */
@@ -12,7 +13,9 @@ export interface Change extends Difference {
   /** Some of it went into the scope's own commits. */
   isCommitted?: boolean;
   /** Why it may not be this turn's alone. */
-  doubt?: 'other-chat' | 'maybe-yours' | 'saved-by-you';
+  doubt?: 'other-chat' | 'maybe-yours' | 'saved-by-you' | 'edits-overlap' | 'created-then-edited';
+  /** Set where the doubt concerns only these hunks, counted from 1. */
+  doubtedHunks?: number[];
 }
 
 export interface Sides {
@@ -33,6 +36,8 @@ export interface Comparison {
   sides?: Sides;
   /** The later side, when that is the disk. */
   present?: Checkpoint;
+  /** The earlier side, when that is the baseline. */
+  baseline?: Baseline;
 }
 
 /** The changes at or under these paths; all of them without paths. */

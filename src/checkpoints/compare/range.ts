@@ -27,6 +27,8 @@ export function resolveScope(history: History, scope: Scope): Range {
   switch (scope.kind) {
     case 'uncommitted':
       return { name: { kind: 'uncommitted' }, from: { kind: 'head' }, to: { kind: 'disk' }, turns: [] };
+    case 'unreviewed':
+      return { name: { kind: 'unreviewed' }, from: { kind: 'baseline' }, to: { kind: 'disk' }, turns: [] };
     case 'versus':
       throw new Failure({ kind: 'only-for-reading' });
     case 'turn':

@@ -4,6 +4,7 @@ import { paced } from '../../system/pacer';
 import { withReader } from '../access/access';
 import { Disk } from '../disk/disk';
 import { isLink, sameEntry, type Entry } from '../git/entry';
+import type { History } from '../journal/history';
 import { readHistory } from '../journal/journal';
 import { diffBytes, type LineDiff } from '../lines/hunks';
 import { MAX_LINEWISE_BYTES } from '../lines/lines';
@@ -16,20 +17,33 @@ import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import { folderStatus } from '../session/status';
 import type { Store } from '../store/store';
+import { currentBaseline } from './baseline/load';
+import { waitingFiles } from './baseline/unreviewed';
 import { selectChanges, type Change, type Comparison } from './comparison';
 import { contentsOf, type Contents } from './contents';
 import { pairRenames } from './git-diff';
+import { laterStates } from './later-states';
 import { measure } from './measure';
 import { leftOutNotes } from './notes';
 import { compareScope } from './scopes';
 import { wipedNotes } from './wiped';
 import { streamPatch, type PatchOptions } from './write-patch';
 
-export function listChanges(store: Store, scope: Scope): Promise<Changes> {
-  return reviewing(store, scope, async (session, comparison, changes) => {
+/** `forReview` adds what is still unreviewed, which takes a look at the whole folder. */
+export function listChanges(store: Store, scope: Scope, { forReview = false } = {}): Promise<Changes> {
+  return reviewing(store, scope, async (session, comparison, changes, history) => {
+    const baseline = forReview
+      ? (comparison.baseline ?? (await currentBaseline(session, history, comparison.present)))
+      : undefined;
+    const files = await described(session, comparison, changes);
+    await paced(baseline ? files.entries() : [], async ([i, file]) => {
+      const change = changes[i];
+      file.waiting = change && (comparison.baseline ? 'all' : await baseline?.waitingIn(change));
+    });
     const committed = await pairRenames(session, comparison.committed ?? []);
     return {
-      files: await described(session, comparison, changes),
+      files,
+      ...(baseline && { waiting: await waitingFiles(baseline, history) }),
       committed: await described(session, comparison, committed, new Set(changes.map(({ path }) => path))),
       notes: [...folderStatus(store).notes, ...(await wipedNotes(session, comparison.range)), ...comparison.notes],
       live: comparison.present !== undefined,
@@ -52,7 +66,7 @@ async function described(
     const { path, from, before, after, isCommitted } = change;
     const status = from !== undefined ? 'renamed' : !before ? 'added' : after ? 'modified' : 'deleted';
     const { added = 0, removed = 0, binary = false, wholeFile = false } = measured.get(change) ?? {};
-    const { editedLater, reverted } = await sinceThen(change);
+    const { editedLater, ...undone } = await sinceThen(change);
     files.push({
       path,
       status,
@@ -62,7 +76,7 @@ async function described(
       binary,
       wholeFile,
       editedLater: editedLater && !continued?.has(path),
-      reverted,
+      ...undone,
       outside: comparison.outside.has(path),
       ...(isCommitted && { committed: true }),
       beforeId: before?.oid,
@@ -155,33 +169,13 @@ export function checkpointNotes(store: Store, entry: LogEntry): Promise<Note[]> 
 function reviewing<T>(
   store: Store,
   scope: Scope,
-  read: (session: Session, comparison: Comparison, changes: Change[]) => Promise<T>,
+  read: (session: Session, comparison: Comparison, changes: Change[], history: History) => Promise<T>,
 ): Promise<T> {
   return withReader(store, async (session) => {
-    const comparison = await compareScope(session, readHistory(store), scope);
-    return read(session, comparison, await pairRenames(session, comparison.changes));
+    const history = readHistory(store);
+    const comparison = await compareScope(session, history, scope);
+    return read(session, comparison, await pairRenames(session, comparison.changes), history);
   });
-}
-
-/** Tells whether a file was edited or reverted after the scope ended. It reads only those files, with no scan. */
-async function laterStates(
-  session: Session,
-  comparison: Comparison,
-): Promise<(change: Change) => Promise<Pick<FileChange, 'editedLater' | 'reverted'>>> {
-  const end = comparison.range.ownEnd;
-  const ownEnd = end?.kind === 'recorded' ? await Checkpoint.load(session, end.checkpoint) : undefined;
-  const disk = comparison.present || session.store.isRemoved ? undefined : new Disk(session.store.folder);
-  return async ({ path, from, before, after }) => {
-    if (!disk)
-      return {
-        editedLater: ownEnd !== undefined && (await ownEnd.knows(path)) && !sameEntry(await ownEnd.entry(path), after),
-        reverted: false,
-      };
-    const now = (await disk.file(path)).entry;
-    const reverted =
-      from === undefined ? sameEntry(now, before) : !now && sameEntry((await disk.file(from)).entry, before);
-    return { editedLater: !reverted && !sameEntry(now, after), reverted };
-  };
 }
 
 function modesOf({ before, after }: Change): FileChange['modes'] {

@@ -7,6 +7,7 @@ import { lastRecordedIn, spanOfOperation, type Point, type RecordedPoint, type S
 import { takeSnapshot, type Snapshot } from '../record/snapshot';
 import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
+import { compareUnreviewed } from './baseline/unreviewed';
 import type { Change, Comparison } from './comparison';
 import { correctForMoves } from './moves';
 import { branchNotes, droppedNotes, elsewhereNotes, leftOutNotes, mergedNotes, turnNotes } from './notes';
@@ -30,6 +31,7 @@ export async function compareRange(
   { exact, withCommits }: Correction = {},
 ): Promise<Comparison> {
   const { name, from, to, first, step, turns } = range;
+  if (from.kind === 'baseline') return compareUnreviewed(session, history, range);
   if (from.kind !== 'recorded') return compareUncommitted(session, range);
   const isOneSpan = name.kind === 'span';
   const start = await Checkpoint.load(session, from.checkpoint);

@@ -9,6 +9,8 @@ export interface HistoryState {
   /** By key. */
   marks: ReadonlyMap<string, Mark>;
   comments: LineComment[];
+  /** Its tree, the time of its line, and when the person last kept something or took that back. */
+  baseline?: { tree: string; at: number; keptAt?: number };
   archived: string[];
   /** Operations that undo can take back, and undos that redo can, each latest last. */
   done: number[];
@@ -16,7 +18,7 @@ export interface HistoryState {
   nextTurn: number;
   nextOperation: number;
   isMigrated: boolean;
-  /** The time of the last line, and of the last one that did more than change marks. */
+  /** The time of the last line, and of the last one that did more than move the baseline. */
   lastAt: number;
   changedAt: number;
 }

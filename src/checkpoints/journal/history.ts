@@ -105,7 +105,7 @@ export class History {
         continue;
       }
       state.lastAt = Math.max(state.lastAt, line.at);
-      if (line.type !== 'mark' && line.type !== 'unmark') state.changedAt = state.lastAt;
+      if (line.type !== 'baseline') state.changedAt = state.lastAt;
     }
     return new History(state);
   }

@@ -140,7 +140,10 @@ export class Journal {
   rewrite(change: (lines: JournalLine[], history: History) => JournalLine[], operations = new Set<number>()): void {
     const history = readHistory(this.store);
     const { state } = history;
-    const kept = change(journalLines(this.store), history).filter((line) => !typeOf(line).owner(line).rewrite);
+    const isSuperseded = ({ type, at }: JournalLine): boolean => type === 'baseline' && at !== state.baseline?.at;
+    const kept = change(journalLines(this.store), history).filter(
+      (line) => !typeOf(line).owner(line).rewrite && !isSuperseded(line),
+    );
     const remaining = (ids: number[]): number[] => ids.filter((id) => !operations.has(id));
     const { nextTurn, nextOperation, done, undone, lastAt } = state;
     const summary = {

@@ -146,10 +146,6 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
       history.changeMarks((all) => marks.forEach((mark) => all.set(mark.key, { ...mark, turn }))),
     redact: (line, forgetting) => ({ ...line, marks: line.marks.filter(({ path }) => !forgetting.isFile(path)) }),
   },
-  unmark: {
-    ...OF_A_TURN,
-    apply: (history, { keys }) => history.changeMarks((all) => keys.forEach((key) => all.delete(key))),
-  },
   save: {
     ...OF_A_TURN,
     apply: (history, { turn: id, path, change }) =>
@@ -232,6 +228,15 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
       );
     },
     redact: (line, forgetting) => (forgetting.isFile(line.path) ? undefined : line),
+  },
+  // Garbage collection keeps the latest one alone, and forgetting writes a new one.
+  baseline: {
+    ...UNNUMBERED,
+    apply({ state }, { tree, at, byPerson }) {
+      requireText(tree);
+      state.baseline = { tree, at, keptAt: byPerson ? at : state.baseline?.keptAt };
+    },
+    owner: () => ({}),
   },
   pruned: {
     apply({ state }, { nextTurn, nextOperation, done, undone }) {

@@ -22,8 +22,8 @@ export type JournalRecord =
   | { type: 'checkpoint'; turn: number; name: string; checkpoint: CheckpointId }
   | { type: 'operation'; operation: Omit<Operation, 'at'> }
   | { type: 'archive'; chat: string; archived: boolean }
+  /** From format 1. The baseline starts with these kept. */
   | { type: 'mark'; turn: number; marks: Omit<Mark, 'turn'>[] }
-  | { type: 'unmark'; turn: number; keys: string[] }
   /** `change` is missing where the file's earlier content was not at hand. */
   | { type: 'save'; turn: number; path: string; change?: Omit<Save, 'path'> }
   /** It replaces the turn's last step if it has that one's number. `whole`: all of the folder was checked. */
@@ -38,6 +38,8 @@ export type JournalRecord =
   /** `madeAt` is given for one that a migration brought in, whose line is later than that. */
   | ({ type: 'branch'; madeAt?: number } & Omit<BranchEvent, 'at'>)
   | { type: 'preview'; turn: number; side: Side; file: string }
+  /** The baseline as of this line. It replaces any earlier one. `byPerson`: it was not only brought up to date. */
+  | { type: 'baseline'; tree: string; byPerson?: boolean }
   /** Ends a rewritten journal, and keeps what its dropped lines implied. */
   | { type: 'pruned'; nextTurn: number; nextOperation: number; done: number[]; undone: number[] }
   /** The journal holds all that format 1 kept beside it. */
@@ -69,10 +71,6 @@ export function marking(marks: Mark[]): JournalRecord[] {
     turn,
     marks: own.map(({ key, path }) => ({ key, path })),
   }));
-}
-
-export function unmarking(marks: Mark[]): JournalRecord[] {
-  return byTurn(marks).map(([turn, own]) => ({ type: 'unmark', turn, keys: own.map(({ key }) => key) }));
 }
 
 function byTurn(marks: Mark[]): [turn: number, marks: Mark[]][] {

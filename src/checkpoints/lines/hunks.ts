@@ -26,6 +26,14 @@ export function diffBytes(old: Buffer, now: Buffer): LineDiff | 'binary' | 'whol
   return hunks ? { before, after, hunks } : 'whole';
 }
 
+/** The hunks of `diffBytes`, for lines that are split already. What is too rearranged is one hunk. */
+export function diffLines(before: string[], after: string[]): Hunk[] {
+  const sizeOf = (lines: string[]): number => lines.reduce((size, line) => size + line.length, 0);
+  const isLarge = Math.max(sizeOf(before), sizeOf(after)) > ALWAYS_LINEWISE_BYTES;
+  const hunks = readableHunks(isLarge ? matchWithinLimit : matchAlways, before, after);
+  return hunks ?? [{ beforeStart: 0, beforeLines: before.length, afterStart: 0, afterLines: after.length }];
+}
+
 /**
  * Hunks for a merge. Undefined when the lines are too rearranged. Lines match as early as they can, and no hunk is
  * moved for reading, so that an edit that two sides share lands in the same place for both.

@@ -1,5 +1,6 @@
 // What a comparison finds.
 import type { Note } from './notes';
+import type { WaitingFile } from './review';
 
 export interface FileChange {
   path: string;
@@ -11,8 +12,10 @@ export interface FileChange {
   /** Too large or too rearranged to compare by line: it has no hunks, and every line counts as changed. */
   wholeFile: boolean;
   editedLater: boolean;
-  /** The disk holds the earlier version again. */
+  /** The disk holds the earlier version again, or all of its lines around later edits. */
   reverted: boolean;
+  /** Some of its hunks are reverted, and nothing else has changed. */
+  partlyReverted?: boolean;
   outside: boolean;
   /** Some of the change went into the scope's own commits. Set only where those are included. */
   committed?: boolean;
@@ -21,6 +24,8 @@ export interface FileChange {
   afterId?: string;
   /** Both sides' permission bits in octal, where they differ. */
   modes?: [before: string, after: string];
+  /** In a list for review: the hunks that are still unreviewed, counted from 1. Missing once nothing of it is. */
+  waiting?: number[] | 'all';
 }
 
 export interface Changes {
@@ -30,6 +35,8 @@ export interface Changes {
   notes: Note[];
   /** The later side is the disk, not a checkpoint. */
   live: boolean;
+  /** In a list for review: all that is unreviewed in the folder. */
+  waiting?: WaitingFile[];
 }
 
 /** A run of changed lines. Starts count from 0; a side with no lines starts where they would go. */

@@ -180,7 +180,7 @@ export type Subject =
   /** A title from format 1 that could not be parsed. */
   | { kind: 'titled'; title: string };
 
-/** A reviewed file or a kept hunk. `key` stands for its content, so a mark stops applying once that changes. */
+/** In format 1: a reviewed file or a kept hunk. `key` stands for its content, so a mark stops applying once that changes. */
 export interface Mark {
   key: string;
   path: string;

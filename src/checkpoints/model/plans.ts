@@ -6,7 +6,8 @@ import type { Scope, SpanRef } from './points';
 
 export type OperationRequest =
   | ({ kind: 'revert' } & MergeRequest)
-  | ({ kind: 'restore'; turn: SpanRef; keepMine?: boolean } & Correction)
+  /** `paths` count only with `keepMine`. */
+  | ({ kind: 'restore'; turn: SpanRef; keepMine?: boolean; paths?: string[] } & Correction)
   | ApplyRequest
   | { kind: 'undo' | 'redo' };
 

@@ -2,7 +2,7 @@
 import type { Correction } from './commits';
 import type { CheckpointId, LogEntry, Operation, Step, Turn } from './history';
 
-export type Point = RecordedPoint | { kind: 'disk' } | { kind: 'head' };
+export type Point = RecordedPoint | { kind: 'disk' } | { kind: 'head' } | { kind: 'baseline' };
 
 export interface RecordedPoint {
   kind: 'recorded';
@@ -42,6 +42,7 @@ export type Scope = Correction &
     | { kind: 'chat'; chat: string }
     | { kind: 'since'; turn: SpanRef }
     | { kind: 'uncommitted' }
+    | { kind: 'unreviewed' }
     | VersusScope
   );
 
@@ -58,6 +59,7 @@ export type ScopeName =
   | { kind: 'span' | 'since'; span: SpanName }
   | { kind: 'chat'; title: string }
   | { kind: 'uncommitted' }
+  | { kind: 'unreviewed' }
   | { kind: 'versus' };
 
 export function spanOf(entry: LogEntry): Span {

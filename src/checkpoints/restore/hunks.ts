@@ -17,7 +17,8 @@ export async function onlyHunks(
   numbers: number[],
   current?: Entry,
 ): Promise<FollowedChange> {
-  const { path, before, after, doubt, movedFrom } = change;
+  const { path, before, after, doubtedHunks = numbers, movedFrom } = change;
+  const doubt = numbers.some((number) => doubtedHunks.includes(number)) ? change.doubt : undefined;
   const diff = await diffWithHunks(session, change, numbers);
   if (!isFile(before) || !isFile(after)) return change;
   const lines = await linesIn(session, current);

@@ -18,7 +18,7 @@ import { markOtherAuthors } from './authors';
 import { mergeIn, opposite, reasonOnApply, withOnlyHunks } from './bring-in';
 import { Draft, type PlannedEdit } from './draft';
 import { extentOf, unchosen } from './extent';
-import { followMoves, selectFollowed } from './follow-moves';
+import { followMoves, selectFollowed, type FollowedChange } from './follow-moves';
 import { onlyHunks } from './hunks';
 import { incomingChanges } from './incoming';
 import { remainingCommits } from './remaining-commits';
@@ -61,7 +61,9 @@ export async function makePlan(
       ? []
       : await Promise.all([
           stagedNotes(session, edits),
-          markOtherAuthors(session, history, edits, drafted.since ?? sinceLastCommit(history), drafted.first?.chat),
+          // The baseline holds the person's edits, and one that it does not hold is a conflict.
+          isBackToBaseline(request) ||
+            markOtherAuthors(session, history, edits, drafted.since ?? sinceLastCommit(history), drafted.first?.chat),
         ]);
   if (request.kind === 'apply') for (const edit of edits) edit.conflict &&= reasonOnApply(edit.conflict);
   const committed = new Set(drafted.committed);
@@ -111,7 +113,9 @@ async function revert(
   const narrowed = hunks.length === 0 ? undefined : onlyOne(chosen);
   const changes = narrowed ? [await onlyHunks(session, narrowed, hunks, await draft.current(narrowed.path))] : chosen;
   await paced(changes, (change) =>
-    scope.kind === 'turn' ? mergeBack(draft, change, markers ?? 'possible') : putBack(draft, change),
+    scope.kind === 'turn'
+      ? mergeBack(draft, change, markers ?? 'possible')
+      : putBack(draft, change, scope.kind === 'unreviewed' ? change.doubt : undefined),
   );
   return {
     ...draftedFrom(comparison, { kind: 'revert', scope: comparison.range.name, ...namedParts(paths, hunks) }),
@@ -140,6 +144,10 @@ async function apply(draft: Draft, history: History, request: ApplyRequest): Pro
     notes: [],
   });
   return { subject, notes, first: range.first, since: range.since, extent };
+}
+
+function isBackToBaseline(request: OperationRequest): boolean {
+  return request.kind === 'revert' && request.scope.kind === 'unreviewed';
 }
 
 function onlyOne(changes: Change[]): Change {
@@ -181,17 +189,22 @@ async function restore(
 async function restoreKeepingMine(
   draft: Draft,
   history: History,
-  { turn: ref, ...correction }: Request<'restore'>,
+  { turn: ref, paths, ...correction }: Request<'restore'>,
 ): Promise<Drafted> {
   const { name, start, entry: first } = history.span(ref);
   if (!first) throw new Failure({ kind: 'keep-mine-without-chat', span: name });
   const notes = new Map<string, Note>();
   const committed: string[][] = [];
+  const named = new Set<string | undefined>(paths);
+  const isNamed = ({ path, from, movedFrom }: FollowedChange): boolean =>
+    !paths || [path, from, movedFrom].some((name) => named.has(name));
   for (const turn of history.turns.filter(({ chat, id }) => chat === first.chat && id >= first.id).reverse()) {
     const span = turn === first ? { ...spanOf(turn), start } : spanOf(turn);
     const comparison = await compareRange(draft.session, history, rangeOf(span), correction);
     const changes = await pairRenames(draft.session, comparison.changes);
-    await paced(await followMoves(draft, history, comparison, changes), (change) => mergeBack(draft, change));
+    const chosen = (await followMoves(draft, history, comparison, changes)).filter(isNamed);
+    for (const { from } of chosen) if (from !== undefined) named.add(from);
+    await paced(chosen, (change) => mergeBack(draft, change));
     committed.push(committedPaths(comparison));
     for (const note of comparison.notes) notes.set(JSON.stringify(note), note);
   }
@@ -201,7 +214,7 @@ async function restoreKeepingMine(
     since: start.at,
     committed: committed.flat(),
     notes: [...notes.values()],
-    extent: await extentOf(draft, { rest: [], notes: [...notes.values()] }),
+    extent: paths ? 'part' : await extentOf(draft, { rest: [], notes: [...notes.values()] }),
   };
 }
 

@@ -1,4 +1,4 @@
-// What is noted about turns afterwards: review marks, conversation branches and preview pictures.
+// What is noted about turns afterwards: conversation branches and preview pictures.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Fault } from '../../system/faults';
@@ -7,19 +7,11 @@ import { withWriter } from '../access/access';
 import { readFaultFile } from '../journal/format-1';
 import type { History } from '../journal/history';
 import { readHistory } from '../journal/journal';
-import { marking, unmarking, type JournalRecord } from '../journal/records';
-import type { BranchEvent, LogEntry, Mark, Side } from '../model/history';
+import type { JournalRecord } from '../journal/records';
+import type { BranchEvent, LogEntry, Side } from '../model/history';
 import { STORE_FILES } from '../store/layout';
 import { readSettings } from '../store/settings';
 import type { Store } from '../store/store';
-
-export async function changeMarks(store: Store, { add, remove }: { add: Mark[]; remove: string[] }): Promise<void> {
-  await annotate(store, ({ marks }) => {
-    // A mark that moves to another turn is first taken from its old one, or deleting the new one would bring it back.
-    const replaced = [...remove, ...add.map(({ key }) => key)].flatMap((key) => marks.get(key) ?? []);
-    return [...unmarking(replaced), ...marking(add)];
-  });
-}
 
 export async function addBranch(store: Store, branch: Omit<BranchEvent, 'at'>): Promise<void> {
   await withWriter(store, ({ journal }) => journal.append({ type: 'branch', ...branch }));

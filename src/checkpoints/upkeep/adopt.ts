@@ -10,6 +10,7 @@ import { storedObjects, type Writer } from '../session/session';
 import { listStores } from '../store/find-store';
 import { STORE_FILES } from '../store/layout';
 import { FORMAT, type Store } from '../store/store';
+import { prepareToJoinBaselines } from './baseline';
 import { rewriteRefs } from './compact';
 import { finishForgetting } from './unfinished-forget';
 
@@ -37,9 +38,11 @@ async function takeOver(writer: Writer, last: Writer): Promise<void> {
   const { nextTurn, nextOperation } = journal.recent.state;
   if (nextTurn === 1 && nextOperation === 1) await recover(last, store);
   else logUnfinished(last, store);
+  const joinBaselines = await prepareToJoinBaselines(writer, last);
   await shareObjects(storedObjects(earlier), storedObjects(store));
   const { lines } = readLines(earlier.file(STORE_FILES.journal), 0);
   journal.prepend(lines.map((line) => (line.type === 'preview' ? withPictureCopied(line, earlier, store) : line)));
+  await joinBaselines();
   await rewriteRefs(writer);
   const { settings, adopted = [] } = earlier.record ?? {};
   store.update({

@@ -19,7 +19,7 @@ import {
 import { loosePath } from '../git/object-format';
 import { isUncompressed } from '../git/pack-file';
 import { MOST_DELTA_BYTES } from '../git/shadow';
-import { checkpointsKept } from '../journal/journal';
+import { checkpointsKept, readHistory } from '../journal/journal';
 import { sizeOf } from '../journal/journal-file';
 import { loadScanState } from '../scan/scan-state';
 import { storedObjects, type Writer } from '../session/session';
@@ -108,7 +108,14 @@ function packingOptions(packs: string[]): string[] {
 
 function neededRoots(store: Store): string[] {
   const { checkpoint } = loadScanState(store);
-  return [...new Set([...checkpointsKept(store), ...checkpointsOfIntent(store), ...(checkpoint ? [checkpoint] : [])])];
+  const { baseline } = readHistory(store).state;
+  return [
+    ...new Set([
+      ...checkpointsKept(store),
+      ...checkpointsOfIntent(store),
+      ...[checkpoint ?? [], baseline?.tree ?? []].flat(),
+    ]),
+  ];
 }
 
 /** Rows of an id and a path. The path lets git store versions of one file as differences. */

@@ -18,6 +18,7 @@ import type { Session } from '../session/session';
 import { earlierHistory } from '../session/status';
 import { listStores } from '../store/find-store';
 import { FORMAT, type Store } from '../store/store';
+import { versionsInBaseline } from './baseline';
 import { differ, type Held } from './forget-files';
 import { selectTurns } from './forget-turns';
 import { repeatedForget, unfinishedForget } from './unfinished-forget';
@@ -60,7 +61,7 @@ export async function selectFiles(
 ): Promise<{ held: Held; written: Map<string, string[]>; forgotten: Forgotten }> {
   const held = await versionsAt(session, await checkpointsIn(session, lines), paths);
   const pathsOf = new Map<string, Set<string>>();
-  for (const versions of held.values())
+  for (const versions of [...held.values(), await versionsInBaseline(session, paths)])
     for (const { oid, path } of versions) pathsOf.set(oid, (pathsOf.get(oid) ?? new Set<string>()).add(path));
   const written = new Map([...pathsOf].map(([oid, found]) => [oid, [...found]]));
   const all = [...written.values()].flat();

@@ -2,13 +2,14 @@
 import { Failure, faultOf } from '../../system/faults';
 import { deleteStore, withWriter } from '../access/access';
 import { lineOfIntent, logUnfinished } from '../access/intent';
-import { journalLines, keptBy, readHistory } from '../journal/journal';
+import { journalLines, keptBy, linesLeft, readHistory } from '../journal/journal';
 import type { Forgettable, Forgotten } from '../model/forgetting';
 import type { Operation, Turn } from '../model/history';
 import { discardScanState } from '../scan/scan-state';
 import type { Writer } from '../session/session';
 import { clearAllActivityBut, openCallsOf, writeOpenCalls, type OpenCall } from '../store/activity';
 import type { Store } from '../store/store';
+import { forgetFilesInBaseline, forgetTurnsInBaseline } from './baseline';
 import { withoutFiles } from './forget-files';
 import { everythingIn, NOTHING_FORGOTTEN, selectFiles } from './forget-plan';
 import { selectTurns } from './forget-turns';
@@ -50,11 +51,13 @@ async function rewrite(writer: Writer, what: Exclude<Forgettable, 'folder'>): Pr
     begin(forgotten);
     if (keptBy(waiting).some((id) => held.has(id))) logUnfinished(writer, store);
     forgetOpenCalls(store, journal.recent.running, what.files);
+    await forgetFilesInBaseline(writer, what.files);
     const revised = await withoutFiles(writer, what.files, held);
     journal.rewrite((all) => all.flatMap(revised));
     return forgotten;
   }
-  const { turns, operations } = await selectTurns(writer, readHistory(store), lines, what);
+  const history = readHistory(store);
+  const { turns, operations, written } = await selectTurns(writer, history, lines, what);
   const forgotten = { ...NOTHING_FORGOTTEN, turns, operations };
   begin(forgotten);
   clearAllActivityBut(
@@ -64,6 +67,12 @@ async function rewrite(writer: Writer, what: Exclude<Forgettable, 'folder'>): Pr
   const quotes = ({ subject, turn = 0 }: Pick<Operation, 'subject' | 'turn'>): boolean =>
     'scope' in subject && subject.scope.kind === 'chat' && turns.includes(turn);
   if (waiting.some(({ operation }) => quotes(operation))) logUnfinished(writer, store);
+  await forgetTurnsInBaseline(
+    writer,
+    turns,
+    written,
+    keptBy(linesLeft(lines, history, new Set(turns), new Set(operations))),
+  );
   journal.drop(new Set(turns), new Set(operations));
   return forgotten;
 }

@@ -4,6 +4,7 @@ import { statOf } from '../../system/files';
 import { withLock } from '../../system/lock';
 import { deleteStore, removeDeletedStores, withWriter } from '../access/access';
 import { findCorruption, repairIfNeeded } from '../access/repair';
+import { catchUpBaseline, settleBaseline } from '../compare/baseline/load';
 import { isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
 import { isUncompressed } from '../git/pack-file';
@@ -88,6 +89,7 @@ class Pruning {
         sweepAbandoned(store);
         if ((!onlyIfUntidy || wasUsedSince(store, lastRun)) && (await findCorruption(store)))
           await withWriter(store, repairIfNeeded);
+        await catchUpBaseline(store);
         const { maxAgeDays } = readSettings(this.data, store).settings;
         const expired =
           mayDrop && maxAgeDays > 0
@@ -134,7 +136,9 @@ class Pruning {
   }
 
   private async drop(store: Store, rows: Expendable[], part: Part = 'turns'): Promise<void> {
-    await withWriter(store, ({ journal }) => {
+    await withWriter(store, async (writer) => {
+      const { journal } = writer;
+      await settleBaseline(writer);
       // A chat may have been archived since the choice was made.
       const chosen = new Set(rows.map(({ at }) => at));
       const still = expendableIn(store).filter(({ at }) => chosen.has(at));

@@ -7,7 +7,7 @@ import type { Verb } from '../verb';
 export const changesVerb: Verb<ReadingOptions> = {
   usage: 'changes',
   summary: 'List the files that changed',
-  examples: ['changes', 'changes --since 3', 'changes --uncommitted'],
+  examples: ['changes', 'changes --unreviewed', 'changes --since 3', 'changes --uncommitted'],
   options: addReadingOptions,
   async run(call, options) {
     const { address, styles } = call;

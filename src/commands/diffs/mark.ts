@@ -1,37 +1,131 @@
+// Keeping in diffs and in Turn Changes, and going on to what is left.
+import { compareInExplorer, findHunk, type FileChange, type KeyedHunk } from '../../app';
+import { nameOf } from '../../system/paths';
 import type { HunkTarget } from '../../views/diff/hunk-lenses';
 import { loadFileDiff } from '../../views/diff/hunks';
 import type { Editor } from '../../views/editor';
-import { hint } from '../../views/messages';
-import { leftToReview, markFor } from '../../views/review/folder-scope';
+import { command, hint, notify } from '../../views/messages';
+import { holdsLine } from '../../views/review/editor-hunks';
+import { isHunkWaiting, leftToReview, type FolderScope } from '../../views/review/folder-scope';
+import type { Keep } from '../../views/review/keeps';
+import { withoutIcons } from '../../views/text/plain-text';
+import { count, some, TurnbackError } from '../../wording';
 import { scopeAt, type Source } from '../command-target';
+import { revertKeyedHunks } from '../operations/revert';
+import { runAction } from '../operations/run-action';
+import { decideInEditor, goOn, untilShown } from './in-editor';
 import { stepInMultiFileDiff } from './multi-file-steps';
-import { currentPosition, goTo } from './navigate';
+import { currentPosition, goTo, type FilePosition } from './navigate';
 
-/** Marks the current file, and goes on to the next that is left. */
+/** Keeps the current file, and goes on to the next that is left. */
 export async function markReviewed(editor: Editor, source: Source): Promise<void> {
   const place = await currentPosition(editor, source);
-  const { files } = place.changes;
-  const current = files[place.index];
-  if (current) place.folder.marks.add([markFor(place, current)]);
-  const left = new Set(leftToReview(place));
-  const next = [...files.slice(place.index + 1), ...files].find((file) => left.has(file));
-  if (!next) return hint('$(check-all) All files are reviewed.');
-  if (source === 'tree' || !(await stepInMultiFileDiff(editor, 'file', 1))) await goTo(editor, source, place, next);
+  const current = place.changes.files[place.index];
+  if (current?.waiting) void editor.review.keepFiles(place, [current]);
+  if (source !== 'tree' && leftToReview(place).length > 0 && (await stepInMultiFileDiff(editor, 'file', 1))) return;
+  await goToNextFile(editor, source, place, current?.path);
 }
 
-export async function markAllReviewed(editor: Editor, source: Source): Promise<void> {
+export async function keepAll(editor: Editor, source: Source): Promise<void> {
   const loaded = await editor.review.changesOf(scopeAt(editor, source));
-  loaded.folder.marks.add(loaded.changes.files.map((file) => markFor(loaded, file)));
+  const files = leftToReview(loaded);
+  if (files.length === 0) return hint('$(check-all) All files are reviewed.');
+  const keep = await editor.review.keepFiles(loaded, files);
+  if (keep.moves?.length)
+    notify('info', `Kept ${count(keep.moves.length, 'file')}.`, { Undo: command('undoKeep', keep) });
 }
 
-/** A second click takes the mark away. A file is reviewed once all its hunks are kept. */
-export async function keepHunk(_: Editor, target: HunkTarget): Promise<void> {
-  const { folder, file, key } = target;
-  const { marks } = folder;
-  const hunks = (await loadFileDiff(target)).hunks.map((hunk) => markFor(target, file, hunk.key));
-  const others = hunks.filter((mark) => mark.key !== key);
-  const hunkAndFile = [markFor(target, file, key), markFor(target, file)];
-  if (marks.isReviewed(file)) marks.add(others);
-  if (marks.isReviewed(file) || marks.has(key)) marks.remove(hunkAndFile);
-  else marks.add(others.every((mark) => marks.has(mark.key)) ? hunkAndFile : hunkAndFile.slice(0, 1));
+/** A toast names its own keep. A key takes back the latest. */
+export async function undoKeep(editor: Editor, keep?: Keep | Source): Promise<void> {
+  const undone = await editor.review.keeps.undo(keep instanceof Object && 'moves' in keep ? keep : undefined);
+  const paths = undone?.moves?.map(({ path }) => nameOf(path));
+  hint(paths ? `Unreviewed again: ${withoutIcons(some(paths))}` : 'There is no Keep to take back.');
+}
+
+/** A second click takes it back. */
+export async function keepHunk(editor: Editor, { folder, scope, file: { path }, key }: HunkTarget): Promise<void> {
+  await editor.review.settled();
+  const file = (await editor.review.changesOf({ folder, scope })).changes.files.find((each) => each.path === path);
+  const { hunks = [] } = file ? await loadFileDiff({ folder, scope, file }) : {};
+  const hunk =
+    hunks[
+      findHunk(
+        hunks.map((each) => each.key),
+        key,
+      ) ?? -1
+    ];
+  if (!file || !hunk)
+    throw new TurnbackError(
+      'changed-since',
+      `Nothing was kept: this part of ${path} has just changed. Look at it again.`,
+    );
+  editor.review.keepHunk({ folder, scope, file }, hunks, hunk, !isHunkWaiting(file, hunk.number));
+}
+
+/**
+ * Keeps or reverts the hunk under the cursor, and goes on to the next that waits. With the cursor elsewhere it only
+ * goes on. `editors` is what the ordinary editor's keys pass: they use a diff only for a file that has no lines to show.
+ */
+export async function decideChange(
+  editor: Editor,
+  source: Source | 'editors',
+  verdict: 'keep' | 'revert',
+): Promise<void> {
+  const from = source === 'editors' ? undefined : source;
+  if (!editor.diffs.active && from !== 'tree') return decideInEditor(editor, verdict);
+  // Keeping a hunk renumbers the others in Unreviewed, so the list must be up to date.
+  await editor.review.settled();
+  const place = await currentPosition(editor, from);
+  const file = place.changes.files[place.index];
+  if (!file) return goToNextFile(editor, from, place);
+  const target = { folder: place.folder, scope: place.scope, file };
+  const { hunks } = await loadFileDiff(target);
+  const document = editor.diffs.laterSideEditor(place, file.path)?.document;
+  const { line } = place;
+  const hunk = hunks.find((each) => document && line !== undefined && holdsLine(each, line, document));
+  const isWhole = hunks.length === 0 || place.hasNoLines || file.status === 'added' || file.status === 'deleted';
+  if (verdict === 'keep') {
+    if (isWhole && file.waiting) void editor.review.keepFiles(target, [file]);
+    else if (hunk && isHunkWaiting(file, hunk.number)) editor.review.keepHunk(target, hunks, hunk);
+  } else if (hunk ?? isWhole) {
+    const revert = async (): Promise<boolean> =>
+      hunk && !isWhole
+        ? revertKeyedHunks(editor, target, file.path, [hunk.key])
+        : (await runAction(editor, {
+            folder: place.folder,
+            action: { kind: 'revert', scope: place.scope, paths: [file.path] },
+          })) !== undefined;
+    const isShrinking = place.changes.live && hunks.length > 1;
+    if (!(await untilShown(editor, isShrinking ? document : undefined, revert))) return;
+  }
+  if (source === 'editors' && place.scope.kind === 'unreviewed' && (isWhole || hunks.length === 1))
+    return goOn(editor, { folder: place.folder, path: file.path }, 1);
+  // A keep leaves every line where it is, so nothing has to be read again for it.
+  const now = verdict === 'keep' ? place : { ...place, ...(await editor.review.changesOf(place)) };
+  const same = now.changes.files.find(({ path }) => path === file.path);
+  const left = !same ? [] : verdict === 'keep' ? waitingAmong(same, hunks) : await waitingHunks(now, same);
+  const next = left.find(({ afterStart }) => afterStart >= (hunk?.afterStart ?? line ?? 0)) ?? left[0];
+  await (same && next ? goTo(editor, from, now, same, next.afterStart) : goToNextFile(editor, from, now, file.path));
+}
+
+/** To the first waiting hunk of the next file that is left, and round again. */
+async function goToNextFile(editor: Editor, source: Source, place: FilePosition, after?: string): Promise<void> {
+  const left = leftToReview(place);
+  const { files } = place.changes;
+  const index = files.findIndex(({ path }) => path === after);
+  // A file that was reverted may have left the list.
+  const ahead = new Set(
+    index === -1 ? files.filter(({ path }) => compareInExplorer(path, after ?? '') > 0) : files.slice(index + 1),
+  );
+  const next = left.find((file) => ahead.has(file)) ?? left[0];
+  if (next) await goTo(editor, source, place, next, (await waitingHunks(place, next))[0]?.afterStart);
+  else hint('$(check-all) All files are reviewed.');
+}
+
+async function waitingHunks({ folder, scope }: FolderScope, file: FileChange): Promise<KeyedHunk[]> {
+  return waitingAmong(file, (await loadFileDiff({ folder, scope, file })).hunks);
+}
+
+function waitingAmong(file: FileChange, hunks: KeyedHunk[]): KeyedHunk[] {
+  return hunks.filter(({ number }) => isHunkWaiting(file, number));
 }

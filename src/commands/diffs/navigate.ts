@@ -13,6 +13,8 @@ export interface FilePosition extends LoadedScope {
   index: number;
   /** Known only while that file's diff is in front. */
   line?: number;
+  /** Its diff is in front, but shows it as a picture or a notebook. */
+  hasNoLines: boolean;
 }
 
 let lastStep: Promise<unknown> = Promise.resolve();
@@ -42,7 +44,7 @@ export async function stepChange(editor: Editor, source: Source, direction: Dire
   };
   const current = place.changes.files[place.index];
   const isAhead = (start: number): boolean => place.line === undefined || (start - place.line) * direction > 0;
-  const line = current && (await startsOf(current)).find(isAhead);
+  const line = current && !place.hasNoLines ? (await startsOf(current)).find(isAhead) : undefined;
   if (current && line !== undefined) return goTo(editor, source, place, current, line);
   const file = neighbour(place, direction);
   if (file) await goTo(editor, source, place, file, (await startsOf(file))[0]);
@@ -54,10 +56,14 @@ export async function currentPosition(editor: Editor, source: Source): Promise<F
   const viewed = (source !== 'tree' && active) || scopeAt(editor, source);
   const loaded = await editor.review.changesOf(viewed);
   const inFront = isSameScope(active, viewed) ? active : undefined;
-  const selected = editor.changes.selection.find((row) => row.row === 'file')?.file.path;
-  const path = source === 'tree' ? (selected ?? inFront?.path) : (inFront?.path ?? (inFront ? undefined : selected));
+  const { selection } = editor.changes;
+  const selected = selection.find((row) => row.row === 'file')?.file.path;
+  // A key in the view never acts on a diff while another row looks current.
+  const isInView = source === 'tree' ? selection.length > 0 : !inFront;
+  const path = isInView ? selected : inFront?.path;
   const index = loaded.changes.files.findIndex((file) => file.path === path);
-  return { ...loaded, index, line: inFront?.path === path ? inFront?.line : undefined };
+  const shown = inFront?.path === path ? inFront : undefined;
+  return { ...loaded, index, line: shown?.line, hasNoLines: shown?.isText === false };
 }
 
 /** The focus stays where the key was pressed: in the tree, or in the diff. */

@@ -72,7 +72,20 @@ export function amended(folder: FolderContext, action: Action, answer: PlanAnswe
   if (answer !== 'keep-mine') return { ...action, scope: { ...scope, ...CHANGES[answer] } };
   // Reverting everything since some turn is a restore to before it.
   const turn = 'turn' in scope ? scope.turn : (firstEntry({ folder, scope })?.id ?? 'last');
-  return { kind: 'restore', turn, keepMine: true, exact: scope.exact, withCommits: scope.withCommits };
+  return {
+    kind: 'restore',
+    turn,
+    keepMine: true,
+    paths: action.paths,
+    exact: scope.exact,
+    withCommits: scope.withCommits,
+  };
+}
+
+/** A chat's list reaches to the disk, so putting a whole file back takes the person's edits with the agent's. */
+export function takesOwnEdits(action: Action, { files }: Plan): boolean {
+  if (action.kind !== 'revert' || action.hunk !== undefined) return false;
+  return ['chat', 'since'].includes(action.scope.kind) && files.some(({ changedBy }) => changedBy === 'person');
 }
 
 /** Whether a dialog would have nothing to offer. */

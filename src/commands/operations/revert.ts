@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
-import type { Action } from '../../app';
+import { findHunk, type Action } from '../../app';
 import { STATUSES } from '../../views/decorations';
 import type { HunkTarget } from '../../views/diff/hunk-lenses';
 import { loadFileDiff } from '../../views/diff/hunks';
 import type { Editor } from '../../views/editor';
-import { cautionsOf, firstEntry } from '../../views/review/folder-scope';
+import { cautionsOf, firstEntry, type FolderScope } from '../../views/review/folder-scope';
 import { joinParts, lineCounts } from '../../views/text/labels';
 import { withoutIcons } from '../../views/text/plain-text';
 import { revertVerb, TurnbackError } from '../../wording';
 import { scopeAt, selectionOf, type Source } from '../command-target';
 import { runAction } from './run-action';
 
-/** Files, folders or a multiple selection. It asks nothing, since the toast has Undo. */
+/** Files, folders or a multiple selection. It asks only before it takes the person's edits, since the toast has Undo. */
 export async function revert(editor: Editor, source: Source, ...more: (Source | Source[])[]): Promise<void> {
   const { folder, scope, paths } = selectionOf(editor, source, ...more);
   await runAction(editor, { folder, action: { kind: 'revert', scope, paths } });
@@ -49,17 +49,29 @@ export async function revertSelected(editor: Editor, source: Source): Promise<vo
 }
 
 export async function revertHunk(editor: Editor, target: HunkTarget): Promise<void> {
-  const { folder, scope, file, key } = target;
+  await revertKeyedHunks(editor, target, target.file.path, [target.key]);
+}
+
+/** Says whether it was done. */
+export async function revertKeyedHunks(
+  editor: Editor,
+  { folder, scope }: FolderScope,
+  path: string,
+  keys: string[],
+): Promise<boolean> {
   const action = async (): Promise<Action> => {
-    const hunk = (await loadFileDiff(target)).hunks.find((candidate) => candidate.key === key);
-    if (!hunk)
+    await editor.review.settled();
+    const file = (await editor.review.changesOf({ folder, scope })).changes.files.find((each) => each.path === path);
+    const known = file ? (await loadFileDiff({ folder, scope, file })).hunks.map(({ key }) => key) : [];
+    const hunk = keys.map((key) => (findHunk(known, key) ?? -1) + 1);
+    if (!file || hunk.includes(0))
       throw new TurnbackError(
         'changed-since',
-        `Nothing was reverted: this part of ${file.path} has just changed. Look at it again.`,
+        `Nothing was reverted: this part of ${path} has just changed. Look at it again.`,
       );
     // The one hunk of an added or deleted file is the file.
     const isWhole = file.status === 'added' || file.status === 'deleted';
-    return { kind: 'revert', scope, paths: [file.path], hunk: isWhole ? undefined : hunk.number };
+    return { kind: 'revert', scope, paths: [path], hunk: isWhole ? undefined : hunk };
   };
-  await runAction(editor, { folder, action });
+  return (await runAction(editor, { folder, action }))?.outcome?.operation !== undefined;
 }

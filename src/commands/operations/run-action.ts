@@ -6,7 +6,7 @@ import { operationTitle } from '../../views/text/labels';
 import { faultText, noteText } from '../../wording';
 import { inWorker } from '../../worker';
 import { withCancellableProgress, withSpinner } from '../progress';
-import { amended, confirmPlan, isEmptyPlan, type PlanAnswer, type PlanDialog } from './confirm-plan';
+import { amended, confirmPlan, isEmptyPlan, takesOwnEdits, type PlanAnswer, type PlanDialog } from './confirm-plan';
 import { askAboutConflicts, openMarkedFiles } from './conflicts';
 import { reportOutcome } from './report-outcome';
 import { offerToSave, unsavedDocuments } from './unsaved-editors';
@@ -25,6 +25,8 @@ export interface ActionCall {
 export async function runAction(editor: Editor, call: ActionCall): Promise<ActionResult | undefined> {
   const { folder } = call;
   const store = folder.address;
+  // What has just been kept must not be reverted with the rest.
+  await editor.review.keeps.idle;
   const wishes: PlanAnswer[] = [];
   let consent: Consent = {};
   let { dialog } = call;
@@ -55,7 +57,11 @@ export async function runAction(editor: Editor, call: ActionCall): Promise<Actio
       // The conflict may be gone after a comparison. Closing a tab is no consent to write, so ask then.
       dialog = answer === 'compared' ? (call.dialog ?? {}) : call.dialog;
     } else {
-      const answer = await confirmation({ ...call, dialog }, action, plan);
+      const answer = await confirmation(
+        { ...call, dialog: dialog ?? (takesOwnEdits(action, plan) ? {} : undefined) },
+        action,
+        plan,
+      );
       if (!answer) return undefined;
       // The person may have typed while the dialog was open.
       if (answer === 'go' && unsavedDocuments(folder, plan).length === 0)

@@ -4,7 +4,7 @@ import { nameOf, parentOf } from '../../system/paths';
 import { count, noteParts, noteText, revertVerb } from '../../wording';
 import { rowUri, STATUSES } from '../decorations';
 import { folderIcon, folderState } from '../folders/folder-labels';
-import { scopeKey, type LoadedScope } from '../review/folder-scope';
+import { isReviewed, scopeKey, type LoadedScope } from '../review/folder-scope';
 import {
   boundedList,
   committedFilesIn,
@@ -91,6 +91,8 @@ export function changesItem(node: ChangesNode): ItemFields {
         iconPath: new vscode.ThemeIcon(folderIcon(node.folder), new vscode.ThemeColor('textLink.foreground')),
         command: { command: 'turnback.reviewTurn', title: 'Review changes', arguments: [node] },
       };
+    case 'waiting':
+      return waitingItem(node);
     case 'error':
       return {
         label: node.message,
@@ -101,14 +103,34 @@ export function changesItem(node: ChangesNode): ItemFields {
   }
 }
 
-function summaryItem({ folder, scope, changes }: LoadedScope): ItemFields {
+function waitingItem(node: Extract<ChangesNode, { row: 'waiting' }>): ItemFields {
+  const { folder, files, turns, isElsewhere } = node;
+  const description = joinParts(
+    isElsewhere && folder.name,
+    `${count(files, 'file')}${turns > 0 ? ` from ${count(turns, isElsewhere ? 'turn' : 'other turn')}` : ''}`,
+  );
+  return {
+    id: `waiting ${folder.store.id}`,
+    label: 'Unreviewed',
+    description,
+    tooltip: `Show all that waits for review in ${folder.name}`,
+    iconPath: new vscode.ThemeIcon('inbox', new vscode.ThemeColor('textLink.foreground')),
+    accessibilityInformation: { label: `Unreviewed: ${description}` },
+    command: { command: 'turnback.showUnreviewed', title: 'Show unreviewed changes', arguments: [node] },
+  };
+}
+
+function summaryItem({ scope, changes }: LoadedScope): ItemFields {
+  const isUnreviewed = scope.kind === 'unreviewed';
+  if (isUnreviewed && changes.files.length === 0)
+    return { id: 'summary', label: 'Nothing to review', iconPath: new vscode.ThemeIcon('check-all') };
   const { files } = changes;
   if (files.length === 0) return emptySummaryItem(changes);
-  const reviewed = files.filter((file) => folder.marks.isReviewed(file)).length;
+  const reviewed = files.filter(isReviewed).length;
   const reverted = files.filter((file) => file.reverted).length;
-  const label = `${count(files.length, 'file')} changed ${lineCounts(files)}`.trim();
+  const label = `${count(files.length, 'file')} ${isUnreviewed ? 'to review' : 'changed'} ${lineCounts(files)}`.trim();
   const description = joinParts(
-    reverted < files.length && `${reviewed} of ${files.length} reviewed`,
+    !isUnreviewed && reverted < files.length && `${reviewed} of ${files.length} reviewed`,
     reverted > 0 && `${reverted} reverted`,
   );
   return {
@@ -182,7 +204,7 @@ function rangeItem({ parent, first, children }: RangeNode): ItemFields {
 
 function fileItem(node: FileNode): ItemFields {
   const { folder, scope, file, parent } = node;
-  const isReviewed = folder.marks.isReviewed(file);
+  const isDone = isReviewed(file);
   const { status, lines, badges } = factsOf(node);
   return {
     id: `file ${folder.store.id} ${scopeKey(scope)} ${file.path}`,
@@ -196,13 +218,13 @@ function fileItem(node: FileNode): ItemFields {
     resourceUri: rowUri(file.path, file.reverted ? 'reverted' : file.status),
     iconPath: vscode.ThemeIcon.File,
     checkboxState: {
-      state: isReviewed ? vscode.TreeItemCheckboxState.Checked : vscode.TreeItemCheckboxState.Unchecked,
-      tooltip: isReviewed ? 'Reviewed' : 'Mark as reviewed',
+      state: isDone ? vscode.TreeItemCheckboxState.Checked : vscode.TreeItemCheckboxState.Unchecked,
+      tooltip: isDone ? 'Reviewed' : 'Keep',
       accessibilityInformation: { label: `${file.path} reviewed` },
     },
     contextValue: `file.${file.reverted ? 'reverted' : revertVerb(scope).toLowerCase()}`,
     accessibilityInformation: {
-      label: [file.path, status, lines, badges, isReviewed && 'reviewed'].filter(Boolean).join(', '),
+      label: [file.path, status, lines, badges, isDone && 'reviewed'].filter(Boolean).join(', '),
     },
     command: { command: 'turnback.openChange', title: 'Open changes', arguments: [node] },
   };
@@ -219,7 +241,9 @@ function factsOf({ file, caution }: FileNode): { status: string; lines: string; 
     status: file.from ? `Renamed from ${file.from}` : STATUSES[file.status].name,
     lines: file.binary ? '' : `${count(file.added, 'line')} added, ${file.removed} removed`,
     badges: joinParts(
-      file.reverted ? 'Reverted' : file.editedLater && 'Edited later',
+      file.reverted && 'Reverted',
+      file.partlyReverted && 'Partly reverted',
+      file.editedLater && 'Edited later',
       caution,
       file.outside && 'Outside checkpoint',
       file.binary && 'Binary',

@@ -9,6 +9,8 @@ export type ChangesNode =
   | { row: 'newer'; newer: NewestTurn }
   /** A worktree in which an agent is at work. */
   | { row: 'at-work'; folder: FolderContext; scope: Scope }
+  /** Unreviewed work that the shown scope does not hold. */
+  | { row: 'waiting'; folder: FolderContext; files: number; turns: number; isElsewhere: boolean }
   | { row: 'error'; message: string }
   | { row: 'summary'; shown: LoadedScope }
   | NoteNode

@@ -1,6 +1,6 @@
 import type { OwnCommit } from '../../app';
 import { paced } from '../../system/pacer';
-import { fileKey } from '../folders/review-marks';
+import { isReviewed } from '../review/folder-scope';
 import { changesItem } from './changes-items';
 import { asTree, inRanges, withCommittedGroup, type ChangesNode, type FileNode } from './changes-nodes';
 
@@ -16,6 +16,11 @@ export class ChangesRows {
   private all: ChangesNode[] = [];
   private outline = '';
   private states: string[] = [];
+
+  /** The editor has changed the row by itself, as it does with a checkbox, so it must be drawn again. */
+  forget(node: ChangesNode): void {
+    this.states[this.all.indexOf(node)] = '';
+  }
 
   /** Gives the rows to redraw. One call must end before the next begins. */
   async replace(
@@ -49,7 +54,18 @@ export class ChangesRows {
 
 function stateOf(node: ChangesNode): string {
   if (node.row !== 'file') return JSON.stringify({ ...changesItem(node), command: undefined });
-  const { folder, file, caution } = node;
-  const { from, editedLater, reverted, outside, modes } = file;
-  return [fileKey(file), from, editedLater, reverted, outside, modes, caution, folder.marks.isReviewed(file)].join();
+  const { file, caution } = node;
+  const { beforeId, afterId, from, editedLater, reverted, partlyReverted, outside, modes } = file;
+  return [
+    beforeId,
+    afterId,
+    from,
+    editedLater,
+    reverted,
+    partlyReverted,
+    outside,
+    modes,
+    caution,
+    isReviewed(file),
+  ].join();
 }

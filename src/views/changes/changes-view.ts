@@ -15,8 +15,6 @@ import {
   isOfAttempt,
   isReadOnly,
   isSameScope,
-  leftToReview,
-  markFor,
   scopeName,
   type LoadedScope,
   type ScopedFile,
@@ -32,6 +30,8 @@ import { ChangesRows, type Layout } from './changes-rows';
 const MESSAGE_WIDTH = 140;
 
 export class ChangesView extends DisposableOwner implements vscode.TreeDataProvider<ChangesNode> {
+  /** The row that had the focus at the latest key, until the selection moves. */
+  focused?: ChangesNode;
   private readonly rows = new ChangesRows();
   private readonly refresher = this.own(new Refresher(() => this.render()));
   private readonly changed = this.own(new vscode.EventEmitter<ChangesNode[] | undefined>());
@@ -53,7 +53,10 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
         manageCheckboxStateManually: true,
       }),
     );
-    this.own(this.tree.onDidChangeCheckboxState(({ items }) => items.forEach(([node, state]) => tick(node, state))));
+    this.own(
+      this.tree.onDidChangeCheckboxState(({ items }) => items.forEach(([node, state]) => this.tick(node, state))),
+    );
+    this.own(this.tree.onDidChangeSelection(() => (this.focused = undefined)));
     this.own(review.onDidChange(() => void this.refresher.now()));
   }
 
@@ -61,8 +64,10 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     return this.tree.visible;
   }
 
+  /** The arrow keys move the focus alone. Once it has left the selection, its row is the one that looks current. */
   get selection(): readonly ChangesNode[] {
-    return this.tree.selection;
+    const { focused, tree } = this;
+    return focused && !tree.selection.includes(focused) ? [focused] : tree.selection;
   }
 
   getTreeItem(node: ChangesNode): vscode.TreeItem {
@@ -95,7 +100,14 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   async select(target: ScopedFile, focus: boolean): Promise<void> {
     await this.refresher.idle;
     const node = this.rows.files.find(({ file }) => file.path === target.file.path);
+    this.focused = undefined;
     if (node && this.tree.visible && isSameScope(node, target)) await this.tree.reveal(node, { focus });
+  }
+
+  private tick(node: ChangesNode, state: vscode.TreeItemCheckboxState): void {
+    if (node.row !== 'file') return;
+    this.rows.forget(node);
+    void this.review.keepFiles(node, [node.file], state === vscode.TreeItemCheckboxState.Unchecked);
   }
 
   private async render(): Promise<void> {
@@ -109,7 +121,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     );
     if (redraw === 'all') this.changed.fire(undefined);
     else if (redraw.length > 0) this.changed.fire(redraw);
-    const left = shown && shown.scope.kind !== 'versus' ? leftToReview(shown).length : 0;
+    const left = this.review.foldersWaiting.reduce((sum, { waiting }) => sum + waiting.files.length, 0);
     this.tree.badge = { value: left, tooltip: `${count(left, 'file')} to review` };
     this.tree.description = shown && this.describe(shown);
     // The title has no room for both names.
@@ -119,6 +131,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
         ? withoutLinks(versusName(this.folders, shown.folder, shown.scope))
         : messageOf(shown));
     setContext('loaded', true);
+    setContext('hasUnreviewed', left > 0);
     setContext('layout', layout);
     setContext('scope', shown?.scope.kind);
     setContext('isOfAttempt', shown !== undefined && isOfAttempt(shown));
@@ -144,6 +157,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
         .flatMap((folder) => noteNodes(folder, folder === shown?.folder ? shown : undefined)),
       ...this.folders.followed.flatMap(atWorkNodes),
       ...(newer ? [{ row: 'newer' as const, newer }] : []),
+      ...this.review.foldersWaiting.flatMap((folder) => waitingNodes(folder, shown)),
       ...(shown ? operationNodes(this.folders.lastOperatedOn(shown.folder)) : []),
       ...(shown && !error ? [{ row: 'summary' as const, shown }] : []),
     ];
@@ -213,7 +227,12 @@ function operationNodes(folder: FolderContext): ChangesNode[] {
   return offers ? [{ row: 'operation', folder, operation, offers }] : [];
 }
 
-function tick(node: ChangesNode, state: vscode.TreeItemCheckboxState): void {
-  if (node.row !== 'file') return;
-  node.folder.marks[state === vscode.TreeItemCheckboxState.Checked ? 'add' : 'remove']([markFor(node, node.file)]);
+/** In a turn, the work of the others. In any other folder, all of it. */
+function waitingNodes(folder: FolderContext, shown: LoadedScope | undefined): ChangesNode[] {
+  const isElsewhere = folder !== shown?.folder;
+  if (!isElsewhere && shown.scope.kind !== 'turn') return [];
+  const own = isElsewhere ? undefined : firstEntry(shown)?.id;
+  const others = folder.waiting.files.filter(({ turns }) => turns.length !== 1 || turns[0] !== own);
+  const turns = [...folder.waiting.turns].filter((turn) => turn !== own).length;
+  return others.length > 0 ? [{ row: 'waiting', folder, files: others.length, turns, isElsewhere }] : [];
 }

@@ -51,9 +51,12 @@ export class CommentThreads extends DisposableOwner {
   }
 
   private isUnderReview(uri: vscode.Uri): boolean {
-    const { shown } = this.review;
+    const { shown, foldersWaiting } = this.review;
     const path = shown?.folder.pathOf(uri);
-    return shown?.changes.files.some((file) => file.path === path) === true;
+    return (
+      foldersWaiting.some((folder) => folder.waiting.has(folder.pathOf(uri) ?? '')) ||
+      shown?.changes.files.some((file) => file.path === path) === true
+    );
   }
 
   /** Setting the provider again makes the editor ask again. */

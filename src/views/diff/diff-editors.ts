@@ -26,6 +26,8 @@ export interface DiffPosition extends FolderScope {
   /** In the later side, from 0. */
   line?: number;
   isMultiFile?: boolean;
+  /** False for a picture or a notebook. */
+  isText?: boolean;
 }
 
 /** The multi-file diff reads every file before it shows one. */
@@ -53,7 +55,8 @@ export class DiffEditors extends DisposableOwner {
     const focused = this.positionOf(vscode.window.activeTextEditor?.document.uri);
     const path = position.path ?? (isSameScope(focused, position) ? focused?.path : undefined);
     const editor = path === undefined ? undefined : this.laterSideEditor(position, path);
-    return { ...position, path, line: editor?.selection.active.line };
+    const isText = position.isMultiFile ?? tab.input instanceof vscode.TabInputTextDiff;
+    return { ...position, path, line: editor?.selection.active.line, isText };
   }
 
   positionOf(uri: vscode.Uri | undefined): DiffPosition | undefined {
@@ -126,7 +129,7 @@ export class DiffEditors extends DisposableOwner {
     }
   }
 
-  private laterSideEditor(viewed: FolderScope, path: string): vscode.TextEditor | undefined {
+  laterSideEditor(viewed: FolderScope, path: string): vscode.TextEditor | undefined {
     const uri = versionUri(viewed, 'after', path).toString();
     // The editors of a multi-file diff count as visible even while it is behind another tab.
     const { activeTextEditor, visibleTextEditors } = vscode.window;

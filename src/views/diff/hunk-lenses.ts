@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { FileChange, FileDiff, InvisibleChange, KeyedHunk } from '../../app';
 import { revertVerb } from '../../wording';
 import { DisposableOwner } from '../disposable-owner';
-import { isOfAttempt, isReadOnly, type ScopedFile } from '../review/folder-scope';
+import { isHunkWaiting, isOfAttempt, isReadOnly, type ScopedFile } from '../review/folder-scope';
 import type { Review } from '../review/review';
 import type { DiffEditors } from './diff-editors';
 import { readHunkStates } from './hunks';
@@ -15,7 +15,7 @@ export interface HunkTarget extends ScopedFile {
 
 /** Revert and Keep above each hunk. */
 export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvider {
-  /** A cache. Reloading the list makes new `FileChange` objects, which empties it; marking a hunk does not. */
+  /** A cache. Reloading the list makes new `FileChange` objects, which empties it; keeping a hunk does not. */
   private readonly readings = new WeakMap<FileChange, Promise<FileDiff>>();
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChangeCodeLenses = this.changed.event;
@@ -57,10 +57,9 @@ export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvid
   }
 }
 
-function actions(target: ScopedFile, { key }: KeyedHunk): vscode.Command[] {
-  const { marks } = target.folder;
+function actions(target: ScopedFile, { key, number }: KeyedHunk): vscode.Command[] {
   const args: [HunkTarget] = [{ ...target, key }];
-  const isKept = marks.has(key) || marks.isReviewed(target.file);
+  const isKept = !isHunkWaiting(target.file, number);
   if (target.scope.kind === 'versus') return [];
   const apply = { title: '$(git-merge) Apply', command: 'turnback.applyHunk', arguments: args };
   const revert = { title: `$(discard) ${revertVerb(target.scope)}`, command: 'turnback.revertHunk', arguments: args };
@@ -101,7 +100,7 @@ function explain(change: InvisibleChange): vscode.Command {
     : { title: `$(info) ${message}`, command: '' };
 }
 
-function lensAt(line: number, command: vscode.Command): vscode.CodeLens {
+export function lensAt(line: number, command: vscode.Command): vscode.CodeLens {
   // The editor drops an ordinary space after an icon.
   const title = command.title.replace(') ', ')\u00a0');
   return new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { ...command, title });

@@ -9,6 +9,6 @@ export function loadFileDiff({ folder, scope, file }: ScopedFile, { findReverted
 /** Also finds the reverted hunks. A `live` scope has none, since a reverted hunk drops out of its diff. */
 export async function readHunkStates(target: ScopedFile, live: boolean): Promise<FileDiff> {
   const { file } = target;
-  const diff = await loadFileDiff(target, { findReverted: !live && file.editedLater });
+  const diff = await loadFileDiff(target, { findReverted: !live && (file.editedLater || file.partlyReverted) });
   return file.reverted ? { ...diff, reverted: diff.hunks.map(({ number }) => number) } : diff;
 }

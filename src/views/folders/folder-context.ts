@@ -16,7 +16,7 @@ import { faultOf } from '../../system/faults';
 import { relativeTo } from '../../system/paths';
 import { DisposableOwner } from '../disposable-owner';
 import { Refresher } from '../refresher';
-import { ReviewMarks } from './review-marks';
+import { Waiting } from '../review/waiting';
 
 /** How a window comes to know a folder. */
 export interface FolderPlace {
@@ -42,7 +42,7 @@ export class FolderContext extends DisposableOwner {
   /** Until then, the history is empty. */
   readonly loaded: Promise<void>;
   isLoaded = false;
-  readonly marks: ReviewMarks = this.own(new ReviewMarks(this));
+  readonly waiting = new Waiting();
   /** The next load is announced even if it finds nothing new. */
   private isAskedFor = false;
   private readonly refresher = this.own(new Refresher(() => this.load()));
@@ -69,7 +69,6 @@ export class FolderContext extends DisposableOwner {
     return this.refresher.now();
   }
 
-  /** A change of marks alone is no reason to compare any scope again. */
   reloadIfChanged(): Promise<void> {
     return this.refresher.now();
   }
@@ -86,7 +85,7 @@ export class FolderContext extends DisposableOwner {
 
   private async load(): Promise<void> {
     const { isAskedFor } = this;
-    const [marks, before] = [this.history.marks, this.outline()];
+    const before = this.outline();
     this.isAskedFor = false;
     try {
       this.history = await loadHistory(this.store);
@@ -102,15 +101,17 @@ export class FolderContext extends DisposableOwner {
       };
     }
     this.isLoaded = true;
-    if (isAskedFor || this.outline() !== before) this.changed.fire();
-    else if (this.history.marks !== marks) this.marks.announce();
+    if (!isAskedFor && this.outline() === before) return;
+    this.waiting.isOutdated = true;
+    this.changed.fire();
   }
 
   private outline(): string {
-    const { changedAt, nextTurn } = this.history.state;
+    const { changedAt, nextTurn, baseline } = this.history.state;
     return JSON.stringify([
       changedAt,
       nextTurn,
+      baseline?.keptAt,
       this.name,
       this.status,
       readSettings(this.store.data, this.store).settings,

@@ -29,11 +29,9 @@ export class Folders extends DisposableOwner {
   /** Why a workspace folder has no context, such as its being the home folder. */
   problems: string[] = [];
   private readonly changed = this.own(new vscode.EventEmitter<void>());
-  private readonly marked = this.own(new vscode.EventEmitter<void>());
   private readonly opened = this.own(new vscode.EventEmitter<FolderContext>());
   /** The list of folders changed, or one's history or status. */
   readonly onDidChange = this.changed.event;
-  readonly onDidChangeMarks = this.marked.event;
   readonly onDidOpen = this.opened.event;
 
   constructor(private readonly data: DataDirectory) {
@@ -108,7 +106,6 @@ export class Folders extends DisposableOwner {
     if (found.place === 'workspace') this.attempt(() => markOpened(found.store));
     const folder = new FolderContext(found);
     folder.onDidChange(() => this.changed.fire());
-    folder.marks.onDidChange(() => this.marked.fire());
     return folder;
   }
 

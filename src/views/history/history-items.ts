@@ -104,15 +104,20 @@ function turnItem(node: TurnNode): ItemFields {
   const { reverted } = node;
   const fate = isRewound ? 'rewound' : reverted && revertedText(reverted);
   const isEmpty = isEmptyTurn(turn);
+  const isWaiting = node.folder.waiting.turns.has(turn.id);
   const { files, steps, startedAt } = asListed(turn);
   const outcome = turnOutcome(turn, { withCount: files > LARGEST_BADGE });
-  const facts = joinParts(fate && fate.charAt(0).toUpperCase() + fate.slice(1), turnFacts(turn));
+  const facts = joinParts(
+    fate && fate.charAt(0).toUpperCase() + fate.slice(1),
+    turnFacts(turn),
+    isWaiting && 'unreviewed',
+  );
   return {
     id: listOf(node),
     collapsibleState: steps > 0 ? Collapsed : undefined,
     label: `${turn.id}. ${turnTitle(turn, PROMPT_WIDTH)}`,
-    description: joinParts(fate, shortTime(startedAt), outcome),
-    iconPath: turnIcon(turn),
+    description: joinParts(fate, shortTime(startedAt), outcome, isWaiting && 'unreviewed'),
+    iconPath: turnIcon(turn, isWaiting),
     // A narrow row loses its description, but never its badge.
     resourceUri: rowUri(
       String(turn.id),
@@ -130,11 +135,12 @@ export function applySuffix({ folder, reverted }: TurnNode): string {
   return reverted === 'whole' ? '.reverted' : '';
 }
 
-function turnIcon(turn: LogEntry): vscode.ThemeIcon {
+function turnIcon(turn: LogEntry, isWaiting: boolean): vscode.ThemeIcon {
   const icon = (id: string, color: string): vscode.ThemeIcon => new vscode.ThemeIcon(id, new vscode.ThemeColor(color));
   if (turn.kind === 'checkpoint') return new vscode.ThemeIcon('bookmark');
   if (turn.state === 'running') return icon('record', 'textLink.foreground');
   if (turn.failure) return icon('error', 'problemsErrorIcon.foreground');
+  if (isWaiting && turn.state === 'finished') return icon('circle-filled', 'textLink.foreground');
   if (isEmptyTurn(turn)) return icon('circle-small', 'list.deemphasizedForeground');
   return turn.state === 'interrupted'
     ? icon('debug-pause', 'problemsWarningIcon.foreground')

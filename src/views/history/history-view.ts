@@ -48,7 +48,14 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     const refresh = (): void => void (this.tree.visible && this.refresher.now());
     this.own(folders.onDidChange(refresh));
     this.own(this.tree.onDidChangeVisibility(refresh));
-    this.own(review.onDidChange(() => this.query.filter === 'chat' && refresh()));
+    let waiting = '';
+    this.own(
+      review.onDidChange(() => {
+        const before = waiting;
+        waiting = folders.listed.map((folder) => [...folder.waiting.turns].join()).join(' ');
+        if (this.query.filter === 'chat' || waiting !== before) refresh();
+      }),
+    );
     this.own(new TurnHighlight(this.tree, review, () => this.refresher.idle.then(() => withDescendants(this.roots))));
     this.own(vscode.window.onDidChangeActiveTerminal(() => this.query.filter === 'terminal' && refresh()));
     refresh();
@@ -94,6 +101,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
     const journals = this.folders.listed.map((folder) => [
       folder.store.id,
       folder.history.state.changedAt,
+      [...folder.waiting.turns],
       folder.name,
       folderState(folder),
     ]);
@@ -136,12 +144,10 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   private async searchTest(folder: FolderContext): Promise<TurnTest | undefined> {
     const search = this.query.search.toLowerCase();
     if (!search) return undefined;
-    const found = await inWorker('entriesMatching', { store: folder.address, search }).catch(
-      (error: unknown) => {
-        this.log.warn('Only prompts were searched, since the files could not be read.', error);
-        return [];
-      },
-    );
+    const found = await inWorker('entriesMatching', { store: folder.address, search }).catch((error: unknown) => {
+      this.log.warn('Only prompts were searched, since the files could not be read.', error);
+      return [];
+    });
     const ids = new Set(found);
     return (turn) => ids.has(turn.id) || promptOf(turn).toLowerCase().includes(search);
   }

@@ -3,7 +3,6 @@ import {
   type Changes,
   type FileChange,
   type LogEntry,
-  type Mark,
   type Note,
   type Scope,
   type SpanRef,
@@ -11,7 +10,6 @@ import {
 } from '../../app';
 import { inWorker } from '../../worker';
 import type { FolderContext } from '../folders/folder-context';
-import { fileKey } from '../folders/review-marks';
 
 /** A scope in a folder. A turn in it is always named by number, since `last` would drift. */
 export interface FolderScope {
@@ -74,12 +72,14 @@ function numbersIn(ref: SpanRef): [turn?: number, step?: number] {
 export function stillExists(viewed: FolderScope): boolean {
   const { folder, scope } = viewed;
   if ('turn' in scope && numbersIn(scope.turn)[1] !== undefined) return firstStep(viewed) !== undefined;
-  if (scope.kind === 'uncommitted' || scope.kind === 'versus' || firstEntry(viewed)) return true;
+  if (scope.kind === 'uncommitted' || scope.kind === 'versus' || scope.kind === 'unreviewed' || firstEntry(viewed))
+    return true;
   return 'turn' in scope && folder.history.operations.some(({ id }) => scope.turn === `op:${id}`);
 }
 
 export function scopeName(scope: Scope): string {
   if (scope.kind === 'uncommitted') return 'Uncommitted';
+  if (scope.kind === 'unreviewed') return 'Unreviewed';
   if (scope.kind === 'chat') return 'This chat';
   if (scope.kind === 'versus') return 'Comparison';
   const name = refName(scope.turn);
@@ -124,13 +124,16 @@ export function cautionsOf(loaded: LoadedScope): Map<string, string> {
   return new Map([...doubted, ...saved.map((path) => [path, 'Saved by you'] as const)]);
 }
 
-export function markFor(viewed: FolderScope, file: FileChange, key = fileKey(file)): Mark {
-  const newest = viewed.scope.kind === 'turn' ? firstEntry(viewed) : viewed.folder.history.entries.at(-1);
-  return { key, path: file.path, turn: newest?.id ?? 0 };
+export function isReviewed({ waiting, reverted }: FileChange): boolean {
+  return waiting === undefined && !reverted;
 }
 
-export function leftToReview({ folder, changes }: LoadedScope): FileChange[] {
-  return changes.files.filter((file) => !file.reverted && !folder.marks.isReviewed(file));
+export function isHunkWaiting({ waiting }: FileChange, number: number): boolean {
+  return waiting === 'all' || waiting?.includes(number) === true;
+}
+
+export function leftToReview({ changes }: LoadedScope): FileChange[] {
+  return changes.files.filter((file) => file.waiting !== undefined && !file.reverted);
 }
 
 export async function loadChanges({ folder, scope }: FolderScope): Promise<LoadedScope> {

@@ -1,21 +1,34 @@
 import * as vscode from 'vscode';
-import { timeOf, type FileChange } from '../../app';
+import { timeOf, type FileChange, type KeyedHunk, type Scope } from '../../app';
 import { parentOf } from '../../system/paths';
+import { inWorker } from '../../worker';
 import { DisposableOwner } from '../disposable-owner';
 import type { DiskEvent, DiskEvents } from '../folders/disk-events';
+import type { FolderContext } from '../folders/folder-context';
 import type { Folders } from '../folders/folders';
 import { errorText } from '../messages';
 import { Refresher } from '../refresher';
 import {
   firstEntry,
+  isHunkWaiting,
+  isReviewed,
   isSameScope,
   leftToReview,
   loadChanges,
   stillExists,
   type FolderScope,
   type LoadedScope,
+  type ScopedFile,
 } from './folder-scope';
+import { Keeps, type Keep } from './keeps';
 import { findNewestTurn, type NewestTurn } from './newest-turn';
+
+interface Choice {
+  store: string;
+  scope: Scope;
+}
+
+const CHOICE_KEY = 'chosenScope';
 
 /** What Changes shows. It follows the newest turn, but stays put while the person is reviewing. */
 export class Review extends DisposableOwner {
@@ -23,25 +36,44 @@ export class Review extends DisposableOwner {
   /** Why the shown scope has no files, if it could not be read. */
   error?: string;
   newest?: NewestTurn;
+  readonly keeps = this.own(new Keeps());
   private wanted?: FolderScope;
   private wasChosen = false;
+  private hasLoaded = false;
+  private keepsShown = 0;
   /** The shown files and the folders above them, since an operation on many files brings an event for each. */
   private shownPaths = new Set<string>();
   private readonly refresher = this.own(new Refresher(() => this.load()));
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
+  private readonly loaded = this.own(new vscode.EventEmitter<void>());
+  /** The lists have been read anew, and not only ticked. */
+  readonly onDidLoad = this.loaded.event;
 
   constructor(
     private readonly folders: Folders,
     disk: DiskEvents,
     private readonly hasOpenDiff: (viewed: FolderScope) => boolean,
+    private readonly memento: vscode.Memento,
     private readonly log: vscode.LogOutputChannel,
   ) {
     super();
     this.own(folders.onDidChange(() => void this.refresh()));
-    this.own(folders.onDidChangeMarks(() => this.changed.fire()));
-    this.own(disk.onDidChange((event) => this.dependsOn(event) && this.refresher.soon()));
+    this.own(this.keeps.onDidSend((folder) => void folder.reload()));
+    this.own(
+      disk.onDidChange((event) => {
+        const { waiting, isTurnRunning } = event.folder;
+        const mayWait = isTurnRunning || waiting.dependsOn(event.path);
+        if (mayWait) waiting.isOutdated = true;
+        if (mayWait || this.dependsOn(event)) this.refresher.soon();
+      }),
+    );
     void this.refresh();
+  }
+
+  /** The folders that hold unreviewed work. That of a removed one has gone with it. */
+  get foldersWaiting(): FolderContext[] {
+    return this.folders.followed.filter(({ waiting, status }) => waiting.files.length > 0 && !status.removed);
   }
 
   /** A later turn whose changes the shown scope does not hold. */
@@ -57,6 +89,11 @@ export class Review extends DisposableOwner {
     return this.refresher.now();
   }
 
+  /** Resolves once what is shown holds every keep so far. */
+  async settled(): Promise<void> {
+    while (this.keepsShown !== this.keeps.count) await this.refresh();
+  }
+
   /** With no scope, goes back to following the newest turn. */
   async show(viewed?: FolderScope): Promise<void> {
     this.wanted = viewed && { folder: viewed.folder, scope: viewed.scope };
@@ -64,16 +101,54 @@ export class Review extends DisposableOwner {
     await vscode.window.withProgress({ location: { viewId: 'turnback.changes' } }, () => this.refresh());
   }
 
+  /** Keeps whole files, or takes that back. It shows at once, and resolves once it is stored. */
+  async keepFiles({ folder, scope }: FolderScope, files: FileChange[], takeBack = false): Promise<Keep> {
+    for (const file of files) file.waiting = takeBack ? 'all' : undefined;
+    if (scope.kind === 'unreviewed' && !takeBack) folder.waiting.drop(files.map(({ path }) => path));
+    const keep = {
+      folder,
+      scope,
+      files: files.map(({ path, afterId }) => ({ path, afterId })),
+      takeBack: takeBack || undefined,
+    };
+    const stored = this.keeps.add(keep);
+    this.changed.fire();
+    await stored;
+    return keep;
+  }
+
+  /** The same for one of a file's hunks. */
+  keepHunk({ folder, scope, file }: ScopedFile, hunks: KeyedHunk[], hunk: KeyedHunk, takeBack = false): void {
+    const left = hunks
+      .filter((each) => (each === hunk ? takeBack : isHunkWaiting(file, each.number)))
+      .map(({ number }) => number);
+    file.waiting = left.length > 0 ? left : undefined;
+    if (scope.kind === 'unreviewed' && !file.waiting) folder.waiting.drop([file.path]);
+    void this.keeps.add({
+      folder,
+      scope,
+      files: [{ path: file.path, hunks: [hunk.key] }],
+      takeBack: takeBack || undefined,
+    });
+    this.changed.fire();
+  }
+
   /** A diff may still be open on a scope that is no longer shown. */
   async changesOf(viewed: FolderScope): Promise<LoadedScope> {
-    return this.shown && isSameScope(this.shown, viewed) ? this.shown : loadChanges(viewed);
+    if (this.shown && isSameScope(this.shown, viewed)) return this.shown;
+    await this.keeps.idle;
+    return loadChanges(viewed);
   }
 
   private async load(): Promise<void> {
-    await this.folders.loaded;
+    await Promise.all([this.folders.loaded, this.keeps.idle]);
+    const keepsBefore = this.keeps.count;
+    const isFirst = !this.hasLoaded;
+    if (isFirst) this.chooseAsBefore();
+    this.hasLoaded = true;
 
     const newest = await findNewestTurn(this.folders.followed);
-    const hasArrived = !isSameScope(newest, this.newest);
+    const hasArrived = !isFirst && !isSameScope(newest, this.newest);
     this.newest = newest;
     const isGone = !this.wanted || !this.folders.listed.includes(this.wanted.folder) || !stillExists(this.wanted);
     if (isGone || (hasArrived && !this.isReviewing())) {
@@ -81,6 +156,11 @@ export class Review extends DisposableOwner {
       this.wasChosen = false;
     }
     const { wanted } = this;
+    this.rememberChoice();
+    const outdated = this.folders.followed.filter(
+      ({ waiting, history, status }) => waiting.isOutdated && history.state.lastAt > 0 && !status.removed,
+    );
+    for (const { waiting } of outdated) waiting.isOutdated = false;
     let shown = isSameScope(wanted, newest) ? newest?.loaded : undefined;
     let error: string | undefined;
     try {
@@ -89,23 +169,50 @@ export class Review extends DisposableOwner {
       error = this.warn(caught);
       shown = wanted && { ...wanted, changes: { files: [], notes: [], live: true } };
     }
-    // The person chose something else meanwhile, and its load comes next.
-    if (wanted !== this.wanted) return;
+    const lists = new Map(shown?.changes.waiting ? [[shown.folder, shown.changes.waiting]] : []);
+    for (const folder of outdated.filter((each) => !lists.has(each))) {
+      try {
+        lists.set(folder, await inWorker('waitingIn', { store: folder.address }));
+      } catch (caught) {
+        this.warn(caught);
+      }
+    }
+    // The person chose or kept something meanwhile, and that load comes next.
+    if (wanted !== this.wanted || keepsBefore !== this.keeps.count)
+      return outdated.forEach(({ waiting }) => (waiting.isOutdated = true));
+    for (const [folder, files] of lists) folder.waiting.set(files);
+    for (const { waiting, history } of this.folders.followed) if (history.state.lastAt === 0) waiting.set([]);
+    this.keepsShown = keepsBefore;
     Object.assign(this, { shown, error });
     this.shownPaths = withFoldersAbove(shown?.changes.files ?? []);
     this.changed.fire();
+    this.loaded.fire();
+  }
+
+  private chooseAsBefore(): void {
+    const chosen = this.memento.get<Choice>(CHOICE_KEY);
+    const folder = chosen && this.folders.withStore(chosen.store);
+    if (!folder || this.wanted) return;
+    this.wanted = { folder, scope: chosen.scope };
+    this.wasChosen = true;
+  }
+
+  private rememberChoice(): void {
+    const { wanted, wasChosen } = this;
+    const choice = wanted && wasChosen ? { store: wanted.folder.store.id, scope: wanted.scope } : undefined;
+    if (JSON.stringify(choice) !== JSON.stringify(this.memento.get(CHOICE_KEY)))
+      void this.memento.update(CHOICE_KEY, choice);
   }
 
   private isReviewing(): boolean {
     const { shown } = this;
     if (!shown || !isSameScope(shown, this.wanted) || shown.scope.kind !== 'turn') return this.wasChosen;
     if (leftToReview(shown).length === 0) return false;
-    const hasBegun = shown.changes.files.some((file) => shown.folder.marks.isReviewed(file));
+    const hasBegun = shown.changes.files.some(isReviewed);
     return this.wasChosen || hasBegun || this.hasOpenDiff(shown);
   }
 
   private dependsOn({ folder, path }: DiskEvent): boolean {
-    if (folder.isTurnRunning) return true;
     if (folder !== this.shown?.folder) return false;
     return this.shown.changes.live || path === undefined || this.shownPaths.has(path);
   }

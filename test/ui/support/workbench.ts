@@ -116,6 +116,17 @@ export class Workbench {
     });
   }
 
+  async runByKeys(title: string): Promise<void> {
+    const focused = this.quickInput.locator('.monaco-list-row.focused').getByText(title, { exact: true });
+    await eventually(async () => {
+      if (await this.quickInput.isVisible()) await this.press('Escape');
+      await this.press('F1');
+      await this.quickInput.locator('input[type=text]').fill(`>${title}`, { timeout: 2000 });
+      await focused.waitFor({ timeout: 2000 });
+    });
+    await this.press('Enter');
+  }
+
   async enter(title: string, text: string): Promise<void> {
     const heading = this.quickInput.locator('.quick-input-title', { hasText: title });
     await heading.waitFor();

@@ -1,0 +1,65 @@
+// Unreviewed and blame in the kernel, after 10,000 turns.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { readHistory, type Store } from '../src/checkpoints';
+import { withWriter } from '../src/checkpoints/access/access';
+import { Checkpoint } from '../src/checkpoints/session/checkpoint';
+import { bareNode, Turnback } from './contenders';
+import { kernel, ROOT, sourceFiles, spread, touchUp } from './projects';
+import { against, race, report } from './timing';
+
+const TURNS = 10_000;
+/** Each turn adds a line to the next of these, so that 100 turns touch each. */
+const FILES = 100;
+
+export async function review(rounds: number, storeOf: (turnback: Turnback) => Store) {
+  const folder = kernel();
+  const files = spread(sourceFiles(folder), FILES);
+  const turnback = new Turnback(folder, path.join(ROOT, 'data-review')).reset().turn();
+  await addTurns(storeOf(turnback), files);
+  const [unreviewed, blame] = [turnback.cli('changes', '--unreviewed'), turnback.cli('blame', files[0])];
+  const cold = race(1, { 'Unreviewed, never read': { commands: () => [unreviewed] } });
+  turnback.json('prune');
+  const blamed = new Set(turnback.json('blame', files[0]).lines.flatMap(({ turn }) => turn ?? []));
+  assert.deepEqual([blamed.size, turnback.json('changes', '--unreviewed').files.length], [TURNS / FILES, FILES]);
+  const all = race(rounds, { 'Unreviewed, 100 files': { commands: () => [unreviewed] } });
+
+  turnback.json('keep');
+  for (const file of files.slice(-10)) turnback.turn(() => touchUp(folder, [file]));
+  assert.equal(turnback.json('changes', '--unreviewed').files.length, 10);
+  const times = race(rounds, {
+    'Unreviewed, 10 files': { commands: () => [unreviewed] },
+    blame: { commands: () => [blame] },
+    checkpoint: turnback.prompt(),
+    'bare Node': bareNode,
+  });
+  report(
+    'Unreviewed and blame after 10,000 turns, kernel',
+    { ...cold, ...all, ...times },
+    against('Unreviewed, in checkpoints', times['Unreviewed, 10 files'].median / times.checkpoint.median, 'at most', 1),
+    against('blame, in seconds', times.blame.median / 1000, 'at most', 0.5),
+  );
+}
+
+/** Recording each would take hours, so each checkpoint is made from the one before it, and the files are written last. */
+async function addTurns(store: Store, files: string[]) {
+  const contents = new Map(files.map((file) => [file, fs.readFileSync(path.join(store.folder, file))]));
+  const [first] = readHistory(store).turns;
+  await withWriter(store, async (writer) => {
+    let last = await Checkpoint.load(writer, first.after);
+    for (let n = 0; n < TURNS; n++) {
+      const [turn, file] = [first.id + 1 + n, files[n % FILES]];
+      contents.set(file, Buffer.concat([contents.get(file), Buffer.from(`/* turn ${turn} */\n`)]));
+      const oid = writer.objects.write('blob', contents.get(file));
+      const next = await last.amend(new Map([[file, { ...(await last.entry(file)), oid }]]));
+      const origin = { chat: `chat-${n >> 4}`, agent: 'manual', prompt: 'Go on' };
+      writer.journal.append({ type: 'start', turn, origin, before: last.id });
+      writer.journal.append({ type: 'end', turn, ending: { state: 'finished', after: next.id, files: 1 } });
+      last = next;
+      await writer.objects.flushIfFull();
+    }
+    await writer.objects.flush();
+  });
+  for (const [file, content] of contents) fs.writeFileSync(path.join(store.folder, file), content);
+}

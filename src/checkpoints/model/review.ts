@@ -1,0 +1,58 @@
+// What is still to be reviewed, and what a person asks to keep.
+import type { Hunk } from './changes';
+import type { Scope } from './points';
+
+/** A file that differs from the baseline, with the numbers of the turns whose lines wait in it. */
+export interface WaitingFile {
+  path: string;
+  turns: number[];
+}
+
+export interface WaitingHunk extends Hunk {
+  key: string;
+  turns: number[];
+  /** The person has edited among its lines. */
+  isMixed: boolean;
+}
+
+/** Without `paths` or `files`, all of the scope is meant. */
+export interface KeepRequest {
+  scope: Scope;
+  /** They may name folders. `hunks` count from 1, and need exactly one file. */
+  paths?: string[];
+  hunks?: number[];
+  files?: ShownFile[];
+  /** Makes it unreviewed again. */
+  takeBack?: boolean;
+}
+
+/** A file as the person saw it, so that nothing written since is kept unseen. `hunks` are keys. */
+export interface ShownFile {
+  path: string;
+  afterId?: string;
+  hunks?: string[];
+}
+
+export interface Kept {
+  /** How the baseline moved. `reopenKept` takes these. */
+  moves: BaselineMove[];
+  /** Files that have changed since they were shown, and were left as they are. */
+  stale: string[];
+  /** How many files are still unreviewed. */
+  left: number;
+}
+
+export interface BaselineMove {
+  path: string;
+  from?: string;
+  before?: Version;
+  after?: Version;
+  /** The `key` of a turn whose work it was. */
+  turn: number;
+}
+
+interface Version {
+  oid: string;
+  mode: number;
+  permissions?: number;
+}
