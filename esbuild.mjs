@@ -16,6 +16,21 @@ const wrapBuiltInsOnce = {
   },
 };
 
+/** Most hooks start no process and compress nothing, so these modules are loaded at their first use. */
+const loadBuiltInsLazily = {
+  name: 'load-built-ins-lazily',
+  setup(bundle) {
+    bundle.onResolve(
+      { filter: /^node:(child_process|net|zlib|stream|(stream|fs)\/promises)$/ },
+      ({ path, namespace }) => (namespace === 'file' ? { path, namespace: 'lazy' } : undefined),
+    );
+    bundle.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: `const get = (_, name) => (name === '__esModule' ? undefined : require('${path}')[name]);
+        module.exports = Object.create(new Proxy({}, { get }));`,
+    }));
+  },
+};
+
 const shared = {
   plugins: [wrapBuiltInsOnce],
   bundle: true,
@@ -35,7 +50,13 @@ const bundles = await Promise.all([
   build({ ...shared, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', external: ['vscode'] }),
   build({ ...shared, entryPoints: ['src/worker/main.ts'], outfile: 'dist/worker.js' }),
   build({ ...shared, entryPoints: ['src/uninstall.ts'], outfile: 'dist/uninstall.js' }),
-  build({ ...shared, entryPoints: ['src/hook/main.ts'], outfile: 'dist/hook.js' }),
+  build({
+    ...shared,
+    entryPoints: ['src/hook/main.ts'],
+    outfile: 'dist/hook.js',
+    plugins: [wrapBuiltInsOnce, loadBuiltInsLazily],
+  }),
+  build({ ...shared, entryPoints: ['src/hook/start.ts'], outfile: 'dist/start.js' }),
   build({ ...shared, entryPoints: ['src/recorder/main.ts'], outfile: 'dist/recorder.js' }),
   build({ ...shared, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } }),
 ]);

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { endRecorder, runningRecorders } from '../src/agents';
+import { DataDirectory } from '../src/checkpoints';
 import { once, ROOT } from './projects';
 import { run, type Command, type Contender } from './timing';
 
@@ -13,26 +15,50 @@ export function gitStatus(folder): Contender {
   return { commands: () => [{ program: 'git', args: ['status', '--porcelain'], cwd: folder }] };
 }
 
-/** Turnback on one folder, with a data directory of its own, driven as Claude Code drives it. */
+const installations = new Set<DataDirectory>();
+
+export function endRecorders() {
+  installations.forEach(endRecorder);
+}
+
+/** Turnback on one folder, with a home and a data directory of its own, driven as Claude Code drives it. */
 export class Turnback {
+  readonly data: string;
+  private readonly dist: string;
+  private readonly hasRecorder: boolean;
+  private command?: string;
   private prompts = 0;
+  private calls = 0;
 
   constructor(
     readonly folder: string,
-    readonly data = path.join(ROOT, `data-${path.basename(folder)}`),
-  ) {}
+    { name = 'data', data = path.join(ROOT, `${name}-${path.basename(folder)}`), dist = DIST, recorder = true } = {},
+  ) {
+    [this.data, this.dist, this.hasRecorder] = [data, dist, recorder];
+    installations.add(new DataDirectory(this.env));
+  }
+
+  get env() {
+    return { TURNBACK_HOME: this.data, HOME: `${this.data}-home` };
+  }
+
+  get recorderPid() {
+    return runningRecorders(new DataDirectory(this.env))[0]?.process.pid;
+  }
 
   reset() {
+    endRecorder(new DataDirectory(this.env));
     fs.rmSync(this.data, { recursive: true, force: true });
+    this.command = undefined;
     return this;
   }
 
   cli(...args): Command {
     return {
       program: process.execPath,
-      args: [path.join(DIST, 'cli.js'), ...args],
+      args: [path.join(this.dist, 'cli.js'), ...args],
       cwd: this.folder,
-      env: { TURNBACK_HOME: this.data },
+      env: this.env,
     };
   }
 
@@ -50,7 +76,21 @@ export class Turnback {
       prompt: 'Go on',
       ...fields,
     });
-    return { ...this.cli(), args: [path.join(DIST, 'hook.js'), 'hook', 'claude'], input };
+    const command = (this.command ??= this.connect());
+    return { ...this.cli(), program: '/bin/sh', args: ['-c', command.replace('UserPromptSubmit', event)], input };
+  }
+
+  /** A tool call: its two hooks, and between them its work. */
+  call(tool: 'Bash' | 'Edit', input: object, work: () => unknown) {
+    const fields = { tool_name: tool, tool_use_id: `call-${++this.calls}`, tool_input: input };
+    return [this.hook('PreToolUse', fields), work, this.hook('PostToolUse', fields)] as const;
+  }
+
+  runCall(...args: Parameters<Turnback['call']>) {
+    const [before, work, after] = this.call(...args);
+    run(before);
+    work();
+    run(after);
   }
 
   /** The hook that a prompt waits for. */
@@ -72,12 +112,21 @@ export class Turnback {
     return this;
   }
 
-  peakMegabytes({ first }) {
-    if (first) this.reset();
-    const hook = this.hook('UserPromptSubmit');
-    const kilobytes = run({ ...hook, args: ['--require', path.join(__dirname, 'print-peak.cjs'), ...hook.args] });
+  /** Of a hook that takes the first checkpoint itself. */
+  peakMegabytes() {
+    const args = ['--require', path.join(__dirname, 'print-peak.cjs'), path.join(this.dist, 'hook.js'), 'hook'];
+    const hook = this.reset().hook('UserPromptSubmit');
+    const kilobytes = run({ ...hook, program: process.execPath, args: [...args, 'claude'] });
     run(this.hook('Stop'));
     return Number(kilobytes) / 1000;
+  }
+
+  /** Returns the installed command of a prompt. */
+  private connect(): string {
+    fs.mkdirSync(this.env.HOME, { recursive: true });
+    const [{ configFile }] = this.json('connect', 'claude').agents;
+    if (!this.hasRecorder) this.json('config', 'recorder', 'false');
+    return JSON.parse(fs.readFileSync(configFile, 'utf8')).hooks.UserPromptSubmit[0].hooks[0].command;
   }
 }
 

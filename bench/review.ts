@@ -6,7 +6,7 @@ import { readHistory, type Store } from '../src/checkpoints';
 import { withWriter } from '../src/checkpoints/access/access';
 import { Checkpoint } from '../src/checkpoints/session/checkpoint';
 import { bareNode, Turnback } from './contenders';
-import { kernel, ROOT, sourceFiles, spread, touchUp } from './projects';
+import { kernel, sourceFiles, spread, touchUp } from './projects';
 import { against, race, report } from './timing';
 
 const TURNS = 10_000;
@@ -16,7 +16,7 @@ const FILES = 100;
 export async function review(rounds: number, storeOf: (turnback: Turnback) => Store) {
   const folder = kernel();
   const files = spread(sourceFiles(folder), FILES);
-  const turnback = new Turnback(folder, path.join(ROOT, 'data-review')).reset().turn();
+  const turnback = new Turnback(folder, { name: 'review', recorder: false }).reset().turn();
   await addTurns(storeOf(turnback), files);
   const [unreviewed, blame] = [turnback.cli('changes', '--unreviewed'), turnback.cli('blame', files[0])];
   const cold = race(1, { 'Unreviewed, never read': { commands: () => [unreviewed] } });

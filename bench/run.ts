@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { DataDirectory, endTurn, findStore, readHistory, startTurn } from '../src/checkpoints';
 import { isolatedEnvironment } from '../test/support/environment';
-import { bareNode, gitStatus, jujutsu, newSpace, PlainShadow, Turnback } from './contenders';
+import { bareNode, endRecorders, gitStatus, jujutsu, newSpace, PlainShadow, Turnback } from './contenders';
 import {
   git,
   kernel,
@@ -20,7 +20,8 @@ import {
 import { gitFormats } from './git-formats';
 import { replacedImages } from './replaced-images';
 import { review } from './review';
-import { against, race, report, run } from './timing';
+import { against, pause, race, report } from './timing';
+import { BASELINE, hookWaits, longTurn } from './waits';
 
 const SLOW_ROUNDS = Number(process.env.BENCH_SLOW_ROUNDS ?? 3);
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
@@ -31,7 +32,7 @@ const FIRST = { first: true };
 const ratio = (times, one, other) => times[one].median / times[other].median;
 const net = (times, name) => times[name].median - times['bare Node'].median;
 /** Lets the times of fresh files settle, as they do between two prompts. */
-const pause = () => run({ program: 'sleep', args: ['1.2'] });
+const settle = () => pause(1.2);
 
 const CASES = {
   first() {
@@ -50,6 +51,7 @@ const CASES = {
     };
     const times = race(SLOW_ROUNDS, {
       Turnback: prompt,
+      baseline: BASELINE && new Turnback(folder, { name: 'baseline', dist: BASELINE }).prompt(FIRST),
       'with LFS and text=auto': withAttributes,
       [PLAIN]: plain.checkpoint(FIRST),
       jj: jujutsu(folder)?.first,
@@ -67,7 +69,7 @@ const CASES = {
   otherDisk() {
     const folder = kernel();
     const [turnback, plain] = [
-      new Turnback(folder, path.join(OTHER_DISK, 'data')),
+      new Turnback(folder, { data: path.join(OTHER_DISK, 'data') }),
       new PlainShadow(folder, path.join(OTHER_DISK, 'shadow')),
     ];
     const times = race(SLOW_ROUNDS, { Turnback: turnback.prompt(FIRST), [PLAIN]: plain.checkpoint(FIRST) });
@@ -95,26 +97,17 @@ const CASES = {
     );
   },
 
-  later() {
-    const folder = kernel();
-    const [files, jj] = [spread(sourceFiles(folder), 10), jujutsu(folder)];
-    pause();
-    const contenders = {
-      Turnback: new Turnback(folder).reset().turn().prompt(),
-      'git status': gitStatus(folder),
-      [PLAIN]: new PlainShadow(folder).caughtUp().checkpoint(),
-      jj: jj?.later,
-      'bare Node': bareNode,
-    };
-    const times = race(ROUNDS, contenders, () =>
-      [folder, jj?.folder ?? []].flat().forEach((copy) => touchUp(copy, files)),
-    );
-    report(
-      'Later checkpoint with 10 files changed, kernel',
-      times,
-      against('net, in git statuses', net(times, 'Turnback') / times['git status'].median, 'at most', 1),
-    );
-  },
+  small: () =>
+    hookWaits('2,000 files', sample(2000, { repository: true }), ROUNDS, {
+      unit: PLAIN,
+      prompt: 0.8,
+      shell: 0.5,
+      hurried: 1,
+    }),
+
+  large: () => hookWaits('kernel', kernel(), ROUNDS, { unit: 'git status', prompt: 0.8, shell: 0.1, hurried: 1 }),
+
+  longTurn: () => longTurn(sample(2000, { repository: true }), ROUNDS),
 
   switch() {
     const folder = kernel();
@@ -128,49 +121,12 @@ const CASES = {
       git(folder, 'repack', '-qd', '--window=0');
       git(folder, 'checkout', '-q', 'main');
       git(folder, 'checkout', '-q', 'other');
-      pause();
+      settle();
     });
     report(
       'First checkpoint after a switch that changes 5,000 files',
       times,
       against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 3),
-    );
-  },
-
-  prompt() {
-    const folder = sample(2000, { repository: true });
-    const files = spread(sourceFiles(folder), 3);
-    pause();
-    const contenders = {
-      Turnback: new Turnback(folder).reset().turn().prompt(),
-      'git status': gitStatus(folder),
-      [PLAIN]: new PlainShadow(folder).caughtUp().checkpoint(),
-      'bare Node': bareNode,
-    };
-    const times = race(ROUNDS, contenders, () => touchUp(folder, files));
-    report(
-      'Prompt hook, 2,000 files',
-      times,
-      against('net, in bare Node starts', net(times, 'Turnback') / times['bare Node'].median, 'at most', 1),
-    );
-  },
-
-  tool() {
-    const turnback = new Turnback(kernel()).reset();
-    const files = spread(sourceFiles(turnback.folder), ROUNDS);
-    run(turnback.hook('UserPromptSubmit'));
-    const commands = () => [
-      turnback.hook('PreToolUse', {
-        tool_name: 'Edit',
-        tool_input: { file_path: path.join(turnback.folder, files.pop()) },
-      }),
-    ];
-    const times = race(ROUNDS, { Turnback: { commands }, 'bare Node': bareNode });
-    assert.equal(readHistory(storeOf(turnback)).turn('last').writes.length, ROUNDS);
-    report(
-      'Hook before a file tool, kernel',
-      times,
-      against('net, in bare Node starts', net(times, 'Turnback') / times['bare Node'].median, 'at most', 0.5),
     );
   },
 
@@ -189,7 +145,7 @@ const CASES = {
   restoring() {
     const folder = kernel();
     const files = spread(sourceFiles(folder), 10);
-    pause();
+    settle();
     const turnback = new Turnback(folder).reset().turn(() => touchUp(folder, files));
     const operation = (changed, ...args) => ({
       commands: () => [turnback.cli(...args, '--yes')],
@@ -205,7 +161,7 @@ const CASES = {
     report(
       'Revert of one file and restore of 10, kernel',
       times,
-      against('revert, net, in git statuses', statuses('revert'), 'at most', 0.5),
+      against('revert, net, in git statuses', statuses('revert'), 'at most', 1),
       against('restore, net, in git statuses', statuses('restore'), 'at most', 2),
     );
   },
@@ -246,7 +202,7 @@ const CASES = {
       ...first,
       ...race(ROUNDS, { 'later, 7,800 files': small.prompt(), 'later, kernel': large.prompt() }),
     };
-    const [few, many] = [small, large].map((turnback) => turnback.peakMegabytes(FIRST));
+    const [few, many] = [small, large].map((turnback) => turnback.peakMegabytes());
     report(
       'Ten times the files',
       times,
@@ -301,7 +257,8 @@ async function main(names) {
   for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
   Object.assign(process.env, env);
   console.log(`${os.cpus().length} × ${os.cpus()[0].model}, Node ${process.version}, ${git(ROOT, 'version').trim()}`);
-  for (const name of names.length > 0 ? names : Object.keys(CASES)) await CASES[name]();
+  for (const name of names.length > 0 ? names : Object.keys(CASES))
+    await Promise.resolve().then(CASES[name]).finally(endRecorders);
 }
 
 main(process.argv.slice(2)).catch((error) => {

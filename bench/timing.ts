@@ -11,8 +11,8 @@ export interface Command {
 export interface Contender {
   /** Not timed. */
   before?: () => unknown;
-  /** Timed together. */
-  commands: () => Command[];
+  /** Timed together. A function among them is not. */
+  commands: () => (Command | (() => unknown))[];
   /** Not timed. It throws unless the work was really done. */
   after?: () => unknown;
 }
@@ -48,14 +48,23 @@ export function race(
     for (const name of names.map((_, i) => names[(i + round) % names.length])) {
       const { before, commands, after } = contenders[name];
       before?.();
-      const list = commands();
-      const start = performance.now();
-      list.forEach(run);
-      times[name].push(performance.now() - start);
+      times[name].push(commands().reduce((sum, command) => sum + timeOf(command), 0));
       after?.();
     }
   }
   return Object.fromEntries(names.map((name) => [name, summarize(times[name])]));
+}
+
+function timeOf(command: Command | (() => unknown)): number {
+  const start = performance.now();
+  if (typeof command !== 'function') run(command);
+  const time = performance.now() - start;
+  if (typeof command === 'function') command();
+  return time;
+}
+
+export function pause(seconds: number) {
+  run({ program: 'sleep', args: [String(seconds)] });
 }
 
 export function summarize(times: number[]): Timing {
@@ -64,10 +73,10 @@ export function summarize(times: number[]): Timing {
 }
 
 export function report(title, timings: Record<string, Timing>, ...findings: string[]) {
-  const ms = (time) => time.toFixed(0);
+  const ms = (time) => time.toFixed(time < 100 ? 1 : 0);
   console.log(`\n${title}`);
   for (const [name, { median, low, high }] of Object.entries(timings)) {
-    console.log(`  ${name.padEnd(28)}${ms(median).padStart(7)} ms  (${ms(low)} to ${ms(high)})`);
+    console.log(`  ${name.padEnd(36)}${ms(median).padStart(7)} ms  (${ms(low)} to ${ms(high)})`);
   }
   for (const finding of findings) console.log(`  ${finding}`);
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { DataDirectory, prepareOffers, RECORDER_BUNDLE, recorderFor, runningRecorders, sweepRecorders } from '../app';
 import { holdLocksAsExpendable } from '../system/lock';
 import { identifyProcess } from '../system/processes';
+import { useResidentCaches } from '../system/resident-cache';
 import { Lifetime } from './lifetime';
 import { Pipes } from './pipes';
 import { Server } from './server';
@@ -20,6 +21,7 @@ async function main(): Promise<void> {
   const lifetime = new Lifetime(data, recorder);
   if (runningRecorders(data).length > 1) return lifetime.leave();
   holdLocksAsExpendable(path.parse(RECORDER_BUNDLE).name);
+  useResidentCaches();
   prepareOffers(data);
 
   const server = new Server(data, lifetime);

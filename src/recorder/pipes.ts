@@ -13,9 +13,9 @@ import {
   type DataDirectory,
   type Recorder,
 } from '../app';
-import { statOf } from '../system/files';
+import { readBytes, statOf } from '../system/files';
 import { findProgram } from '../system/find-program';
-import { decodePath } from '../system/paths';
+import { decodePath, splitNul } from '../system/paths';
 import { identifyProcess, isAlive } from '../system/processes';
 import { readText } from '../system/text';
 import type { Server } from './server';
@@ -88,7 +88,9 @@ export class Pipes {
     const [pid = '', agent, event, directory = '', payload = '', ...variables] = decodePath(request).split('\0');
     if (agent === undefined) return this.holderOf(slot) === Number(pid) ? this.free(slot) : undefined;
     const id = `${path.basename(this.directory)}.${pid}`;
-    const env = Object.fromEntries(variables.map((text) => text.split(/=(.*)/s, 2) as [string, string]));
+    const env = environmentOf(pid, variables);
+    // The hook has ended, or its variables are hidden.
+    if (Object.keys(env).length === 0) return this.reply(slot, `${pid} declined\n`);
     const call = { id, pid: Number(pid), agent, event, directory, payload: payload.replace(/^\uFEFF/, ''), env };
     this.server.serve(call, (lines) => {
       if (lines) this.answered.set(slot, id);
@@ -125,4 +127,13 @@ export class Pipes {
   private file(name: string): string {
     return path.join(this.directory, name);
   }
+}
+
+function environmentOf(pid: string, sent: string[]): NodeJS.ProcessEnv {
+  const variables = sent.length > 0 ? sent : splitNul(readBytes(`/proc/${Number(pid)}/environ`) ?? Buffer.alloc(0));
+  const env = Object.fromEntries(variables.map((text) => text.split(/=(.*)/s, 2) as [string, string]));
+  // The launcher unsets them, which /proc does not show.
+  delete env.NODE_OPTIONS;
+  delete env.NODE_EXTRA_CA_CERTS;
+  return env;
 }

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import type * as Inspector from 'node:inspector';
 import type * as Threads from 'node:worker_threads';
 
-/** A thread costs as much processor time as Node's own start, so quick work goes without one. */
-const UNWATCHED_MS = 300;
+/** A thread costs as much processor time as Node's own start, so this share of the time goes without one. */
+const UNWATCHED_SHARE = 0.1;
 /** How long each gentler way gets: first this thread's own timer, then an interrupt. */
 const GRACE_MS = 300;
 const EXPIRED = 'deadline-expired';
@@ -35,7 +35,7 @@ export function enforceDeadline(deadline: number, expire: () => never): void {
       () => undefined,
     );
   };
-  setTimeout(expectLongWork, UNWATCHED_MS);
+  setTimeout(expectLongWork, (deadline - Date.now()) * UNWATCHED_SHARE);
 }
 
 /** Starts the deadline's watchdog now, before work that may block. Does nothing in a process with no deadline. */

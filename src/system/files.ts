@@ -1,11 +1,13 @@
 // Reading and writing small files. A file is replaced whole, so a reader never sees half of one.
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode } from './faults';
 
 export function uniqueName(): string {
-  return randomBytes(8).toString('hex');
+  // Unlike `randomBytes`, it draws from a pool, and so costs next to nothing.
+  const id = randomUUID();
+  return id.slice(0, 8) + id.slice(-8);
 }
 
 export function digest(text: string | Buffer): string {
@@ -22,7 +24,8 @@ export function replaceFile(
   try {
     writeWithParents(temporary, content);
     if (durable) flushToDisk(temporary);
-    if (via !== undefined) fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    if (via !== undefined && !fs.existsSync(path.dirname(file)))
+      fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     renameOver(temporary, file);
   } catch (error) {
     fs.rmSync(temporary, { force: true });

@@ -21,8 +21,10 @@ export function withAbsolutePath(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 
 export function isProgram(file: string): boolean {
   try {
+    // Most candidates are missing, and an exception for each would be slow.
+    if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
     fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
+    return true;
   } catch {
     return false;
   }

@@ -22,8 +22,12 @@ export interface Ancestor {
 
 const MOST_ANCESTORS = 12;
 
+let self: ProcessIdentity | undefined;
+let boot: string | undefined;
+
 export function identifyProcess(pid: number): ProcessIdentity {
-  return { pid, machine: thisMachine(), started: linuxProcess(pid)?.started };
+  const identify = (): ProcessIdentity => ({ pid, machine: thisMachine(), started: linuxProcess(pid)?.started });
+  return pid === process.pid ? (self ??= identify()) : identify();
 }
 
 /** Undefined for a process of another machine or container, which cannot be seen from here. */
@@ -74,7 +78,7 @@ function linuxProcess(pid: number): { started: string; isZombie: boolean } | und
   if (!stat) return undefined;
   // The program's name, in brackets, may hold spaces.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const boot = readText('/proc/sys/kernel/random/boot_id')?.slice(0, 8) ?? '';
+  boot ??= readText('/proc/sys/kernel/random/boot_id')?.slice(0, 8) ?? '';
   return { started: `${boot}-${fields[19] ?? ''}`, isZombie: fields[0] === 'Z' };
 }
 

@@ -18,7 +18,8 @@ export function encodingOf(bytes: Buffer): Encoding {
 
 /** Drops the byte-order mark. */
 export function decodeText(bytes: Buffer): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const marked = getBOMEncoding(bytes);
+  return marked ? new TextDecoder(marked).decode(bytes) : bytes.toString();
 }
 
 /** For content that is compared byte for byte: UTF-16 is converted, and anything else stays as it is. */

@@ -94,6 +94,21 @@ describe('the launcher', () => {
     assert.match(scene.run(['doctor']).stdout, /needs repair[^]*no Node\.js/);
   });
 
+  scenario("never runs another build's compiled code, nor trips over damaged code", async (scene) => {
+    onlyPrograms(scene);
+    await connectAgent(scene.data, 'gemini', INSTALLED);
+    // V8 itself would take these two for the same source.
+    for (const word of ['one', 'two']) {
+      editLauncher(scene, 'hook.js', () => `console.log('${word}')`);
+      assert.equal(sendPrompt(scene), `${word}\n`);
+    }
+    fs.truncateSync(
+      scene.path('../data/launcher/hook.cache'),
+      scene.read('../data/launcher/hook.cache').indexOf(']\n') + 60,
+    );
+    assert.equal(sendPrompt(scene), 'two\n');
+  });
+
   scenario('needs repair without either bundle, and gets it', async (scene) => {
     onlyPrograms(scene);
     await connectAgent(scene.data, 'gemini', INSTALLED);

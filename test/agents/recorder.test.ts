@@ -80,6 +80,30 @@ describe('the recorder', () => {
     });
   }
 
+  scenario('trusts nothing in its memory that has changed on the disk', async (scene) => {
+    scene.sh('init; git config --global include.path ~/later; echo secret > ../rules');
+    const { chat, pid } = await setUp(scene);
+    makePatient(scene);
+    const turn = (script: string) => {
+      chat.prompt();
+      scene.sh(script);
+      chat.stop();
+      return scene.listed();
+    };
+    assert.deepEqual(await turn('mkdir d; echo 1 > d/b; echo 1 > d/c; chmod 600 d/b'), ['A d/b', 'A d/c']);
+    assert.deepEqual(await turn('chmod 640 d/b'), ['M d/b']);
+    // A config file that git has never named, since it was missing.
+    scene.write('../home/later', `[core]\nexcludesFile = ${scene.root}/rules`);
+    assert.deepEqual(await turn('echo 1 > secret; echo 1 > open'), ['A open']);
+    await scene.turn('echo 2 > d/c', 'another process');
+    assert.deepEqual(await turn('echo 1 > d/c'), ['M d/c']);
+    scene.sh(`rm -rf '${scene.store.file('shadow/objects')}'/*`);
+    const before = scene.files();
+    assert.deepEqual(await turn('rm -r a d'), ['D a', 'D d/b', 'D d/c']);
+    await scene.restore();
+    assert.deepEqual([scene.files(), recorderPid(scene)], [before, pid]);
+  });
+
   scenario('serves a hook in Node.js where the shell has no pipe', async (scene) => {
     scene.sh('init');
     const { chat } = await setUp(scene);

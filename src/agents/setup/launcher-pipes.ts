@@ -10,21 +10,26 @@ export const PIPE_SLOTS = ['0', '1', '2', '3', '4', '5', '6', '7'];
 export const PIPE_PROGRAMS = ['cat', 'env', 'sleep'];
 /**
  * A request is fields that end in NUL: the start, the process id, agent, event, directory, payload, each variable, and
- * the end. One with only a process id gives the slot back.
+ * the end. With no variables, the recorder reads them from /proc. One with only a process id gives the slot back.
  */
 export const PIPE_MARKS = { start: '\x01', end: 'TURNBACK_END=1' };
 /** How long a hook waits before it sees to the event itself. Claude Code gives its last hook 1.5 s. */
 export const RECORDER_WAIT_MS = 500;
 export const OFFERS = 'offers';
+/** A longer payload may fill the pipe of a recorder that hangs, so a child process writes it. */
+const SURELY_FITS = 4000;
 
 /** Exits if the recorder has answered. If not, it may leave `tb_payload` and `TURNBACK_OFFER` for Node.js. */
 export const ASK_RECORDER = `unset tb_payload tb_reply TURNBACK_OFFER
+request() {
+  printf '\\0\\1\\0%s\\0%s\\0%s\\0%s\\0%s\\0' $$ "$agent" "$event" "$PWD" "$tb_payload"
+}
 exchange() {
-  "$tb_recorder/sleep" ${RECORDER_WAIT_MS / 1000} >&4 &
+  LC_ALL=C "$tb_recorder/sleep" ${RECORDER_WAIT_MS / 1000} >&4 &
   tb_helpers=$!
   exec 4>&-
   tb_payload=$(
-    "$tb_recorder/cat" <&3 &
+    LC_ALL=C "$tb_recorder/cat" <&3 &
     tb_cat=$!
     # For a caller that never closes its input.
     { read -r tb_line <&5; "$tb_recorder/sleep" 5; kill $tb_cat; } >/dev/null 3<&- &
@@ -34,11 +39,12 @@ exchange() {
   )
   if [ -n "$tb_payload" ] && true >"$TURNBACK_HOME/agents/${OFFERS}/\${tb_recorder##*/}.$$"; then
     TURNBACK_OFFER=\${tb_recorder##*/}.$$
-    {
-      printf '\\0\\1\\0%s\\0%s\\0%s\\0%s\\0%s\\0' $$ "$agent" "$event" "$PWD" "$tb_payload"
-      exec "$tb_recorder/env" -0 ${PIPE_MARKS.end}
-    } >"$tb_slot.in" &
-    tb_helpers="$tb_helpers $!"
+    if [ \${#tb_payload} -lt ${SURELY_FITS} ] && [ -r /proc/$$/environ ]; then
+      { request; printf '%s\\0' ${PIPE_MARKS.end}; } 1<>"$tb_slot.in"
+    else
+      { request; exec "$tb_recorder/env" -0 ${PIPE_MARKS.end}; } >"$tb_slot.in" &
+      tb_helpers="$tb_helpers $!"
+    fi
     while read -r tb_pid tb_status tb_lines <&5; do
       [ "$tb_pid" = $$ ] && tb_reply=$tb_status && break
     done

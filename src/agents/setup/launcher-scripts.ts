@@ -40,8 +40,10 @@ agent=$1 event=$2
 ${ASK_RECORDER}export TURNBACK_OFFER
 record() {
   [ -f "$1" ] && [ -x "$1" ] || return
-  set -- "$1" "$TURNBACK_HOME/launcher/hook.js" hook "$agent" "$event"
+  set -- "$1" "$TURNBACK_HOME/launcher/start.js" hook "$agent" "$event"
   if [ -n "$tb_payload" ]; then printf %s "$tb_payload" | "$@"; else "$@"; fi && exit 0
+  # Node.js may have crashed on damaged code there.
+  true >"$TURNBACK_HOME/launcher/hook.cache"
 }
 for node in ${nodes.map(quoteForShell).join(' ')}; do record "$node"; done
 # Only absolute entries: a relative one would find a program in the project.
@@ -87,7 +89,7 @@ export function windowsLauncher(nodes: string[], userHome: string): string {
     'if not defined TURNBACK_NODE for %%n in (node.exe) do set "TURNBACK_NODE=%%~$PATH:n"',
     'popd',
     `if not defined TURNBACK_NODE >"%~dp0${NO_NODE_FILE}" echo %1`,
-    `if defined TURNBACK_NODE "%TURNBACK_NODE%" "%~dp0hook.js" hook %* 2>nul`,
+    `if defined TURNBACK_NODE "%TURNBACK_NODE%" "%~dp0start.js" hook %* 2>nul`,
     'exit /b 0',
   ]);
 }

@@ -54,6 +54,7 @@ export async function repairIfNeeded(writer: Writer): Promise<void> {
   checkSeal(writer);
   const fault = readText(writer.store.file(STORE_FILES.damage));
   if (fault === undefined) return;
+  writer.trees.forget();
   if (fault !== 'missing' || !(await isLastScanWhole(writer))) {
     await requireWorkingGit(writer.shadow);
     await removeCorruptObjects(writer);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { namesIn, realPathOf } from '../../system/files';
 import { relativeTo } from '../../system/paths';
 import { readText } from '../../system/text';
-import { repositoryAround } from './repository-location';
+import { repositoryAround, type RepositoryLocation } from './repository-location';
 
 /** Where a folder lies among the checkouts of its repository. */
 export interface Checkout {
@@ -17,20 +17,21 @@ export interface Checkout {
 
 export function checkoutOf(folder: string): (Checkout & { isLinked: boolean }) | undefined {
   const location = repositoryAround(folder);
-  if (!location) return undefined;
-  const { workTree, gitDir, commonDir } = location;
-  return {
-    repository: realPathOf(commonDir),
-    prefix: relativeTo(workTree, folder) ?? '',
-    branch: /^ref: refs\/heads\/(?!\.invalid$)(.+)/m.exec(readText(path.join(gitDir, 'HEAD')) ?? '')?.[1],
-    isLinked: gitDir !== commonDir,
-  };
+  return location && { ...placeIn(location, folder), isLinked: location.gitDir !== location.commonDir };
 }
 
 /** Undefined in a main checkout, and outside any repository. */
 export function linkedCheckoutOf(folder: string): Checkout | undefined {
-  const found = checkoutOf(folder);
-  return found?.isLinked ? { repository: found.repository, prefix: found.prefix, branch: found.branch } : undefined;
+  const location = repositoryAround(folder);
+  return location && location.gitDir !== location.commonDir ? placeIn(location, folder) : undefined;
+}
+
+function placeIn({ workTree, gitDir, commonDir }: RepositoryLocation, folder: string): Checkout {
+  return {
+    repository: realPathOf(commonDir),
+    prefix: relativeTo(workTree, folder) ?? '',
+    branch: /^ref: refs\/heads\/(?!\.invalid$)(.+)/m.exec(readText(path.join(gitDir, 'HEAD')) ?? '')?.[1],
+  };
 }
 
 /** The roots of the linked worktrees that git knows of. */

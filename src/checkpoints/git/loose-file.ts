@@ -7,17 +7,40 @@ import zlib from 'node:zlib';
 import { hasCode } from '../../system/faults';
 import { digest, readBytes, remove, replaceFile, uniqueName } from '../../system/files';
 import { noteLargeObject } from './object-directory';
-import { loosePath, objectHeader, startHash, type GitObject } from './object-format';
+import { loosePath, objectHeader, startHash, words, type GitObject } from './object-format';
 import { deflate } from './pack-file';
 import { MOST_DELTA_BYTES } from './shadow';
 
 const SMALL_BYTES = 64 << 10;
+/** A tree is mostly ids, which do not compress. */
+const MOST_UNCOMPRESSED = 60_000;
 
 export function writeLoose(objects: string, oid: string, { type, bytes }: GitObject): void {
   const file = loosePath(objects, oid);
-  const stored = deflate(Buffer.concat([Buffer.from(objectHeader(type, bytes.length)), bytes]));
+  const whole = Buffer.concat([Buffer.from(objectHeader(type, bytes.length)), bytes]);
   // An intact copy may already be synced to disk for an undo, so only a damaged one is replaced.
-  if (!readBytes(file)?.equals(stored)) replaceFile(file, stored, { via: objects });
+  if (!holds(file, whole))
+    replaceFile(file, type === 'tree' && whole.length <= MOST_UNCOMPRESSED ? uncompressed(whole) : deflate(whole), {
+      via: objects,
+    });
+}
+
+function holds(file: string, whole: Buffer): boolean {
+  const stored = readBytes(file);
+  try {
+    return stored !== undefined && zlib.inflateSync(stored, { maxOutputLength: whole.length }).equals(whole);
+  } catch {
+    return false;
+  }
+}
+
+/** A zlib stream of one stored block. Setting zlib up for each tree would cost more than writing it. */
+function uncompressed(bytes: Buffer): Buffer {
+  const { length } = bytes;
+  let [low, high] = [1, 0];
+  for (const byte of bytes) high += low += byte;
+  const adler32 = words([(high % 65521) * 65536 + (low % 65521)]);
+  return Buffer.concat([Buffer.of(0x78, 1, 1, length, length >> 8, ~length, ~length >> 8), bytes, adler32]);
 }
 
 /** Reads a small loose object without starting git. Undefined if it is packed, large or damaged. */

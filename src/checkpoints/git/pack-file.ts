@@ -13,9 +13,10 @@ const INDEX_MAGIC = 0xff744f63;
 const UNCOMPRESSED = 'pack-raw-';
 
 /** Node 20.15 and later have a native CRC, which is faster than the library's. */
-const crcOf =
-  (zlib as { crc32?: (bytes: Buffer, seed: number) => number }).crc32 ??
-  ((bytes: Buffer, seed: number): number => crc32.buf(bytes, seed) >>> 0);
+function crcOf(bytes: Buffer, seed: number): number {
+  const { crc32: native } = zlib as { crc32?: typeof crcOf };
+  return native ? native(bytes, seed) : crc32.buf(bytes, seed) >>> 0;
+}
 
 /** The objects must come to less than 2 GB, which needs no 64-bit offsets. */
 export async function writePack(

@@ -1,13 +1,12 @@
-import os from 'node:os';
 import path from 'node:path';
 import { readBytes, statOf } from '../../system/files';
 import { childOf, parentOf, relativeTo, splitNul } from '../../system/paths';
 import { readText } from '../../system/text';
+import { readConfig, type GitConfig } from './config';
 import type { Git } from './git';
 import { IndexFile } from './index-file';
 import type { RepositoryLocation } from './repository-location';
 import { stampOf, type Stamp } from './stamp';
-import { requireWorkingGit } from './version';
 
 export interface Head {
   commit?: string;
@@ -19,8 +18,6 @@ interface ParsedIndex {
   index: IndexFile;
   stamp?: Stamp;
 }
-
-export type GitConfig = ReadonlyMap<string, string>;
 
 const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
@@ -52,7 +49,7 @@ export class Repository {
       // An empty monitor is off in every version; before 2.36, "false" is a program to run.
       config: ['core.fsmonitor=', `core.hooksPath=${hooks}`, 'core.splitIndex=false', 'core.untrackedCache=keep'],
     });
-    return new Repository(git, location, folder, await readConfig(git));
+    return new Repository(git, location, folder, await readConfig(git, location));
   }
 
   get usesSha1(): boolean {
@@ -136,18 +133,6 @@ export function groupByRepository<Item>(
   };
   for (const item of items) groupOf(parentOf(pathOf(item)))?.push(item);
   return groups;
-}
-
-/** A config that git cannot parse counts as empty. */
-export async function readConfig(git: Git): Promise<GitConfig> {
-  const { ok, stdout } = await git.run(['config', '--list', '-z'], { mayFail: true });
-  if (!ok) await requireWorkingGit(git.with({ variables: { GIT_DIR: os.devNull } }));
-  return new Map(
-    splitNul(stdout).map((row) => {
-      const end = row.indexOf('\n');
-      return end === -1 ? [row, 'true'] : [row.slice(0, end), row.slice(end + 1)];
-    }),
-  );
 }
 
 export function isTrue(value: string | undefined): boolean {

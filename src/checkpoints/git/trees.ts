@@ -1,5 +1,6 @@
 import { paced } from '../../system/pacer';
 import { ancestorsOf, childOf, fromByteKey, nameOf, parentOf, toByteKey } from '../../system/paths';
+import { ResidentCache } from '../../system/resident-cache';
 import { EMPTY_TREE } from './object-format';
 import type { Objects } from './objects';
 
@@ -35,20 +36,27 @@ interface DirectoryEdits {
   directories: Map<string, DirectoryEdits>;
 }
 
+/** By object id, and sized by rows. */
+const recentTrees = new ResidentCache<Items>(200_000);
+
 /** Reads, edits and compares git trees, touching only the directories that a call needs. */
 export class Trees {
   private readonly parsed = new Map<string, Promise<Items>>();
 
-  constructor(private readonly objects: Objects) {}
+  /** With `remembers`, a resident process may answer from the trees that it read or wrote in earlier sessions. */
+  constructor(
+    private readonly objects: Objects,
+    private remembers = false,
+  ) {}
 
   items(tree: string): Promise<Items> {
     if (tree === EMPTY_TREE) return Promise.resolve(new Map());
-    const items = this.parsed.get(tree) ?? this.objects.read(tree).then(parseTree);
+    const items = this.parsed.get(tree) ?? this.load(tree);
     this.parsed.set(tree, items);
     return items;
   }
 
-  /** The trees that have been read since `forget`. */
+  /** The trees that have been read or edited since `forget`. */
   known(): string[] {
     return [...this.parsed.keys()];
   }
@@ -56,6 +64,7 @@ export class Trees {
   /** Clears the cache, so that each tree is read from the store again. */
   forget(): void {
     this.parsed.clear();
+    this.remembers = false;
   }
 
   /** The file at `path`, or at one of its ancestors if that is a file and not a directory. */
@@ -140,6 +149,15 @@ export class Trees {
     return this.writeRows(current.rows);
   }
 
+  private async load(tree: string): Promise<Items> {
+    return (this.remembers && recentTrees.get(tree)) || this.remember(tree, parseTree(await this.objects.read(tree)));
+  }
+
+  private remember(tree: string, items: Items): Items {
+    if (this.remembers) recentTrees.set(tree, items, items.size + 5);
+    return items;
+  }
+
   private writeRows(rows: Row[]): string {
     const bytes = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.key.length + 28, 0));
     let at = 0;
@@ -159,10 +177,13 @@ export class Trees {
     };
     await Promise.all(Array.from(edits.directories, rebuildChild));
     for (const [name, item] of edits.files) {
-      if (item) items.set(name, item);
+      // An edit may carry more than a tree holds, such as permissions.
+      if (item) items.set(name, { mode: item.mode, oid: item.oid });
       else if (fileOf(items.get(name))) items.delete(name);
     }
-    return this.write(items);
+    const rebuilt = this.write(items);
+    this.parsed.set(rebuilt, Promise.resolve(this.remember(rebuilt, items)));
+    return rebuilt;
   }
 }
 

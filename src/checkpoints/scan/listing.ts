@@ -64,6 +64,12 @@ export class Listing {
     return found;
   }
 
+  /** Whether a walk has led from one of the two to the other without replacing a record. */
+  hasRecordsOf({ directories }: Listing): boolean {
+    for (const [directory, record] of directories) if (this.directories.get(directory) !== record) return false;
+    return directories.size === this.directories.size;
+  }
+
   /** Whether git tracks a file directly in this directory. */
   tracksIn(directory: string): boolean {
     return [...this.filesIn(directory).values()].includes('tracked');

@@ -4,6 +4,8 @@
 // index costs more than the check, so files that changed since wait in `recent` until there are many.
 import fs from 'node:fs';
 import { digest, namesIn, readBytes, remove, replaceFile, uniqueName } from '../../system/files';
+import { ResidentCache } from '../../system/resident-cache';
+import { readStart } from '../disk/read-file';
 import { IndexFile, inGitOrder, serializeIndex, type IndexEntry } from '../git/index-file';
 import { isSettled, isSettledForGit, sameStamp, stampOf, type Stamp } from '../git/stamp';
 import { isBeyondGit } from '../git/windows';
@@ -57,13 +59,31 @@ const STATE = 'state';
 const DIGEST_BYTES = 40;
 const MANY_FILES = 400;
 
+/** A state as it was saved. It stands for the file only while that starts with the same digest. */
+interface Resident {
+  digest: string;
+  state: ScanState;
+  directories: EncodedDirectories;
+}
+
+interface EncodedDirectories {
+  rows: Buffer;
+  names: Buffer;
+}
+
+/** By the state's file, and sized by its bytes. The kernel's has 2 MB. */
+const residents = new ResidentCache<Resident>(12 << 20);
+
 export function emptyScanState(): ScanState {
   return { listing: new Listing(new Map()), tracked: [], recent: new Map(), skipped: new Map() };
 }
 
 /** The file holds a digest of the rest, one line of JSON, and then each directory's packed names. */
 export function loadScanState(store: Store): ScanState {
-  const bytes = readBytes(store.file(STORE_FILES.scan, STATE));
+  const file = store.file(STORE_FILES.scan, STATE);
+  const resident = residents.get(file);
+  if (resident && resident.digest === readStart(file, DIGEST_BYTES)?.toString('latin1')) return resident.state;
+  const bytes = readBytes(file);
   // A state that is wrong in one byte could hide a change for good.
   if (!bytes || digest(bytes.subarray(DIGEST_BYTES)) !== bytes.toString('latin1', 0, DIGEST_BYTES))
     return emptyScanState();
@@ -117,17 +137,32 @@ export function saveScanState(writer: Writer, state: ScanState, dead: string[]):
   const isDue = state.seeded !== undefined || settled.length + dead.length > MANY_FILES;
   const index = isDue ? rewriteIndex(store, state, settled, dead) : state.index;
   const { checkpoint, tracked, listing, skipped } = state;
-  const saved: Saved = {
-    checkpoint,
-    index,
-    tracked,
-    directories: [],
-    recent: isDue ? unsettled : [...settled, ...unsettled],
-    skipped: [...skipped],
-  };
+  const file = store.file(STORE_FILES.scan, STATE);
+  const recent = isDue ? unsettled : [...settled, ...unsettled];
+  const rest: Omit<Saved, 'directories'> = { checkpoint, index, tracked, recent, skipped: [...skipped] };
+  const earlier = residents.get(file);
+  const directories = earlier?.state.listing.hasRecordsOf(listing) ? earlier.directories : encode(listing);
+  const bytes = Buffer.concat([
+    Buffer.alloc(DIGEST_BYTES),
+    Buffer.from(`${JSON.stringify(rest).slice(0, -1)},"directories":`),
+    directories.rows,
+    Buffer.from('}\n'),
+    directories.names,
+  ]);
+  const sum = digest(bytes.subarray(DIGEST_BYTES));
+  bytes.write(sum);
+  replaceFile(file, bytes);
+  const kept = { ...rest, listing, recent: new Map(recent.map((seen) => [seen.path, seen])), skipped };
+  residents.set(file, { digest: sum, state: kept, directories }, bytes.length);
+  for (const name of namesIn(store.file(STORE_FILES.scan)))
+    if (name !== STATE && name !== index?.name) remove(store.file(STORE_FILES.scan, name));
+}
+
+function encode({ directories }: Listing): EncodedDirectories {
+  const rows: SavedDirectory[] = [];
   const names: Buffer[] = [];
-  listing.directories.forEach(({ stamp, key, files, markers, forced, subdirectories, leftOut, mode }, path) => {
-    saved.directories.push([
+  directories.forEach(({ stamp, key, files, markers, forced, subdirectories, leftOut, mode }, path) => {
+    rows.push([
       path,
       stamp,
       key,
@@ -140,11 +175,7 @@ export function saveScanState(writer: Writer, state: ScanState, dead: string[]):
     ]);
     names.push(files);
   });
-  const bytes = Buffer.concat([Buffer.alloc(DIGEST_BYTES), Buffer.from(`${JSON.stringify(saved)}\n`), ...names]);
-  bytes.write(digest(bytes.subarray(DIGEST_BYTES)));
-  replaceFile(store.file(STORE_FILES.scan, STATE), bytes);
-  for (const name of namesIn(store.file(STORE_FILES.scan)))
-    if (name !== STATE && name !== index?.name) remove(store.file(STORE_FILES.scan, name));
+  return { rows: Buffer.from(JSON.stringify(rows)), names: Buffer.concat(names) };
 }
 
 function rewriteIndex(store: Store, state: ScanState, settled: SeenFile[], dead: string[]): ScanState['index'] {

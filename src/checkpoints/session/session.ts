@@ -45,7 +45,7 @@ export class Session {
     const directory = objectsDirectory ?? this.scratch();
     this.shadow = objectsDirectory ? shadowGit(git, shadow) : alsoReading(shadowGit(git, shadow), directory);
     this.objects = new Objects(this.shadow, storedObjects(store), directory);
-    this.trees = new Trees(this.objects);
+    this.trees = new Trees(this.objects, objectsDirectory !== undefined);
   }
 
   /** A new, empty directory that is deleted when the session closes. */

@@ -1,4 +1,6 @@
 // Heartbeats and open calls of running turns, and holds. They come too often for the journal, and nothing needs them afterwards.
+import fs from 'node:fs';
+import { hasCode } from '../../system/faults';
 import { digest, namesIn, readRecord, remove, replaceFile } from '../../system/files';
 import { isAlive, type ProcessIdentity } from '../../system/processes';
 import { readText } from '../../system/text';
@@ -31,7 +33,19 @@ const HOLD_SECONDS = 600;
 const UNWATCHED_TURN_MS = 12 * 3600_000;
 
 export function touchTurn(store: Store, chat: string): void {
-  if (store.record) replaceFile(store.file(STORE_FILES.activity, digest(chat)), String(Date.now()));
+  const [file, now] = [store.file(STORE_FILES.activity, digest(chat)), String(Date.now())];
+  // Replacing a file makes the disk start to write it, which every tool call would wait for.
+  if (readText(file)?.length === now.length) overwrite(file, now);
+  else if (store.record) replaceFile(file, now);
+}
+
+function overwrite(file: string, text: string): void {
+  try {
+    fs.writeFileSync(file, text, { flag: 'r+' });
+  } catch (error) {
+    // The turn has just ended.
+    if (!hasCode(error, 'ENOENT')) throw error;
+  }
 }
 
 export function lastTouched(store: Store, chat: string): number {

@@ -1,0 +1,126 @@
+// What an agent waits for at each hook, beside the other ways to take a checkpoint.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { bareNode, gitStatus, jujutsu, PlainShadow, Turnback } from './contenders';
+import { sourceFiles, spread, touchUp } from './projects';
+import { against, pause, race, report, run, type Contender } from './timing';
+
+const PLAIN = 'plain shadow git';
+/** An earlier build, to hold the way with no recorder against. */
+export const BASELINE = process.env.BENCH_BASELINE;
+const LONG_TURN = 2000;
+
+interface Targets {
+  unit: typeof PLAIN | 'git status';
+  prompt: number;
+  shell: number;
+  hurried: number;
+}
+
+/** Every contender finds the same 10 files changed. */
+export function hookWaits(title: string, folder: string, rounds: number, { unit, ...targets }: Targets) {
+  const [files, jj] = [spread(sourceFiles(folder), 10), jujutsu(folder)];
+  const work = () => touchUp(folder, files);
+  pause(1.2);
+  const builds = {
+    '': new Turnback(folder),
+    ', no recorder': new Turnback(folder, { name: 'alone', recorder: false }),
+    ...(BASELINE && { ', baseline': new Turnback(folder, { name: 'baseline', dist: BASELINE }) }),
+  };
+  const each = (name: string, contender: (turnback: Turnback) => Contender) =>
+    Object.fromEntries(Object.entries(builds).map(([build, turnback]) => [name + build, contender(turnback)]));
+  const plain = new PlainShadow(folder).caughtUp().checkpoint();
+  const peers = {
+    [PLAIN]: { ...plain, before: work },
+    jj: jj && { ...jj.later, before: () => touchUp(jj.folder, files) },
+    'git status': gitStatus(folder),
+    'bare Node': bareNode,
+  };
+  const ratio = (times, name, other = unit as string) => times[name].median / times[other].median;
+
+  for (const turnback of Object.values(builds)) turnback.reset().turn();
+  const prompts = race(rounds, { ...each('prompt', (turnback) => ({ ...turnback.prompt(), before: work })), ...peers });
+  report(`A prompt, ${title}`, prompts, against(`in ${unit}`, ratio(prompts, 'prompt'), 'at most', targets.prompt));
+
+  const turnback = builds[''];
+  const shell = ['Bash', { command: 'npm run codemod' }, work] as const;
+  const edit = ['Edit', { file_path: path.join(folder, files[5]) }, () => touchUp(folder, [files[5]])] as const;
+  for (const build of Object.values(builds)) run(build.hook('UserPromptSubmit'));
+  const steps = race(rounds, {
+    ...each('shell step', (build) => ({
+      commands: () => build.call(...shell),
+      after: () => build === turnback && pause(1),
+    })),
+    'shell step, no pause': {
+      before: () => turnback.runCall(...shell),
+      commands: () => turnback.call(...shell),
+      after: () => pause(1),
+    },
+    ...each('file step', (build) => ({ commands: () => build.call(...edit) })),
+    ...peers,
+  });
+  const recorded = turnback.json('show', 'last').steps.filter(({ tool }) => tool);
+  assert.equal(recorded.length, 4 * rounds, 'A call made no step of its own.');
+  report(
+    `Both hooks of a step, ${title}`,
+    steps,
+    against(`shell, in ${unit}`, ratio(steps, 'shell step'), 'at most', targets.shell),
+    against(`shell with no pause, in ${unit}`, ratio(steps, 'shell step, no pause'), 'at most', targets.hurried),
+    against('file tool, in bare Node starts', ratio(steps, 'file step', 'bare Node'), 'at most', 0.5),
+    ...recorderCosts(turnback.recorderPid),
+  );
+}
+
+/** A step at the start of a turn, and one after thousands. */
+export function longTurn(folder: string, rounds: number) {
+  const files = sourceFiles(folder);
+  let calls = 0;
+  const edit = () => {
+    const file = files[calls++ % files.length];
+    return ['Edit', { file_path: path.join(folder, file) }, () => touchUp(folder, [file])] as const;
+  };
+  const shell = () => ['Bash', { command: 'npm run codemod' }, edit()[2]] as const;
+  const [short, long] = ['short', 'long'].map((name) => new Turnback(folder, { name }).reset().turn());
+  // So that both recorders have compiled their code.
+  short.turn(() => Array.from({ length: LONG_TURN / 4 }, (_, n) => short.runCall(...(n % 2 ? edit : shell)())));
+  long.turn();
+  run(long.hook('UserPromptSubmit'));
+  for (let n = 0; n < LONG_TURN; n++) long.runCall(...(n % 2 ? edit : shell)());
+  assert.equal(long.json('show', 'last').steps.length, LONG_TURN);
+  run(short.hook('UserPromptSubmit'));
+
+  for (const way of ['with the recorder', 'with no recorder']) {
+    // The file tool's first hook waits for the shell's step.
+    const both = (turnback: Turnback) => ({
+      commands: () => [...turnback.call(...shell()), ...turnback.call(...edit())],
+    });
+    const times = race(rounds, { early: both(short), late: both(long) });
+    const growth = times.late.median / times.early.median;
+    report(
+      `A shell step and a file step, early and after ${LONG_TURN} steps, ${way}`,
+      times,
+      against('times as long', growth, 'at most', 1.1),
+    );
+    for (const turnback of [short, long]) turnback.json('config', 'recorder', 'false');
+  }
+}
+
+/** From Linux's accounts of the process. */
+function recorderCosts(pid: number | undefined): string[] {
+  assert.ok(pid, 'No recorder is running.');
+  const read = (name: string) => fs.readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  const ticks = () =>
+    read('stat')
+      .split(' ')
+      .slice(13, 15)
+      .reduce((sum, count) => sum + Number(count), 0);
+  // V8 shrinks its heap a little while after the last work.
+  pause(30);
+  const before = ticks();
+  pause(10);
+  return [
+    against("the recorder's peak, in MB", Number(/VmHWM:\s*(\d+)/.exec(read('status'))[1]) / 1000, 'at most', 300),
+    against('its processor time in 10 idle seconds, in ms', 10 * (ticks() - before), 'at most', 0),
+  ];
+}
