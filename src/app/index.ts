@@ -70,6 +70,8 @@ export {
   MANUAL,
   markOpened,
   mayBeInTurn,
+  hasDestroyed,
+  lostPaths,
   ownCommits,
   previewFailure,
   previewOf,

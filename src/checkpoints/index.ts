@@ -39,6 +39,7 @@ export {
   type Turn,
   type TurnOrigin,
 } from './model/history';
+export { hasDestroyed, lostPaths } from './model/ignored';
 export type { BadSetting, Expectation, FolderStatus, Note, Rule, SettingsProblem } from './model/notes';
 export type {
   ApplyRequest,

@@ -11,6 +11,8 @@ const COMMITS_LISTED = 20;
 export function changesLines(styles: Styles, { files, committed = [], notes }: Changes): string[] {
   const commits = commitsIn(notes);
   const group = [...committed, ...files.filter((file) => file.committed)];
+  if (files.length + group.length + commits.length === 0 && notes.some(({ kind }) => kind === 'destroyed'))
+    return ['No recorded file changed.', ...noteLines(styles, notes)];
   if (group.length === 0)
     return [
       ...(files.length === 0 && commits.length > 0 ? [] : changeLines(styles, files)),

@@ -1,5 +1,5 @@
 // Pieces of output that several verbs share.
-import type { LogEntry, Note, Recorded, Turn } from '../app';
+import { hasDestroyed, type LogEntry, type Note, type Recorded, type Turn } from '../app';
 import { count, noteText } from '../wording';
 import { entryJson, noteJson } from './json';
 import { printable, type Styles } from './terminal';
@@ -13,7 +13,9 @@ export function recordedReport(styles: Styles, { entry, notes }: Recorded<LogEnt
   return { json: { ...entryJson(entry), notes: notes.map(noteJson) }, lines: [sentence, ...noteLines(styles, notes)] };
 }
 
-export function endedSentence({ id, files }: Turn): string {
+export function endedSentence(turn: Turn): string {
+  const { id, files } = turn;
+  if (files === 0 && hasDestroyed(turn)) return `Turn ${id} ended, and changed no recorded file.`;
   return files === 0
     ? `Turn ${id} ended with no changes.`
     : `Turn ${id} ended: ${count(files, 'file')} changed. See them with: turnback changes --turn ${id}`;

@@ -1,20 +1,24 @@
 import * as vscode from 'vscode';
-import { earlierHistory, includePath } from '../app';
+import { earlierHistory, includePath, writeSetting, type Note } from '../app';
 import type { NoteNode } from '../views/changes/changes-nodes';
 import type { Editor } from '../views/editor';
 import { command, notify, type Actions } from '../views/messages';
 import { withoutIcons } from '../views/text/plain-text';
-import { noteText } from '../wording';
+import { KEEP_IGNORED_QUESTION, noteText, recoveryCommand } from '../wording';
 import { inWorker } from '../worker';
 import { adoptInto } from './history/manage-storage';
 import { withSpinner } from './progress';
 
 /** A note in full, with what can be done about it. */
-export function showNote(_: Editor, node: NoteNode): void {
-  notify(node.note.kind === 'recording-failed' ? 'error' : 'info', noteText(node.note, 'editor'), actionsFor(node));
+export function showNote(editor: Editor, node: NoteNode): void {
+  notify(
+    node.note.kind === 'recording-failed' ? 'error' : 'info',
+    noteText(node.note, 'editor'),
+    actionsFor(editor, node),
+  );
 }
 
-function actionsFor(node: NoteNode): Actions {
+function actionsFor(editor: Editor, node: NoteNode): Actions {
   switch (node.note.kind) {
     case 'left-out':
       if (node.note.why === 'forgotten') return {};
@@ -26,6 +30,8 @@ function actionsFor(node: NoteNode): Actions {
       return { 'Choose Files to Revert…': command('revertSelected') };
     case 'wiped':
       return { 'Bring the Work Back': command('bringBack', node) };
+    case 'destroyed':
+      return waysBack(editor, node, node.note);
     case 'folder-removed':
       return {
         ...(node.folder.attempt && { 'Apply All of Its Work…': command('applyAll', { ...node, row: 'folder' }) }),
@@ -43,6 +49,24 @@ function actionsFor(node: NoteNode): Actions {
     default:
       return {};
   }
+}
+
+function waysBack(editor: Editor, node: NoteNode, note: Note & { kind: 'destroyed' }): Actions {
+  if (note.what === 'repository') return {};
+  if (note.what === 'commits') return { 'Copy Command': () => vscode.env.clipboard.writeText(recoveryCommand(note)) };
+  return {
+    ...(note.kept.length > 0 && { 'Bring Back': command('bringBack', node) }),
+    ...(!note.keepIgnored && note.withoutCopy.length > 0 && { 'Keep Ignored…': () => askToKeepIgnored(editor) }),
+  };
+}
+
+/** It stores secrets, so the person reads that before they agree. */
+export function askToKeepIgnored({ data }: Editor): void {
+  const { question, detail } = KEEP_IGNORED_QUESTION;
+  notify('info', `${question} ${detail}`, {
+    'Keep Copies': () => writeSetting(data, 'keepIgnored', true),
+    'Not Now': () => undefined,
+  });
 }
 
 export async function includeLeftOut(_: Editor, { folder, note }: NoteNode): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Note } from '../app';
+import { lostPaths, type Note, type Turn } from '../app';
 import { quoteForShell } from '../system/shell-quoting';
 import { droppedText } from './dropped';
 import { some, type Voice } from './phrases';
@@ -9,6 +9,12 @@ type Destroyed = Note & { kind: 'destroyed' };
 
 export function destroyedText(note: Destroyed, voice: Voice): string {
   return note.what === 'ignored' ? ignoredText(note, voice) : droppedText(note.turn, note);
+}
+
+/** For the turn's row in a list. */
+export function destructionMark({ dropped = [], ignoredLosses }: Turn): string {
+  const hitIgnored = ignoredLosses && lostPaths(ignoredLosses).length > 0;
+  return [dropped.length > 0 && 'commits dropped', hitIgnored && 'ignored files changed'].filter(Boolean).join(', ');
 }
 
 function ignoredText(note: Destroyed & { what: 'ignored' }, voice: Voice): string {
@@ -31,6 +37,7 @@ function ignoredText(note: Destroyed & { what: 'ignored' }, voice: Voice): strin
     withoutCopy.length > 0 &&
       !note.keepIgnored &&
       `To set small ignored files aside from now on, ${KEEP_IGNORED[voice]}`,
+    moved.length > 0 && 'What was moved is still there, and no restore moves it back.',
     kept.length > 0 && `A copy of ${naming(kept)} was set aside${voice === 'terminal' ? `: ${command}` : '.'}`,
   ];
   return sentences.filter(Boolean).join(' ');

@@ -10,9 +10,12 @@ export function droppedText(turn: number, dropped: Dropped): string {
   if (dropped.what === 'repository')
     return `Turn ${turn} deleted ${root && `${root}/`}.git, whose HEAD was ${shortId(dropped.head)}. Turnback has no copy of it: a restore brings back files, but no commits, branches or stashes. Only a clone or a backup has those.`;
   const { tips } = dropped;
-  const commands = tips.map((tip) => `${gitIn(root)} ${wayBack(tip)}`);
   const them = tips.length === 1 ? 'it' : 'them';
-  return `Turn ${turn} dropped ${tips.map(tipText).join(', ')}${root && ` in ${root}`}. Until git cleans up, this brings ${them} back: ${commands.join('; ')}`;
+  return `Turn ${turn} dropped ${tips.map(tipText).join(', ')}${root && ` in ${root}`}. Until git cleans up, this brings ${them} back: ${recoveryCommand(dropped)}`;
+}
+
+export function recoveryCommand({ root, tips }: Dropped & { what: 'commits' }): string {
+  return tips.map((tip) => `${gitIn(root)} ${wayBack(tip)}`).join('; ');
 }
 
 function tipText({ id, subject, branch, stash, commits }: DroppedTip): string {

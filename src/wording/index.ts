@@ -13,7 +13,8 @@ export {
 export { atWorkText } from './attempts';
 export { commitsIn, commitText, shortId, withoutOwnCommits } from './commits';
 export { conflictText, conflictWithCost, MARKER_LABELS, markersText } from './conflicts';
-export { KEEP_IGNORED_QUESTION } from './destroyed';
+export { destructionMark, KEEP_IGNORED_QUESTION } from './destroyed';
+export { recoveryCommand } from './dropped';
 export { TurnbackError, worded } from './errors';
 export { faultText, pruneProblemText } from './faults';
 export { droppedText, forgottenText, stayingText } from './forgetting';

@@ -11,6 +11,8 @@ describe('The main flow', () => {
 
     await window.changes.getByRole('button', { name: 'Connect Claude Code' }).click();
     await window.toast('Claude Code is connected').waitFor();
+    await window.respond('small ignored files', 'Keep Copies');
+    await eventually(() => assert.match(project.turnback('config', 'keepIgnored'), /true/));
     assert.match(editor.sandbox.project('home').read('.claude/settings.json') ?? '', /UserPromptSubmit/);
     await eventually(() => assert.ok(existsSync(editor.sandbox.inStore('scan')), 'the store is warmed'));
     assert.equal(await window.status('Recording').count(), 0, 'connecting alone is no proof of recording');

@@ -41,7 +41,8 @@ describe('Safety', () => {
 
   scenario('says what was left out or failed, with a way to mend it', async (editor) => {
     const project = editor.sandbox.project('shop', {
-      '.gitignore': '.env\nsecret.txt\n',
+      '.gitignore': '.env\nsecret.txt\n*.local\n',
+      'notes.local': 'mine\n',
       '.env': 'KEY=1\n',
       'secret.txt': 'old\n',
     });
@@ -62,6 +63,20 @@ describe('Safety', () => {
     await window.respond('big.txt', 'Include…');
     await window.quickInput.getByRole('button', { name: 'OK' }).click();
     await window.toast('Added to .turnbackignore').waitFor();
+    await window.listNotifications();
+    project.turn('Clean up', { 'notes.local': null }, 'chat');
+    await window.turn('Clean up').getByText('ignored files changed').waitFor();
+    await window.change('Destroyed').click();
+    await window.respond('no copy of it', 'Keep Ignored…');
+    await window.respond('may hold secrets', 'Keep Copies');
+    await eventually(() => assert.match(project.turnback('config', 'keepIgnored'), /true/));
+    project.turn('Use the example', { '.env': 'KEY=example\n' }, 'chat');
+    await window.change(/Destroyed.*overwrote \.env/).click();
+    await window.toast('was set aside').waitFor();
+    await editor.picture('destroyed');
+    await window.respond('was set aside', 'Bring Back');
+    await eventually(() => assert.equal(project.read('.env'), 'KEY=1\n'));
+
     await window.run('Turnback: Record Ignored .env Files…');
     await window.choice('.env').waitFor();
     await window.quickInput.getByRole('button', { name: 'OK' }).click();
@@ -77,6 +92,7 @@ describe('Safety', () => {
     await window.run('Turnback: Turn Recording Off for This Folder');
     await window.status('Recording off').waitFor();
     assert.doesNotMatch(await window.change('Recording is off').innerText(), /turnback config/);
+    await window.turn('See [this]').click();
     await window.act(window.change('secret.txt'), 'Revert');
     await window.respond('Nothing was done', 'Turn On');
     await window.status('Recording off').waitFor({ state: 'hidden' });

@@ -3,7 +3,14 @@ import fs from 'node:fs';
 import { Failure, faultOf, type Fault } from '../../system/faults';
 import { readRecord, remove, replaceFile, uniqueName } from '../../system/files';
 import { ancestorsOf, nameOf, parentOf, relativeTo } from '../../system/paths';
-import { applyEdits, sweepTemporaries, type FileEdit, type Writing } from '../disk/apply-edits';
+import {
+  applyEdits,
+  modesOfEmptied,
+  sweepTemporaries,
+  type DirectoryModes,
+  type FileEdit,
+  type Writing,
+} from '../disk/apply-edits';
 import { Disk } from '../disk/disk';
 import { OffLimits } from '../disk/off-limits';
 import { TEMPORARY_NAME } from '../disk/temporary-file';
@@ -21,6 +28,8 @@ interface Intent {
   edits: FileEdit[];
   /** Directories that the operation will have to make. */
   newFolders: string[];
+  /** Of those, and of the ones that a rollback may have to make. */
+  directoryModes?: DirectoryModes;
   token: string;
 }
 
@@ -53,7 +62,7 @@ export async function carryOut(
   writer: Writer,
   operation: Intent['operation'],
   edits: FileEdit[],
-  options: Controls,
+  options: Controls & Pick<Intent, 'directoryModes'>,
 ): Promise<void> {
   const disk = new Disk(writer.store.folder);
   const directories = new Set(edits.flatMap((edit) => (edit.to ? ancestorsOf(edit.path) : [])));
@@ -61,6 +70,7 @@ export async function carryOut(
     operation,
     edits: edits.map(({ path, from, to }) => ({ path, from, to })),
     newFolders: [...directories].filter((directory) => disk.kindOf(directory) !== 'directory'),
+    directoryModes: [...(options.directoryModes ?? []), ...modesOfEmptied(writer.store.folder, edits)],
     token: uniqueName(),
   };
   const job = { writer, intent, target: writer.store };
@@ -150,7 +160,7 @@ async function goBack(job: Job, cause: unknown): Promise<void> {
 }
 
 function writingOf({ writer, intent, target }: Job): Writing {
-  return { root: target.folder, objects: writer.objects, token: intent.token };
+  return { root: target.folder, objects: writer.objects, token: intent.token, directoryModes: intent.directoryModes };
 }
 
 function discard(store: Store): void {

@@ -24,7 +24,7 @@ import { contentsOf, type Contents } from './contents';
 import { pairRenames } from './git-diff';
 import { laterStates } from './later-states';
 import { measure } from './measure';
-import { leftOutNotes } from './notes';
+import { destroyedNotes, leftOutNotes } from './notes';
 import { compareScope } from './scopes';
 import { wipedNotes } from './wiped';
 import { streamPatch, type PatchOptions } from './write-patch';
@@ -159,11 +159,12 @@ export function writePatch(
   });
 }
 
-/** What a limit or a fault kept out of an entry's latest checkpoint. */
+/** What a turn destroyed, and what a limit or a fault kept out of an entry's latest checkpoint. */
 export function checkpointNotes(store: Store, entry: LogEntry): Promise<Note[]> {
-  return withReader(store, async (session) =>
-    leftOutNotes(session, [await Checkpoint.load(session, lastRecordedIn(spanOf(entry)).checkpoint)]),
-  );
+  return withReader(store, async (session) => [
+    ...destroyedNotes(session, entry.kind === 'turn' ? [entry] : []),
+    ...leftOutNotes(session, [await Checkpoint.load(session, lastRecordedIn(spanOf(entry)).checkpoint)]),
+  ]);
 }
 
 function reviewing<T>(

@@ -10,7 +10,7 @@ import type { Session } from '../session/session';
 import { compareUnreviewed } from './baseline/unreviewed';
 import type { Change, Comparison } from './comparison';
 import { correctForMoves } from './moves';
-import { branchNotes, droppedNotes, elsewhereNotes, leftOutNotes, mergedNotes, turnNotes } from './notes';
+import { branchNotes, destroyedNotes, elsewhereNotes, leftOutNotes, mergedNotes, turnNotes } from './notes';
 import { partOf, separateFromOtherChats } from './overlap';
 import { commitEventsIn } from './own-commits';
 import { resolveScope, type Range } from './range';
@@ -39,7 +39,7 @@ export async function compareRange(
   const { checkpoint: after, followed } = await stateAt(session, history, to, before, turns);
   const { changed } = await before.compare(after);
   // An operation is shown just as it was done.
-  if (isOneSpan && !first) return { range, changes: changed, notes: [], outside: new Set() };
+  if (isOneSpan && !first) return { range, changes: changed, notes: [], outside: new Set(), sides: { before, after } };
 
   const turn = first?.kind === 'turn' ? first : undefined;
   const only = isOneSpan ? turn : undefined;
@@ -58,10 +58,11 @@ export async function compareRange(
     range,
     changes: only && reachesEnd ? withDoubts(only, moved.changes) : moved.changes,
     committed: moved.committed,
+    sides: { before, after },
     notes: [
       ...(turn ? turnNotes(turn) : []).filter((note) => (isOneSpan && reachesEnd) || note.kind === 'late'),
       ...mergedNotes(turn, name),
-      ...droppedNotes(step ? [] : turns),
+      ...destroyedNotes(session, step ? [] : turns),
       ...moved.notes,
       ...(isOneSpan ? own.notes : branchNotes(before, after)),
       ...leftOutNotes(session, [before, after]),

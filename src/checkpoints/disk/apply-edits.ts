@@ -4,12 +4,12 @@ import { Failure, hasCode } from '../../system/faults';
 import { flushToDiskAsync, renameOver, statOf } from '../../system/files';
 import { inBatches, paced } from '../../system/pacer';
 import { ancestorsOf, childOf, onDisk, parentOf } from '../../system/paths';
-import { sameEntry, type Entry } from '../git/entry';
+import { HAS_ACL, OWNER_ONLY, privateModeOf, sameEntry, type Entry } from '../git/entry';
 import type { Objects } from '../git/objects';
 import { sameButForChangeTime, sameStamp, stampOf, type Stamp } from '../git/stamp';
 import type { Controls } from '../model/plans';
 import { Disk, readDirectory } from './disk';
-import { giveOwner, writeTemporary } from './temporary-file';
+import { giveOwner, tolerating, writeTemporary } from './temporary-file';
 
 /** One path's change: what is there, and what is to be. */
 export interface FileEdit {
@@ -18,6 +18,9 @@ export interface FileEdit {
   to?: Entry;
 }
 
+/** As a checkpoint records them: only those that keep anyone out. */
+export type DirectoryModes = [directory: string, mode: number][];
+
 export interface Writing extends Controls {
   root: string;
   objects: Objects;
@@ -25,6 +28,8 @@ export interface Writing extends Controls {
   token: string;
   /** Leave alone a file that is not as its edit expects, in place of failing. */
   lenient?: boolean;
+  /** For the directories that it has to make. */
+  directoryModes?: DirectoryModes;
 }
 
 interface Pending extends FileEdit {
@@ -55,7 +60,8 @@ export async function applyEdits(
   await inBatches([...writes.entries()], async ([i, edit]) => {
     const nearest = ancestorsOf(edit.path).findLast((directory) => disk.kindOf(directory) === 'directory') ?? '';
     edit.temporary = childOf(nearest, `.turnback-${writing.token}-${i}.tmp`);
-    if (edit.to) await writeTemporary(root, writing.objects, edit.temporary, edit.to, edit.from && edit.path);
+    const { path, from, to } = edit;
+    if (to) await writeTemporary(root, writing.objects, edit.temporary, to, from && { path, from });
     advance();
   });
   await paced(deletions, (edit) => {
@@ -68,9 +74,9 @@ export async function applyEdits(
     root,
     emptied.filter((directory) => !needed.has(directory)),
   );
-  const made = new Set<string>();
+  const [made, modes] = [new Set<string>(), new Map(writing.directoryModes)];
   await paced(writes, (edit) => {
-    makeRoom(root, edit.path, made);
+    makeRoom(root, edit.path, made, modes);
     const temporary = onDisk(root, edit.temporary ?? '');
     if (isAsExpected(writing, edit)) renameOver(temporary, onDisk(root, edit.path));
     else fs.unlinkSync(temporary);
@@ -91,6 +97,15 @@ export function sweepTemporaries({ root, token }: Writing, edits: FileEdit[]): v
 
 function directoriesAbove(edits: FileEdit[]): string[] {
   return [...new Set(['', ...edits.flatMap((edit) => ancestorsOf(edit.path))])];
+}
+
+/** The present modes of the directories that these edits may remove, for a rollback. */
+export function modesOfEmptied(root: string, edits: FileEdit[]): DirectoryModes {
+  return [...new Set(directoriesOfDeletions(edits))].flatMap((directory): DirectoryModes => {
+    const stats = statOf(onDisk(root, directory));
+    const mode = stats && privateModeOf(Number(stats.mode));
+    return mode === undefined ? [] : [[directory, mode]];
+  });
 }
 
 function directoriesOfDeletions(edits: FileEdit[]): string[] {
@@ -144,11 +159,17 @@ export function changedMeanwhile(paths: string[]): Failure {
 }
 
 /** Makes the directories above a path, never through a link, and removes empty ones that have its name. */
-function makeRoom(root: string, path: string, made: Set<string>): void {
+function makeRoom(root: string, path: string, made: Set<string>, modes: Map<string, number>): void {
   for (const directory of ancestorsOf(path).filter((ancestor) => !made.has(ancestor))) {
     if (!statOf(onDisk(root, directory))?.isDirectory()) {
-      fs.mkdirSync(onDisk(root, directory));
+      const mode = modes.get(directory);
+      fs.mkdirSync(onDisk(root, directory), mode === undefined ? 0o777 : 0o700);
       giveOwner(onDisk(root, directory), onDisk(root, parentOf(directory)), false);
+      // Its owner must be able to fill it.
+      if (mode !== undefined)
+        tolerating(() =>
+          fs.chmodSync(onDisk(root, directory), (mode & (mode & HAS_ACL ? OWNER_ONLY : 0o7777)) | 0o700),
+        );
     }
     made.add(directory);
   }

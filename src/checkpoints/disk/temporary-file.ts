@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { promisify } from 'node:util';
+import { copyAcl } from '../../system/acls';
 import { hasCode } from '../../system/faults';
 import { statOf } from '../../system/files';
 import { onDisk, parentOf } from '../../system/paths';
-import { isLink, type Entry } from '../git/entry';
+import { isLink, OWNER_ONLY, type Entry } from '../git/entry';
 import type { Objects } from '../git/objects';
 import { EXECUTABLE } from '../git/trees';
 
@@ -15,7 +16,7 @@ export async function writeTemporary(
   objects: Objects,
   name: string,
   to: Entry,
-  replaced?: string,
+  replaced?: { path: string; from: Entry },
 ): Promise<void> {
   const temporary = onDisk(root, name);
   if (isLink(to)) fs.symlinkSync(await objects.read(to.oid), temporary);
@@ -34,8 +35,11 @@ export async function writeTemporary(
     }
   }
   // A change of owner clears the set-user-id bit, so the bits come last.
-  giveOwner(temporary, onDisk(root, replaced ?? parentOf(name)), replaced !== undefined);
-  if (to.permissions !== undefined) tolerating(() => fs.chmodSync(temporary, to.permissions ?? 0));
+  giveOwner(temporary, onDisk(root, replaced?.path ?? parentOf(name)), replaced !== undefined);
+  const { permissions, hasAcl } = to;
+  if (permissions === undefined) return;
+  const losesAcl = hasAcl && !(replaced?.from.hasAcl && (await copyAcl(onDisk(root, replaced.path), temporary)));
+  tolerating(() => fs.chmodSync(temporary, losesAcl ? permissions & OWNER_ONLY : permissions));
 }
 
 /** A replaced file keeps its owner. What root makes anew belongs to the owner of the directory that it lies in. */
@@ -47,7 +51,7 @@ export function giveOwner(file: fs.PathLike, model: fs.PathLike, replaces: boole
 }
 
 /** Some disks have no owners or bits, and only root may give a file away. */
-function tolerating(change: () => void): void {
+export function tolerating(change: () => void): void {
   try {
     change();
   } catch (error) {

@@ -11,6 +11,8 @@ export interface Entry extends TreeItem {
 
 /** A directory's mode is recorded with this bit if it has an ACL. */
 export const HAS_ACL = 0o10000;
+/** Masks the bits of what has lost its ACL. */
+export const OWNER_ONLY = 0o7700;
 /** Stands for any mode that lets everyone in. */
 export const OPEN_DIRECTORY = 0o755;
 

@@ -159,6 +159,11 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
       change: line.change && { ...line.change, at: corrected(line.change.at) },
     }),
   },
+  inventory: {
+    ...OF_A_TURN,
+    apply: (history, { turn: id, inventory }) => history.changeTurn(id, (turn) => void (turn.inventory = inventory)),
+    keeps: ({ inventory }) => [inventory],
+  },
   step: {
     ...OF_STEPS,
     apply(history, { turn: id, at, step, whole }) {

@@ -26,6 +26,8 @@ export type JournalRecord =
   | { type: 'mark'; turn: number; marks: Omit<Mark, 'turn'>[] }
   /** `change` is missing where the file's earlier content was not at hand. */
   | { type: 'save'; turn: number; path: string; change?: Omit<Save, 'path'> }
+  /** The person saved a left-out file, and this takes the place of the turn's inventory. */
+  | { type: 'inventory'; turn: number; inventory: CheckpointId }
   /** It replaces the turn's last step if it has that one's number. `whole`: all of the folder was checked. */
   | { type: 'step'; turn: number; step: Omit<Step, 'endedAt'>; whole?: boolean }
   /** The folder differs from the last step's end, though in no file of this chat's: by a commit, for one. */

@@ -2,25 +2,30 @@ import { statOf } from '../../system/files';
 import { paced } from '../../system/pacer';
 import { ancestorsOf, onDisk } from '../../system/paths';
 import type { Checkpoint, Difference } from '../session/checkpoint';
+import type { Snapshot } from './snapshot';
 
 /** A file's clock may run a tick behind the system's. */
-const CLOCK_SLACK_MS = 10;
+export const CLOCK_SLACK_MS = 10;
 export const PERSON_AFTER_MS = 60_000;
 
 /** For a checkpoint that was finished after its turn began: what has changed since then is unknown. */
 export async function withoutChangesSince(
   folder: string,
-  checkpoint: Checkpoint,
+  { checkpoint, directories }: Snapshot,
   beganAt: number,
 ): Promise<Checkpoint> {
-  const late: string[] = [];
+  const isLate = (path: string): boolean => (changedAt(folder, path) ?? Infinity) > beganAt - CLOCK_SLACK_MS;
+  const [late, unsure]: [string[], string[]] = [[], []];
   await paced(await checkpoint.all(), ({ path }) => {
-    if ((changedAt(folder, path) ?? Infinity) > beganAt - CLOCK_SLACK_MS) late.push(path);
+    if (isLate(path)) late.push(path);
+  });
+  await paced(directories?.() ?? [], (path) => {
+    if (isLate(path)) unsure.push(path);
   });
   return checkpoint.edit({
     files: late.map((path) => [path, undefined]),
     leftOut: late.map((path) => [path, true]),
-    info: { problems: [...checkpoint.info.problems, ...late.map((path): [string, 'late'] => [path, 'late'])] },
+    info: { problems: [...checkpoint.info.problems, ...late.map((path): [string, 'late'] => [path, 'late'])], unsure },
   });
 }
 

@@ -28,6 +28,8 @@ export interface Snapshot {
   followed: string[];
   /** What it left out, and why. Missing unless it comes straight from a scan. */
   omissions?: ReadonlyMap<string, Omission>;
+  /** Every directory that the scan listed. */
+  directories?: () => Iterable<string>;
 }
 
 /** The folder as it is now. A writer's snapshot is in the store when this returns; a reader's lasts for its session. */
@@ -53,7 +55,12 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions = 
       replaceFile(session.store.file(STORE_FILES.heavy), JSON.stringify({ folders: [...heavy] }));
     saveScanState(writer, state, dead);
   }
-  return { checkpoint, followed: state.listing.followed(), omissions };
+  return {
+    checkpoint,
+    followed: state.listing.followed(),
+    omissions,
+    directories: () => state.listing.directories.keys(),
+  };
 }
 
 /** Directories that were once over the limits, and stay out until a `.turnbackignore` line includes them. */

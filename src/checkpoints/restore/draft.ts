@@ -4,6 +4,7 @@ import type { FileEdit } from '../disk/apply-edits';
 import { Disk } from '../disk/disk';
 import { OffLimits } from '../disk/off-limits';
 import { sameEntry, type Entry } from '../git/entry';
+import { inodeIn } from '../git/stamp';
 import type { OffLimitsPlace } from '../model/notes';
 import type { Conflict, ConflictReason, PlannedFile } from '../model/plans';
 import { takeSnapshot, type Snapshot } from '../record/snapshot';
@@ -21,6 +22,9 @@ export interface PlannedEdit extends FileEdit, Details {
   /** Paths that are applied or skipped together with this one, such as the other end of a rename. */
   partners?: string[];
   changedBy?: PlannedFile['changedBy'];
+  /** Of the file that is there now. */
+  inode?: number;
+  isHardLinked?: boolean;
 }
 
 /** What leaves no room for a file that is to be created. */
@@ -112,15 +116,17 @@ export class Draft {
     }
   }
 
-  private changing(): PlannedEdit[] {
+  changing(): PlannedEdit[] {
     return [...this.edits.values()].filter((edit) => edit.blocked ?? !sameEntry(edit.from, edit.to));
   }
 
   private async editAt(path: string): Promise<PlannedEdit> {
     let edit = this.edits.get(path);
     if (edit) return edit;
-    const { entry, unreadable } = await this.disk.file(path, this.session.objects);
-    edit = unreadable ? { path, conflict: 'in-the-way', blocked: true } : { path, from: entry, to: entry };
+    const { entry, stamp, isHardLinked, unreadable } = await this.disk.file(path, this.session.objects);
+    edit = unreadable
+      ? { path, conflict: 'in-the-way', blocked: true }
+      : { path, from: entry, to: entry, inode: stamp && inodeIn(stamp), isHardLinked };
     this.edits.set(path, edit);
     return edit;
   }

@@ -18,7 +18,7 @@ import { checkoutOfStore } from '../store/relatives';
 import type { Store } from '../store/store';
 import { unchosen } from './extent';
 
-export interface Incoming extends Pick<Comparison, 'range' | 'notes'> {
+export interface Incoming extends Pick<Comparison, 'range' | 'notes' | 'sides'> {
   /** Those that were asked for, with this folder's paths. The session can read both sides of each. */
   chosen: Change[];
   /** The scope's other changes. */
@@ -58,7 +58,7 @@ async function compareWork(
   return {
     ...comparison,
     notes: comparison.notes.filter((note) =>
-      note.kind === 'checkout-moved' ? note.hidden > 0 : note.kind !== 'branch-differs',
+      note.kind === 'checkout-moved' ? note.hidden > 0 : !['branch-differs', 'destroyed'].includes(note.kind),
     ),
   };
 }
@@ -66,7 +66,13 @@ async function compareWork(
 async function select(session: Session, comparison: Comparison, paths?: string[]): Promise<Incoming> {
   const all = await pairRenames(session, comparison.changes);
   const chosen = selectChanges(comparison, all, paths);
-  return { range: comparison.range, notes: comparison.notes, chosen, rest: unchosen(all, chosen) };
+  return {
+    range: comparison.range,
+    notes: comparison.notes,
+    sides: comparison.sides,
+    chosen,
+    rest: unchosen(all, chosen),
+  };
 }
 
 /** Two checkouts may be recorded at different depths, such as one package here and the whole repository there. */
@@ -82,5 +88,5 @@ function inPathsOf(target: Store, source: Store, comparison: Comparison): Compar
     else beside.push(inRepository);
   }
   const notes: Note[] = beside.length > 0 ? [{ kind: 'skipped', why: 'beside-folder', paths: beside }] : [];
-  return { ...comparison, changes, notes: [...notes, ...comparison.notes] };
+  return { ...comparison, changes, sides: undefined, notes: [...notes, ...comparison.notes] };
 }

@@ -64,7 +64,7 @@ export async function applyOperation(
       writer,
       { id: history.state.nextOperation, ...described, ...(await saveAround(writer, worked)) },
       edits,
-      options,
+      { ...options, directoryModes: worked.directoryModes },
     );
     return { ...plan, operation: writer.journal.recent.operations.at(-1) };
   });

@@ -6,6 +6,7 @@ import type { Change, Comparison } from '../compare/comparison';
 import { pairRenames } from '../compare/git-diff';
 import { rangeOf, type Range } from '../compare/range';
 import { compareRange, compareScope } from '../compare/scopes';
+import type { DirectoryModes } from '../disk/apply-edits';
 import type { History } from '../journal/history';
 import type { Extent, Operation, Subject } from '../model/history';
 import type { Note, OffLimitsPlace } from '../model/notes';
@@ -19,15 +20,18 @@ import { mergeIn, opposite, reasonOnApply, withOnlyHunks } from './bring-in';
 import { Draft, type PlannedEdit } from './draft';
 import { extentOf, unchosen } from './extent';
 import { followMoves, selectFollowed, type FollowedChange } from './follow-moves';
+import { contestDeletions, directoryModesFor, notKeptNotes, planAcls, strandedNotes } from './harm';
 import { onlyHunks } from './hunks';
 import { incomingChanges } from './incoming';
 import { remainingCommits } from './remaining-commits';
+import { bringBackCopies } from './set-aside';
 import { stagedNotes } from './staged';
 import { mergeBack, putBack, putBackIfUnchanged } from './take-back';
 
 export interface WorkedPlan extends Pick<Operation, 'turn' | 'reverses' | 'extent' | 'since'> {
   plan: Plan;
   edits: PlannedEdit[];
+  directoryModes: DirectoryModes;
   /** A snapshot, if planning took one. */
   present?: Checkpoint;
 }
@@ -39,6 +43,10 @@ interface Drafted extends Pick<Comparison, 'notes' | 'present'>, Pick<Range, 'fi
   extent?: Extent;
   /** The paths with work that went into own commits, where that is taken back too. */
   committed?: string[];
+  /** Those that are taken back, newest first. */
+  comparisons?: Comparison[];
+  /** The checkpoints that the files to write come from. */
+  sources: Checkpoint[];
 }
 
 type Request<Kind> = Extract<OperationRequest, { kind: Kind }>;
@@ -54,7 +62,16 @@ export async function makePlan(
   const draft = new Draft(session);
   const drafted = await fill(draft, history, request);
   const leftAlone = await draft.leaveOffLimits();
+  const { comparisons = [], sources } = drafted;
+  // An undo puts back just what was there.
+  const takenBack = drafted.reverses === undefined ? comparisons : [];
+  const [withoutAcl] = await Promise.all([planAcls(draft, sources), contestDeletions(draft, takenBack)]);
   const { edits, skipped } = await draft.finish(options.conflicts);
+  const directoryModes = directoryModesFor(session.store.folder, edits, sources);
+  const harms = [
+    ...(await strandedNotes(session, edits, takenBack)),
+    ...notKeptNotes(edits, withoutAcl, directoryModes),
+  ];
   // An apply merges, and so takes away nobody's edits.
   const [staged = []] =
     request.kind === 'apply'
@@ -74,10 +91,11 @@ export async function makePlan(
   const files = [...edits]
     .sort((a, b) => rank(a) - rank(b) || byPath(a, b))
     .map((edit) => ({ ...plannedFile(edit), ...(committed.has(edit.path) && { committed: true }) }));
-  const notes = [...skippedNotes(skipped, leftAlone), ...drafted.notes, ...remaining, ...staged];
+  const notes = [...skippedNotes(skipped, leftAlone), ...harms, ...drafted.notes, ...remaining, ...staged];
   return {
     plan: { kind: request.kind, subject: drafted.subject, files, notes },
     edits,
+    directoryModes,
     turn: drafted.first?.id,
     reverses: drafted.reverses,
     extent: drafted.extent && skipped.length + leftAlone.size > 0 ? 'part' : drafted.extent,
@@ -108,8 +126,10 @@ async function revert(
   if (scope.kind === 'versus') throw new Failure({ kind: 'only-for-reading' });
   const comparison = await compareScope(session, history, scope);
   const all = await pairRenames(session, comparison.changes);
-  const chosen = await selectFollowed(draft, history, comparison, all, paths);
   const hunks = hunkNumbers(hunk);
+  const listed = hunks.length > 0 ? paths : await bringBackCopies(draft, comparison.range.turns, paths, all);
+  const isOnlyCopies = listed.length === 0 && paths.length > 0;
+  const chosen = isOnlyCopies ? [] : await selectFollowed(draft, history, comparison, all, listed);
   const narrowed = hunks.length === 0 ? undefined : onlyOne(chosen);
   const changes = narrowed ? [await onlyHunks(session, narrowed, hunks, await draft.current(narrowed.path))] : chosen;
   await paced(changes, (change) =>
@@ -119,13 +139,14 @@ async function revert(
   );
   return {
     ...draftedFrom(comparison, { kind: 'revert', scope: comparison.range.name, ...namedParts(paths, hunks) }),
+    ...(isOnlyCopies && { notes: [] }),
     extent: await extentOf(draft, { narrowed, rest: unchosen(all, chosen), notes: comparison.notes }),
   };
 }
 
 async function apply(draft: Draft, history: History, request: ApplyRequest): Promise<Drafted> {
   const { paths = [], hunk, markers } = request;
-  const { range, notes, chosen, rest, source } = await incomingChanges(draft.session, history, request);
+  const { range, notes, sides, chosen, rest, source } = await incomingChanges(draft.session, history, request);
   const hunks = hunkNumbers(hunk);
   const narrowed = hunks.length === 0 ? undefined : onlyOne(chosen);
   const changes = narrowed ? [await withOnlyHunks(draft, narrowed, hunks)] : chosen;
@@ -136,14 +157,15 @@ async function apply(draft: Draft, history: History, request: ApplyRequest): Pro
     ...namedParts(paths, hunks),
     from: source && attemptName(source),
   };
+  const sources = sides ? [sides.after] : [];
   // The other folder's numbers and times mean nothing in this history.
-  if (source) return { subject, notes };
+  if (source) return { subject, notes, sources };
   const extent = await extentOf(draft, {
     narrowed: narrowed && opposite(narrowed),
     rest: rest.map(opposite),
     notes: [],
   });
-  return { subject, notes, first: range.first, since: range.since, extent };
+  return { subject, notes, sources, first: range.first, since: range.since, extent };
 }
 
 function isBackToBaseline(request: OperationRequest): boolean {
@@ -194,7 +216,7 @@ async function restoreKeepingMine(
   const { name, start, entry: first } = history.span(ref);
   if (!first) throw new Failure({ kind: 'keep-mine-without-chat', span: name });
   const notes = new Map<string, Note>();
-  const committed: string[][] = [];
+  const comparisons: Comparison[] = [];
   const named = new Set<string | undefined>(paths);
   const isNamed = ({ path, from, movedFrom }: FollowedChange): boolean =>
     !paths || [path, from, movedFrom].some((name) => named.has(name));
@@ -205,14 +227,14 @@ async function restoreKeepingMine(
     const chosen = (await followMoves(draft, history, comparison, changes)).filter(isNamed);
     for (const { from } of chosen) if (from !== undefined) named.add(from);
     await paced(chosen, (change) => mergeBack(draft, change));
-    committed.push(committedPaths(comparison));
+    comparisons.push(comparison);
     for (const note of comparison.notes) notes.set(JSON.stringify(note), note);
   }
   return {
     subject: { kind: 'restore', span: name, keepMine: true },
     first,
     since: start.at,
-    committed: committed.flat(),
+    ...takingBack(comparisons),
     notes: [...notes.values()],
     extent: paths ? 'part' : await extentOf(draft, { rest: [], notes: [...notes.values()] }),
   };
@@ -229,11 +251,17 @@ async function reverse(draft: Draft, history: History, kind: 'undo' | 'redo'): P
 
 function draftedFrom(comparison: Comparison, subject: Subject): Drafted {
   const { range, notes, present } = comparison;
-  return { subject, first: range.first, since: range.since, notes, present, committed: committedPaths(comparison) };
+  return { subject, first: range.first, since: range.since, notes, present, ...takingBack([comparison]) };
 }
 
-function committedPaths({ changes }: Comparison): string[] {
-  return changes.filter(({ isCommitted }) => isCommitted).map(({ path }) => path);
+function takingBack(comparisons: Comparison[]): Pick<Drafted, 'comparisons' | 'committed' | 'sources'> {
+  return {
+    comparisons,
+    committed: comparisons.flatMap(({ changes }) =>
+      changes.filter(({ isCommitted }) => isCommitted).map(({ path }) => path),
+    ),
+    sources: comparisons.flatMap(({ sides }) => sides?.before ?? []),
+  };
 }
 
 /** As near as the history knows: the start of the last turn in which the checkout moved. */

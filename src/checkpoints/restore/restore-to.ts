@@ -11,6 +11,7 @@ import type { Controls, Plan } from '../model/plans';
 import type { SpanRef } from '../model/points';
 import { Checkpoint } from '../session/checkpoint';
 import type { Store } from '../store/store';
+import { directoryModesFor, notKeptNotes } from './harm';
 
 /** Writes the checkpoint before a turn into a new or empty directory. The folder itself is not touched. */
 export function restoreTo(
@@ -30,11 +31,13 @@ export function restoreTo(
       throw new Failure({ kind: 'target-not-empty', directory: root });
     }
     const edits = (await checkpoint.all()).map(({ path, entry }) => ({ path, to: entry }));
+    const directoryModes = directoryModesFor(root, edits, [checkpoint]);
     if (!options.dryRun) {
       const writing = {
         root,
         objects: session.objects,
         token: uniqueName(),
+        directoryModes,
         onProgress: options.onProgress,
         signal: options.signal,
       };
@@ -53,11 +56,12 @@ export function restoreTo(
       }
     }
     const files = edits.map((edit) => ({ path: edit.path, action: 'write' as const, creates: true }));
+    const withAcl = new Set(edits.filter(({ to }) => to.hasAcl).map(({ path }) => path));
     return {
       kind: 'restore',
       subject: { kind: 'restore', span: span.name, into: root },
       files,
-      notes: leftOutNotes(session, [checkpoint]),
+      notes: [...leftOutNotes(session, [checkpoint]), ...notKeptNotes(edits, withAcl, directoryModes)],
     };
   });
 }

@@ -7,6 +7,7 @@ import { DamagedObject, EMPTY_TREE } from '../git/object-format';
 import type { Head } from '../git/repository';
 import { FILE, TREE, type TreeEdit, type TreeItem } from '../git/trees';
 import type { CheckpointId } from '../model/history';
+import type { InventoryItem } from '../model/ignored';
 import type { Problem } from '../model/notes';
 import { databaseOf, isInVersionControlData } from '../model/special-files';
 import { STORE_FILES } from '../store/layout';
@@ -22,6 +23,8 @@ export interface CheckpointInfo {
   directoryModes?: [path: string, mode: number][];
   /** In a late checkpoint: the directories that may have lost a file before they were listed. */
   unsure?: string[];
+  /** Only in a turn's inventory, whose files are the copies that were set aside. */
+  inventory?: InventoryItem[];
 }
 
 /** Three trees with the folder's paths, so that checkpoints share all that did not change. */

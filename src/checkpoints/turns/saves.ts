@@ -5,6 +5,7 @@ import { isLink, type Entry } from '../git/entry';
 import { readRecent } from '../journal/journal';
 import type { CheckpointId, Turn } from '../model/history';
 import { explainPath } from '../record/inclusion';
+import { withSavedFile } from '../record/inventory';
 import { Checkpoint } from '../session/checkpoint';
 import type { Writer } from '../session/session';
 import { openCallsOf, type OpenCall } from '../store/activity';
@@ -58,7 +59,8 @@ async function addSave(writer: Writer, turn: Turn, { path, at, contents }: Edito
   const chain = new StepChain(writer, turn.id);
   const reached = await chain.reached();
   const known = await reached.entry(path);
-  if (!known && !((await reached.knows(path)) && (await explainPath(writer.store, path)).recorded)) return;
+  if (!known && !((await reached.knows(path)) && (await explainPath(writer.store, path)).recorded))
+    return addIgnoredSave(writer, turn, path);
   const attributes = (await new Disk(writer.store.folder).file(path)).entry ?? known;
   if (!contents || !attributes || isLink(attributes))
     return writer.journal.append({ type: 'save', turn: turn.id, path });
@@ -86,6 +88,12 @@ async function addSave(writer: Writer, turn: Turn, { path, at, contents }: Edito
   const since = turn.checkedAt ?? turn.startedAt;
   await chain.advance(before, { by: call?.kind ?? 'nobody', tool: call?.tool, command: call?.command, since });
   await chain.advance(after, { by: 'person', since: at });
+}
+
+/** What the person saved is what the turn can destroy from then on. */
+async function addIgnoredSave(writer: Writer, { id, state, inventory: earlier }: Turn, path: string): Promise<void> {
+  const inventory = state === 'running' && earlier && (await withSavedFile(writer, earlier, path));
+  if (inventory) writer.journal.append({ type: 'inventory', turn: id, inventory });
 }
 
 /** Near a turn's start or end, the clock cannot tell which side of the checkpoint a save lies on. Its content can. */

@@ -1,4 +1,5 @@
 import { faultOf } from '../../system/faults';
+import { unlessDamaged } from '../access/repair';
 import { pairRenames } from '../compare/git-diff';
 import { movesBetween } from '../compare/moves';
 import { separateFromOtherChats } from '../compare/overlap';
@@ -11,6 +12,7 @@ import { changedWellAfter } from '../record/late';
 import type { Snapshot } from '../record/snapshot';
 import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
+import { ignoredLossesOf } from './ignored-losses';
 
 /** What the journal keeps of a turn's end, so that listing the history compares nothing. */
 export async function countTurn(
@@ -27,9 +29,12 @@ export async function countTurn(
     const { changed } = await before.compare(after);
     const own = await separateFromOtherChats(session, history, turn, after, changed);
     const { changes } = await withoutSaves(session, { before, after }, own.changes, turn.saves);
+    const paired = await pairRenames(session, changes);
+    const end = snapshot.omissions && { turn, before, changes: paired, leftOut: [...snapshot.omissions.keys()], late };
     return {
       ...ending,
-      files: (await pairRenames(session, changes)).length,
+      ignoredLosses: end && (await unlessDamaged(ignoredLossesOf(session, history, end), undefined)),
+      files: paired.length,
       checkoutMoved: movesBetween(before, after).length > 0,
       doubtful: late ? changedWellAfter(session.store.folder, changes, turn.lastEventAt) : [],
     };

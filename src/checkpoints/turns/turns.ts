@@ -5,6 +5,7 @@ import { markDamaged } from '../access/repair';
 import { DamagedObject } from '../git/object-format';
 import type { TurnEnding } from '../journal/records';
 import type { LogEntry, Turn, TurnOrigin } from '../model/history';
+import { takeInventory } from '../record/inventory';
 import { withoutChangesSince } from '../record/late';
 import { takeSnapshot, type Snapshot } from '../record/snapshot';
 import { Checkpoint } from '../session/checkpoint';
@@ -36,14 +37,16 @@ export function startTurn(store: Store, origin: TurnOrigin, { beganAt }: { began
     requireFolder(store);
     const { journal } = writer;
     const stale = journal.recent.running.filter((turn) => turn.chat === origin.chat || isAbandoned(turn));
-    let { checkpoint } = await closeTurns(writer, stale, { state: 'interrupted', late: true });
-    if (beganAt !== undefined) checkpoint = await withoutChangesSince(store.folder, checkpoint, beganAt);
+    const snapshot = await closeTurns(writer, stale, { state: 'interrupted', late: true });
+    const checkpoint =
+      beganAt === undefined ? snapshot.checkpoint : await withoutChangesSince(store.folder, snapshot, beganAt);
     const turn = journal.recent.state.nextTurn;
     journal.append({
       type: 'start',
       turn,
       origin,
       before: await checkpoint.keep(writer),
+      inventory: await takeInventory(writer, snapshot.omissions ?? new Map(), beganAt),
       late: beganAt === undefined ? undefined : true,
       reflog: firstSightings(
         store,

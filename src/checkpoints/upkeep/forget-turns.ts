@@ -31,7 +31,10 @@ export async function selectTurns(
   const work = new Work(session, history, entries);
   const byTurn = new Map<number | undefined, JournalLine[]>(entries.map(({ id }) => [id, []]));
   for (const line of lines) byTurn.get(typeOf(line).owner(line).turn)?.push(line);
-  for (const own of byTurn.values()) await work.addChain([...new Set(keptBy(own))]);
+  // An inventory holds what the turn found, and is no link in the chain of its work.
+  const inventories = new Set(lines.map((line) => 'inventory' in line && line.inventory));
+  for (const own of byTurn.values())
+    await work.addChain([...new Set(keptBy(own))].filter((id) => !inventories.has(id)));
   const since = entries[0] ? spanOf(entries[0]).start.at : Infinity;
   for (const operation of history.operations) {
     const isCandidate = operation.at > since || work.operations.has(operation.reverses ?? 0);

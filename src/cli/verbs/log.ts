@@ -2,6 +2,7 @@ import {
   asListed,
   entriesMatching,
   folderStatus,
+  hasDestroyed,
   readHistory,
   revertedTurns,
   settleHistory,
@@ -14,7 +15,7 @@ import {
   type Store,
 } from '../../app';
 import { headline } from '../../system/text';
-import { count, revertedText, titleOf } from '../../wording';
+import { count, destructionMark, revertedText, titleOf } from '../../wording';
 import { earlierHistoryPointer } from '../explain';
 import { entryJson, noteJson } from '../json';
 import { logOfAll, type Log } from '../log-of-all';
@@ -110,7 +111,8 @@ async function logOf(store: Store, styles: Styles, filter: LogFilter): Promise<L
 
 function turnCells(styles: Styles, entry: LogEntry, reverted: Extent | undefined): string[] {
   const turn = asListed(entry);
-  const files = turn.files === 0 ? styles.dim('no changes') : count(turn.files, 'file');
+  const destruction = entry.kind === 'turn' && hasDestroyed(entry) ? [destructionMark(entry)] : [];
+  const files = turn.files + destruction.length === 0 ? styles.dim('no changes') : count(turn.files, 'file');
   const result =
     turn.kind === 'checkpoint'
       ? styles.cyan('checkpoint')
@@ -120,6 +122,7 @@ function turnCells(styles: Styles, entry: LogEntry, reverted: Extent | undefined
           ? files
           : styles.red('not recorded');
   const marks = [
+    destruction,
     reverted ? revertedText(reverted) : [],
     turn.state === 'interrupted' ? 'interrupted' : [],
     turn.commits > 0 ? count(turn.commits, 'commit') : turn.checkoutMoved ? 'checkout moved' : [],

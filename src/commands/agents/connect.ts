@@ -5,6 +5,7 @@ import {
   connectAgent,
   disconnectAgent,
   listStores,
+  takeKeepIgnoredQuestion,
   type AgentId,
   type Connection,
 } from '../../app';
@@ -15,6 +16,7 @@ import { ask, errorText, notify, type Actions } from '../../views/messages';
 import { withoutIcons } from '../../views/text/plain-text';
 import { AGENT_STATES, count, faultText, nextStepText, TurnbackError, WIDEN_CODEX } from '../../wording';
 import { inWorker } from '../../worker';
+import { askToKeepIgnored } from '../notes';
 import { withSpinner } from '../progress';
 import { afterConnectionsChange, installationOf, whenPrepared } from '../start-up';
 import { askForApproval } from './codex-approval';
@@ -36,6 +38,7 @@ export async function connect(editor: Editor, named?: unknown): Promise<void> {
     }
   }
   if (connections.length === 0) return;
+  if (takeKeepIgnoredQuestion(editor.data)) askToKeepIgnored(editor);
   // The editor shows only three notifications at once, and would hide the step that matters.
   const names = new Intl.ListFormat('en').format(connections.map(({ name }) => name));
   const result = `${names} ${connections.length === 1 ? 'is' : 'are'} connected.`;

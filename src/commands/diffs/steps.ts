@@ -64,8 +64,13 @@ export async function showFileSteps(editor: Editor, source: Source): Promise<voi
   if (chosen) await showStep(editor, stepScope(folder, turn.id, chosen.step.number), false, file.path);
 }
 
-/** Reverts the step that wiped the work, in those files alone. */
+/** Reverts the step that wiped the work, or the turn that destroyed ignored files, in those files alone. */
 export async function bringBack(editor: Editor, { folder, note }: NoteNode): Promise<void> {
+  if (note.kind === 'destroyed' && note.what === 'ignored')
+    await runAction(editor, {
+      folder,
+      action: { kind: 'revert', scope: { kind: 'turn', turn: note.turn }, paths: note.kept },
+    });
   if (note.kind !== 'wiped') return;
   // The work may have gone with a commit that was reset away.
   const scope: Scope = { kind: 'turn', turn: stepRef(note.turn, note.step), exact: true };

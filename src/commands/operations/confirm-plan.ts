@@ -111,7 +111,7 @@ function describePlan({ kind, files, notes }: Plan, turn?: LogEntry): string {
 }
 
 function isWarning({ kind }: Note): boolean {
-  return ['branch-differs', 'destroyed'].includes(kind);
+  return ['branch-differs', 'destroyed', 'stranded', 'not-kept'].includes(kind);
 }
 
 function fateOf(

@@ -147,7 +147,8 @@ function summaryItem({ scope, changes }: LoadedScope): ItemFields {
 
 function emptySummaryItem({ notes }: Changes): ItemFields {
   const committed = committedFilesIn(notes);
-  if (committed === 0) return { id: 'summary', label: 'No files changed', iconPath: new vscode.ThemeIcon('blank') };
+  const label = notes.some(({ kind }) => kind === 'destroyed') ? 'No recorded files changed' : 'No files changed';
+  if (committed === 0) return { id: 'summary', label, iconPath: new vscode.ThemeIcon('blank') };
   return {
     id: 'summary',
     label: `Show ${count(committed, 'file')} from other commits`,

@@ -19,6 +19,7 @@ import {
   type LoadedScope,
   type ScopedFile,
 } from '../review/folder-scope';
+import { didAnything } from '../review/newest-turn';
 import type { Review } from '../review/review';
 import { isRunning, joinParts, promptOf, turnTitle } from '../text/labels';
 import { oneLine, withoutLinks } from '../text/plain-text';
@@ -219,8 +220,7 @@ function operationNodes(folder: FolderContext): ChangesNode[] {
   const operation = operations.at(-1);
   if (
     !operation ||
-    operation.at <
-      (turns.findLast((turn) => turn.files > 0 || turn.steps.length > 0 || turn.state === 'running')?.startedAt ?? 0)
+    operation.at < (turns.findLast((turn) => didAnything(turn) || turn.state === 'running')?.startedAt ?? 0)
   )
     return [];
   const offers = operation === redoable ? 'redo' : operation === undoable ? 'undo' : undefined;

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { LogEntry } from '../../app';
-import { count } from '../../wording';
+import { hasDestroyed, type LogEntry } from '../../app';
+import { count, destructionMark } from '../../wording';
 import { DisposableOwner } from '../disposable-owner';
 import { command, notify } from '../messages';
-import { isRunning, turnTitle } from '../text/labels';
+import { isRunning, joinParts, turnTitle } from '../text/labels';
 import type { FolderContext } from './folder-context';
 import type { Folders } from './folders';
 
@@ -38,9 +38,11 @@ export class TurnEvents extends DisposableOwner {
 }
 
 export function toastAtTurnEnd({ folder, turn }: TurnEvent): void {
-  if (turn.kind !== 'turn' || turn.state === 'running' || turn.files === 0) return;
+  if (turn.kind !== 'turn' || turn.state === 'running' || (turn.files === 0 && !hasDestroyed(turn))) return;
   if (!vscode.workspace.getConfiguration('turnback').get('notifyAtTurnEnd')) return;
-  notify('info', `${count(turn.files, 'file')} changed: ${turnTitle(turn, 60)}`, {
+  const changed = turn.files > 0 && `${count(turn.files, 'file')} changed`;
+  const result = joinParts(changed, destructionMark(turn)).replace(/^./, (first) => first.toUpperCase());
+  notify(hasDestroyed(turn) ? 'warning' : 'info', `${result}: ${turnTitle(turn, 60)}`, {
     Review: command('reviewTurn', { row: 'turn', folder, turn }),
   });
 }

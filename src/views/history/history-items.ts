@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { agentName, asListed, MANUAL, type LogEntry, type Operation } from '../../app';
+import { agentName, asListed, hasDestroyed, MANUAL, type LogEntry, type Operation } from '../../app';
 import { nameOf } from '../../system/paths';
 import { count, revertedText, some } from '../../wording';
 import { LARGEST_BADGE, rowUri } from '../decorations';
@@ -140,6 +140,7 @@ function turnIcon(turn: LogEntry, isWaiting: boolean): vscode.ThemeIcon {
   if (turn.kind === 'checkpoint') return new vscode.ThemeIcon('bookmark');
   if (turn.state === 'running') return icon('record', 'textLink.foreground');
   if (turn.failure) return icon('error', 'problemsErrorIcon.foreground');
+  if (hasDestroyed(turn)) return icon('warning', 'problemsWarningIcon.foreground');
   if (isWaiting && turn.state === 'finished') return icon('circle-filled', 'textLink.foreground');
   if (isEmptyTurn(turn)) return icon('circle-small', 'list.deemphasizedForeground');
   return turn.state === 'interrupted'

@@ -1,4 +1,4 @@
-import type { Turn } from '../../app';
+import { hasDestroyed, type Turn } from '../../app';
 import type { FolderContext } from '../folders/folder-context';
 import { loadChanges, type FolderScope, type LoadedScope } from './folder-scope';
 
@@ -13,7 +13,7 @@ export async function findNewestTurn(folders: FolderContext[]): Promise<NewestTu
   const candidates = folders
     .flatMap((folder) => {
       const { turns, running } = folder.history;
-      const ended = turns.findLast((turn) => turn.state !== 'running' && (turn.files > 0 || turn.steps.length > 0));
+      const ended = turns.findLast((turn) => turn.state !== 'running' && didAnything(turn));
       return [...running, ...(ended ? [ended] : [])].map((turn): NewestTurn => ({
         folder,
         turn,
@@ -28,4 +28,8 @@ export async function findNewestTurn(folders: FolderContext[]): Promise<NewestTu
     if (candidate.loaded?.changes.files.length !== 0) return candidate;
   }
   return candidates[0];
+}
+
+export function didAnything(turn: Turn): boolean {
+  return turn.files > 0 || turn.steps.length > 0 || hasDestroyed(turn);
 }

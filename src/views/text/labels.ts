@@ -1,6 +1,14 @@
-import { ownCommits, type FileChange, type LogEntry, type Note, type Operation, type Step } from '../../app';
+import {
+  hasDestroyed,
+  ownCommits,
+  type FileChange,
+  type LogEntry,
+  type Note,
+  type Operation,
+  type Step,
+} from '../../app';
 import { nameOf } from '../../system/paths';
-import { count, subjectText, titleOf } from '../../wording';
+import { count, destructionMark, subjectText, titleOf } from '../../wording';
 import { oneLine } from './plain-text';
 
 export function turnTitle(entry: LogEntry, width?: number): string {
@@ -32,12 +40,11 @@ export function turnOutcome(turn: LogEntry, { withCount = true } = {}): string {
   if (turn.failure) return turn.after ? 'files not counted' : 'not recorded';
   const files =
     turn.files === 0
-      ? turn.steps.length > 0
-        ? 'no changes left'
-        : 'no changes'
+      ? !hasDestroyed(turn) && (turn.steps.length > 0 ? 'no changes left' : 'no changes')
       : withCount && count(turn.files, 'file');
   const commits = ownCommits(turn.commits).length;
   return joinParts(
+    hasDestroyed(turn) && destructionMark(turn),
     files,
     commits > 0 ? count(commits, 'commit') : turn.checkoutMoved && 'checkout moved',
     turn.state === 'interrupted' && 'interrupted',
@@ -45,7 +52,7 @@ export function turnOutcome(turn: LogEntry, { withCount = true } = {}): string {
 }
 
 export function isEmptyTurn(turn: LogEntry): boolean {
-  return turn.kind === 'turn' && turn.before === turn.after && turn.steps.length === 0;
+  return turn.kind === 'turn' && turn.before === turn.after && turn.steps.length === 0 && !hasDestroyed(turn);
 }
 
 /** Of an operation, or of its plan. */

@@ -12,7 +12,7 @@ import type { Store } from '../../store/store';
 import type { Change, Comparison } from '../comparison';
 import { contentsOf, type Contents } from '../contents';
 import { pairRenames } from '../git-diff';
-import { leftOutNotes } from '../notes';
+import { destroyedNotes, leftOutNotes } from '../notes';
 import type { Range } from '../range';
 import type { Baseline } from './baseline';
 import { currentBaseline } from './load';
@@ -30,7 +30,11 @@ export async function compareUnreviewed(session: Session, history: History, rang
   });
   const outside = new Set(history.turns.flatMap((turn) => turn.outside).filter((path) => baseline.pending.has(path)));
   const present = session.store.isRemoved || !session.settings.recording ? undefined : seen;
-  return { range, changes, notes: seen ? leftOutNotes(session, [seen]) : [], outside, present, baseline };
+  const owners = new Set([...baseline.pending.values()].flatMap((file) => file.owners.map(({ turn }) => turn)));
+  // From the oldest with waiting work on, and the newest in any case: a turn may have done nothing but destroy.
+  const turns = history.turns.slice(history.turns.findIndex(({ key }) => owners.has(key)));
+  const notes = [...destroyedNotes(session, turns), ...(seen ? leftOutNotes(session, [seen]) : [])];
+  return { range: { ...range, turns }, changes, notes, outside, present, baseline };
 }
 
 export function unreviewedChanges({ pending }: Baseline): Change[] {

@@ -1,0 +1,212 @@
+// Holds a turn's inventory against the disk at its end: which left-out files did it delete, overwrite or move?
+import { paced } from '../../system/pacer';
+import { ancestorsOf, childOf, nameOf, parentOf } from '../../system/paths';
+import type { Change } from '../compare/comparison';
+import type { History } from '../journal/history';
+import type { Turn } from '../model/history';
+import type { IgnoredLosses, InventoryItem } from '../model/ignored';
+import { CLOCK_SLACK_MS, PERSON_AFTER_MS } from '../record/late';
+import { isEditorSetting, isEnvironmentFile } from '../record/replaceable';
+import { CHECKSUM_LENGTH, checksumAt, identityIn, isFile, measuresOf, statIn, Survey } from '../record/survey';
+import { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
+import type { Store } from '../store/store';
+
+export interface TurnEnd {
+  turn: Turn;
+  before: Checkpoint;
+  /** With renames paired. */
+  changes: Change[];
+  /** What the turn's last checkpoint left out. */
+  leftOut: string[];
+  late: boolean;
+}
+
+type Fate = 'deleted' | 'overwritten' | { to: string };
+
+/** Undefined if there are none. */
+export async function ignoredLossesOf(
+  session: Session,
+  history: History,
+  end: TurnEnd,
+): Promise<IgnoredLosses | undefined> {
+  const { store } = session;
+  const { turn } = end;
+  if (!turn.inventory) return undefined;
+  const copies = await Checkpoint.load(session, turn.inventory);
+  const items = copies.info.inventory ?? [];
+  // Another chat's file tool saved these first, and that chat lists them.
+  const ofOthers = new Set(
+    history.turns.flatMap(({ id, writes }) =>
+      id === turn.id ? [] : writes.filter(({ at }) => at >= turn.startedAt).map(({ path }) => path),
+    ),
+  );
+  const fates = new Map<string, Fate>();
+  await paced(items, async (item) => {
+    const fate = await fateOf(store, item, end);
+    if (fate && !(fate === 'overwritten' && ofOthers.has(item.path))) fates.set(item.path, fate);
+  });
+  const added = end.changes.filter(({ before, after }) => after && !before);
+  const arrivals = await findMoves(store, items, fates, end, added);
+  const movedIn = [...arrivals, ...olderThanTurn(store, items, turn, added)];
+  const regenerated = rewrittenAgain(history, items).filter((path) => fates.get(path) === 'overwritten');
+  for (const path of regenerated) fates.delete(path);
+  const losses = { ...(await summarise(store, items, fates, copies)), movedIn, regenerated };
+  return Object.values(losses).some(({ length }) => length > 0) ? losses : undefined;
+}
+
+/** The files that are still as an earlier turn overwrote them. */
+function rewrittenAgain({ turns }: History, items: InventoryItem[]): string[] {
+  const endOf = new Map(
+    turns.flatMap(({ endedAt = 0, ignoredLosses: { overwritten = [], regenerated = [] } = {} }) =>
+      [...overwritten.map(([path]) => path), ...regenerated].map((path) => [path, endedAt] as const),
+    ),
+  );
+  return items
+    .filter(
+      ({ path, kind, changedAt }) =>
+        kind === 'file' && changedAt < (endOf.get(path) ?? 0) && !isEnvironmentFile(nameOf(path)),
+    )
+    .map(({ path }) => path);
+}
+
+async function fateOf(store: Store, item: InventoryItem, { turn, before, late }: TurnEnd): Promise<Fate | undefined> {
+  const { path, checksum: [bytes, sum] = [] } = item;
+  if (isFile(item) && (await before.knows(path))) {
+    // A file tool saved it first, so the list of changes has it, unless a command had got there before.
+    const saved = await before.entry(path);
+    if (!saved) return 'deleted';
+    return item.kind === 'file' && bytes === item.size && !saved.oid.startsWith(sum ?? '') ? 'overwritten' : undefined;
+  }
+  const stats = statIn(store, path);
+  if (!stats || stats.isDirectory() === isFile(item)) return 'deleted';
+  if (!isFile(item)) return undefined;
+  const isSame = identityIn(store, stats) === item.identity;
+  const { size, modifiedAt, changedAt } = measuresOf(stats);
+  if (item.kind === 'side-file' || (late && changedAt > turn.lastEventAt + PERSON_AFTER_MS)) return undefined;
+  if (item.kind === 'live-file')
+    return size === 0 || (!isSame && !isEditorSetting(path) && checksumAt(store, path, bytes) !== sum)
+      ? 'overwritten'
+      : undefined;
+  if (size < item.size || checksumAt(store, path, bytes) !== sum) return 'overwritten';
+  // Appending loses nothing, but in an environment file a later line overrides an earlier one.
+  if (size > item.size) return isEnvironmentFile(nameOf(path)) ? 'overwritten' : undefined;
+  return bytes !== item.size && modifiedAt !== item.modifiedAt ? 'overwritten' : undefined;
+}
+
+/** Finds where the items that are gone from their paths went. It gives the places that are recorded. */
+async function findMoves(
+  store: Store,
+  items: InventoryItem[],
+  fates: Map<string, Fate>,
+  { leftOut }: TurnEnd,
+  added: Change[],
+): Promise<string[]> {
+  // A directory may have been moved, and made anew.
+  const isReplaced = ({ path, identity }: InventoryItem): boolean => {
+    const stats = statIn(store, path);
+    return !stats || identityIn(store, stats) !== identity;
+  };
+  const missing = items.filter((item) => (isFile(item) ? fates.has(item.path) : isReplaced(item)));
+  if (missing.length === 0) return [];
+  const keyOf = (size: number, sum = ''): string => `${size} ${sum.slice(0, CHECKSUM_LENGTH)}`;
+  const places = new Map<string, string>();
+  const known = new Set(items.map(({ path }) => path));
+  for (const item of await new Survey(store).itemsAt(leftOut)) {
+    const { path, size, checksum: [bytes, sum] = [] } = item;
+    places.set(tagOf(item), path);
+    // Two files may always have been equal.
+    if (bytes === size && !known.has(path)) places.set(keyOf(size, sum), path);
+  }
+  const oids = new Map(added.map(({ path, after }) => [path, after?.oid]));
+  const recorded = new Set(added.flatMap(({ path }) => [...ancestorsOf(path), path]));
+  await paced(recorded, (path) => {
+    const stats = statIn(store, path);
+    if (!stats) return;
+    places.set(tagOf({ identity: identityIn(store, stats), ...measuresOf(stats) }), path);
+    places.set(keyOf(Number(stats.size), oids.get(path)), path);
+  });
+  const arrivals = new Set<string>();
+  for (const item of missing) {
+    const { path, size, checksum: [bytes, sum] = [] } = item;
+    const byIdentity = places.get(tagOf(item));
+    const byContent = bytes === size ? places.get(keyOf(size, sum)) : undefined;
+    const to = [byIdentity, byContent, withParent(path, fates, store)].find((at) => at !== undefined && at !== path);
+    if (to === undefined) continue;
+    fates.set(path, { to });
+    if (recorded.has(to) && !ancestorsOf(to).some((directory) => arrivals.has(directory))) arrivals.add(to);
+  }
+  return [...arrivals];
+}
+
+/** With no birth time in it, an identity passes to the next file that is made. A move keeps the modified time too. */
+function tagOf({ identity, modifiedAt }: Pick<InventoryItem, 'identity' | 'modifiedAt'>): string {
+  return identity.includes('@') ? identity : `${identity}/${modifiedAt}`;
+}
+
+/** Where a path is now, if its directory has moved. That may be beyond what a survey reaches. */
+function withParent(path: string, fates: Map<string, Fate>, store: Store): string | undefined {
+  const fate = fates.get(parentOf(path));
+  const to = typeof fate === 'object' ? childOf(fate.to, nameOf(path)) : undefined;
+  return to !== undefined && statIn(store, to) ? to : undefined;
+}
+
+/** The inventory lacks most files of a large directory. If one changed, a new file that was born earlier came from it. */
+function olderThanTurn(store: Store, items: InventoryItem[], turn: Turn, added: Change[]): string[] {
+  const hasChanged = ({ kind, path, modifiedAt }: InventoryItem): boolean => {
+    const stats = kind === 'large-directory' || kind === 'output' ? (statIn(store, path) ?? 'gone') : undefined;
+    return stats !== undefined && (stats === 'gone' || measuresOf(stats).modifiedAt !== modifiedAt);
+  };
+  if (!store.record?.identity || !items.some(hasChanged)) return [];
+  return added.flatMap(({ path }) => {
+    const stats = statIn(store, path);
+    return stats?.nlink === 1n && stats.birthtimeMs < turn.startedAt - CLOCK_SLACK_MS ? path : [];
+  });
+}
+
+/** Names a directory in place of its files where they all went the same way. */
+async function summarise(
+  store: Store,
+  items: InventoryItem[],
+  fates: Map<string, Fate>,
+  copies: Checkpoint,
+): Promise<Omit<IgnoredLosses, 'movedIn' | 'regenerated'>> {
+  const missed = items.filter(({ kind }) => kind !== 'output' && kind !== 'side-file' && kind !== 'directory');
+  const holders = new Set(missed.flatMap(({ path }) => ancestorsOf(path)));
+  // A large directory counts by its listed files, unless it is gone itself.
+  const leaves = missed.filter(({ path }) => !holders.has(path) || fates.has(path));
+  const directories = new Set(items.filter((item) => !isFile(item)).map(({ path }) => path));
+  const spared = new Set(leaves.flatMap(({ path }) => (fates.get(path) === 'deleted' ? [] : ancestorsOf(path))));
+  const nameFor = (path: string): string => {
+    const steps = [...ancestorsOf(path), path];
+    const fate = fates.get(path);
+    const movedWith = (step: string): boolean => {
+      const ofStep = fates.get(step);
+      return typeof ofStep === 'object' && typeof fate === 'object' && fate.to === ofStep.to + path.slice(step.length);
+    };
+    const goneWith = (step: string): boolean => fate === 'deleted' && directories.has(step) && !spared.has(step);
+    return steps.find((step) => movedWith(step) || goneWith(step)) ?? path;
+  };
+  const [deleted, kept, withoutCopy] = [new Set<string>(), new Set<string>(), new Map<string, string[]>()];
+  const [overwritten, moved] = [new Map<string, string | undefined>(), new Map<string, string>()];
+  for (const { path } of leaves) {
+    const fate = fates.get(path);
+    if (!fate) continue;
+    const name = nameFor(path);
+    if (typeof fate === 'object') {
+      moved.set(name, fate.to.slice(0, fate.to.length - (path.length - name.length)));
+      continue;
+    }
+    if (fate === 'deleted') deleted.add(name);
+    else overwritten.set(path, checksumAt(store, path));
+    if (await copies.entry(path)) kept.add(name);
+    else withoutCopy.set(name, [...(withoutCopy.get(name) ?? []), path]);
+  }
+  return {
+    deleted: [...deleted],
+    overwritten: [...overwritten],
+    moved: [...moved],
+    kept: [...kept],
+    withoutCopy: [...withoutCopy].flatMap(([name, paths]) => (kept.has(name) ? paths : name)),
+  };
+}
