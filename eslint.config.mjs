@@ -89,6 +89,13 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': 'off',
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      'no-restricted-properties': [
+        'error',
+        ...['toReversed', 'toSorted', 'toSpliced'].map((property) => ({
+          property,
+          message: 'The oldest supported editor runs Node 18, which lacks it.',
+        })),
+      ],
     },
   },
   importRules,

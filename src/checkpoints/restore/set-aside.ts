@@ -22,7 +22,7 @@ export async function bringBackCopies(
   );
   const [copied, lost] = [new Set<string>(), new Set<string>()];
   // The oldest copy is drafted last, and so wins.
-  for (const turn of turns.toReversed()) {
+  for (const turn of [...turns].reverse()) {
     const places = turn.ignoredLosses ? lostPaths(turn.ignoredLosses) : [];
     const wanted = paths.filter((named) => !listed.has(named) || places.some((place) => isAtOrUnder(named, place)));
     if (!turn.inventory || wanted.length === 0) continue;

@@ -137,7 +137,7 @@ export async function recordCalls(
   calls: OpenCall[],
   wholeFolder: () => Promise<Checkpoint>,
 ): Promise<void> {
-  for (const call of calls.toReversed().filter(({ isRecorded }) => !isRecorded)) {
+  for (const call of [...calls].reverse().filter(({ isRecorded }) => !isRecorded)) {
     if (call.kind !== 'file') return chain.checkFolder(await wholeFolder(), call);
     call.isRecorded = await chain.checkFiles(call.paths, { by: 'file', tool: call.tool, since: call.at });
   }

@@ -185,7 +185,7 @@ async function snapshotAfter(writer: Writer, turns: Turn[]): Promise<Snapshot> {
 /** Removing a worktree is clean-up and deletes none of the work, so its turns end as they were last recorded. */
 export function stateOfRemoved(writer: Writer, turns: Turn[]): Promise<Checkpoint> {
   const timeOfLast = ({ steps, startedAt }: Turn): number => steps.at(-1)?.endedAt ?? startedAt;
-  const [latest] = turns.toSorted((a, b) => timeOfLast(b) - timeOfLast(a));
+  const [latest] = [...turns].sort((a, b) => timeOfLast(b) - timeOfLast(a));
   return latest && writer.store.worktree
     ? Checkpoint.load(writer, latest.reached ?? latest.before)
     : Promise.resolve(Checkpoint.empty(writer));

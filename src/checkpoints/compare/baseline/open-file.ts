@@ -142,7 +142,7 @@ export class OpenFile {
     const name = this.parts.name.base[0]?.text.slice(TOKEN.length) ?? path;
     const from = before && name !== path ? name : undefined;
     if (from === undefined && sameEntry(before, after)) return undefined;
-    const all = PARTS.toReversed().flatMap((part) => ownersIn(this.parts[part]));
+    const all = [...PARTS].reverse().flatMap((part) => ownersIn(this.parts[part]));
     const owners = [...new Map(all.map((owner) => [keyOf(owner), owner])).values()];
     const places = new Map(owners.map((owner, i) => [keyOf(owner), i]));
     const runsIn = (part: Part): [Run[], Run[]] => [
