@@ -9,6 +9,7 @@ import type { Objects } from '../git/objects';
 import { sameButForChangeTime, sameStamp, stampOf, type Stamp } from '../git/stamp';
 import type { Controls } from '../model/plans';
 import { Disk, readDirectory } from './disk';
+import { ReplacedFiles } from './replaced-files';
 import { giveOwner, tolerating, writeTemporary } from './temporary-file';
 
 /** One path's change: what is there, and what is to be. */
@@ -31,6 +32,8 @@ export interface Writing extends Controls {
   /** For the directories that it has to make. */
   directoryModes?: DirectoryModes;
 }
+
+const FEW_WRITES = 32;
 
 interface Pending extends FileEdit {
   stamp?: Stamp;
@@ -75,12 +78,16 @@ export async function applyEdits(
     emptied.filter((directory) => !needed.has(directory)),
   );
   const [made, modes] = [new Set<string>(), new Map(writing.directoryModes)];
+  const replaced = new ReplacedFiles();
   await paced(writes, (edit) => {
     makeRoom(root, edit.path, made, modes);
     const temporary = onDisk(root, edit.temporary ?? '');
-    if (isAsExpected(writing, edit)) renameOver(temporary, onDisk(root, edit.path));
-    else fs.unlinkSync(temporary);
-    advance();
+    const rename = (): void => {
+      if (isAsExpected(writing, edit)) renameOver(temporary, onDisk(root, edit.path));
+      else fs.unlinkSync(temporary);
+      advance();
+    };
+    return edit.from && writes.length > FEW_WRITES ? replaced.freeLater(onDisk(root, edit.path), rename) : rename();
   });
   // Without a flush, a power cut could undo a logged operation. The "." makes it skip a path that is no directory.
   await inBatches(directoriesAbove(edits), (directory) => flushToDiskAsync(onDisk(root, childOf(directory, '.'))));

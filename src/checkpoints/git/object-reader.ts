@@ -58,7 +58,13 @@ export class ObjectReader {
   stream(oid: string, onChunk: (chunk: Buffer) => void): Promise<void> {
     return new Promise((resolve, reject) => {
       this.requests.push({ oid, onChunk, settle: (error) => (error ? reject(error) : resolve()) });
-      this.started().stdin.write(`${oid}\n`);
+      const { stdin } = this.started();
+      // Requests that are made together cost one write.
+      if (!stdin.writableCorked) {
+        stdin.cork();
+        process.nextTick(() => stdin.uncork());
+      }
+      stdin.write(`${oid}\n`);
       this.timer ??= setTimeout(() => this.close(this.git.timedOut(COMMAND)), this.git.timeoutMs);
     });
   }

@@ -6,6 +6,7 @@ import { changedMeanwhile } from '../disk/apply-edits';
 import { DamagedObject } from '../git/object-format';
 import { readHistory, readRecent } from '../journal/journal';
 import type { ApplyOptions, OperationRequest, Outcome, Plan, PlannedFile, PlanOptions } from '../model/plans';
+import { expectSnapshot } from '../scan/index-check';
 import { requireFolder, requireRecording } from '../session/status';
 import { isAbandoned } from '../store/activity';
 import type { Store } from '../store/store';
@@ -39,6 +40,7 @@ export async function applyOperation(
     // It may have gone during the wait for the lock, with an operation unfinished.
     requireFolder(store);
     requireIdle(store);
+    expectSnapshot(writer);
     checkSeal(writer);
     const history = readHistory(store);
     const worked = await makePlan(writer, history, request, options);

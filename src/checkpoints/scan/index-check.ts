@@ -12,8 +12,17 @@ export interface IndexCheck {
   stale: Promise<string[] | undefined>;
 }
 
+const startedEarly = new WeakMap<Session, IndexCheck | undefined>();
+
+/** Lets git work beside whatever comes before the session's next snapshot. */
+export function expectSnapshot(session: Session): void {
+  startedEarly.set(session, startIndexCheck(session));
+}
+
 /** Sets git to work on the index that is there, which takes longer than all that comes before the scan. */
 export function startIndexCheck(session: Session): IndexCheck | undefined {
+  const early = startedEarly.get(session);
+  if (startedEarly.delete(session)) return early;
   const name = namesIn(session.store.file(STORE_FILES.scan)).find((found) => /^index-\w+$/.test(found));
   return name === undefined ? undefined : checkIndex(session, name);
 }

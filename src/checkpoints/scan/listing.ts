@@ -49,6 +49,7 @@ export class Listing {
   /** Each path that joined, left or changed its kind, with the kind that it now has. */
   differencesFrom(earlier: Listing): Map<string, Kind | undefined> {
     const found = new Map<string, Kind | undefined>();
+    if (earlier === this) return found;
     this.directories.forEach((record, directory) => {
       const old = earlier.directories.get(directory);
       if (!old) return this.eachFile(directory, (name, kind) => found.set(childOf(directory, name), kind));
@@ -62,12 +63,6 @@ export class Listing {
         earlier.eachFile(directory, (name) => found.set(childOf(directory, name), undefined));
     }
     return found;
-  }
-
-  /** Whether a walk has led from one of the two to the other without replacing a record. */
-  hasRecordsOf({ directories }: Listing): boolean {
-    for (const [directory, record] of directories) if (this.directories.get(directory) !== record) return false;
-    return directories.size === this.directories.size;
   }
 
   /** Whether git tracks a file directly in this directory. */

@@ -63,13 +63,16 @@ const MANY_FILES = 400;
 interface Resident {
   digest: string;
   state: ScanState;
-  directories: EncodedDirectories;
 }
 
 interface EncodedDirectories {
   rows: Buffer;
   names: Buffer;
 }
+
+/** A walk that finds no directory changed returns the listing that it was given, which then need not be encoded again. */
+const encodings = new WeakMap<Listing, EncodedDirectories>();
+const LAST_FIELD = ',"directories":';
 
 /** By the state's file, and sized by its bytes. The kernel's has 2 MB. */
 const residents = new ResidentCache<Resident>(12 << 20);
@@ -88,7 +91,10 @@ export function loadScanState(store: Store): ScanState {
   if (!bytes || digest(bytes.subarray(DIGEST_BYTES)) !== bytes.toString('latin1', 0, DIGEST_BYTES))
     return emptyScanState();
   let at = bytes.indexOf(10) + 1;
-  const { directories, recent, skipped, ...rest } = JSON.parse(bytes.toString('utf8', DIGEST_BYTES, at)) as Saved;
+  const saved = JSON.parse(bytes.toString('utf8', DIGEST_BYTES, at)) as Saved;
+  const { directories, recent, skipped, ...rest } = saved;
+  const rows = bytes.subarray(bytes.indexOf(LAST_FIELD) + LAST_FIELD.length, at - 2);
+  const encoded = { rows, names: bytes.subarray(at) };
   const records = new Map<string, DirectoryRecord>();
   for (const row of directories) {
     const files = bytes.subarray(at, (at += row[3]));
@@ -103,9 +109,12 @@ export function loadScanState(store: Store): ScanState {
       mode: row[8] || undefined,
     });
   }
+  const listing = new Listing(records);
+  // Version 0.1 put them elsewhere.
+  if (Object.keys(saved).at(-1) === 'directories') encodings.set(listing, encoded);
   return {
     ...rest,
-    listing: new Listing(records),
+    listing,
     recent: new Map(recent.map((seen) => [seen.path, seen])),
     skipped: new Map(skipped),
   };
@@ -140,11 +149,11 @@ export function saveScanState(writer: Writer, state: ScanState, dead: string[]):
   const file = store.file(STORE_FILES.scan, STATE);
   const recent = isDue ? unsettled : [...settled, ...unsettled];
   const rest: Omit<Saved, 'directories'> = { checkpoint, index, tracked, recent, skipped: [...skipped] };
-  const earlier = residents.get(file);
-  const directories = earlier?.state.listing.hasRecordsOf(listing) ? earlier.directories : encode(listing);
+  const directories = encodings.get(listing) ?? encode(listing);
+  encodings.set(listing, directories);
   const bytes = Buffer.concat([
     Buffer.alloc(DIGEST_BYTES),
-    Buffer.from(`${JSON.stringify(rest).slice(0, -1)},"directories":`),
+    Buffer.from(JSON.stringify(rest).slice(0, -1) + LAST_FIELD),
     directories.rows,
     Buffer.from('}\n'),
     directories.names,
@@ -153,7 +162,7 @@ export function saveScanState(writer: Writer, state: ScanState, dead: string[]):
   bytes.write(sum);
   replaceFile(file, bytes);
   const kept = { ...rest, listing, recent: new Map(recent.map((seen) => [seen.path, seen])), skipped };
-  residents.set(file, { digest: sum, state: kept, directories }, bytes.length);
+  residents.set(file, { digest: sum, state: kept }, bytes.length);
   for (const name of namesIn(store.file(STORE_FILES.scan)))
     if (name !== STATE && name !== index?.name) remove(store.file(STORE_FILES.scan, name));
 }

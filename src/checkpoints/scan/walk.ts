@@ -56,7 +56,7 @@ export async function walk(
   });
   await walker.findAcls();
   return {
-    listing: new Listing(walker.directories),
+    listing: walker.hasReplaced ? new Listing(walker.directories) : earlier.listing,
     tracked: [...walker.tracked.values()],
     repositories: [...walker.tracked.keys()],
   };
@@ -65,6 +65,7 @@ export async function walk(
 class Walker {
   readonly directories: Map<string, DirectoryRecord>;
   readonly tracked = new Map<Repository, TrackedDigests[number]>();
+  hasReplaced = false;
   private readonly root: string;
   private readonly stamps: DirectoryStamps;
   private readonly startedAt = Date.now();
@@ -208,6 +209,7 @@ class Walker {
 
   /** Also forgets all below the directories that it no longer lists. */
   private replace(directory: string, record: DirectoryRecord | undefined): void {
+    this.hasReplaced = true;
     const dropped = new Set(this.directories.get(directory)?.subdirectories);
     for (const name of dropped.size > 0 ? (record?.subdirectories ?? []) : []) dropped.delete(name);
     for (const name of dropped) this.replace(childOf(directory, name), undefined);

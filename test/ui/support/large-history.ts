@@ -6,10 +6,12 @@ export function recordManyTurns(sandbox: Sandbox, project: Project, total: numbe
   project.turn('Number 1', { 'first.txt': 'x\n' });
   const journal = sandbox.inStore('journal.jsonl');
   const lines = readFileSync(journal, 'utf8').trim().split('\n');
+  // Each copy starts where the first turn ended, as real turns do. Otherwise the file would vanish between any two.
+  const { after } = JSON.parse(lines.at(-1)).ending;
   const copies = Array.from({ length: total - 1 }, (_, index) => index + 2).flatMap((turn) =>
     lines.map((text) => {
       const line = JSON.parse(text.replace('Number 1', `Number ${turn}`));
-      return `${JSON.stringify({ ...line, turn, at: line.at + turn / total })}\n`;
+      return `${JSON.stringify({ ...line, ...(line.before && { before: after }), turn, at: line.at + turn / total })}\n`;
     }),
   );
   appendFileSync(journal, copies.join(''));

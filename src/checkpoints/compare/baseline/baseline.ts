@@ -49,14 +49,19 @@ export class Baseline {
           changes.filter(({ path, after }) => after ?? counts.has(path)),
         )
       : changes;
-    await paced(paired, async (change) => {
+    const followOne = async (change: Change): Promise<void> => {
       const { path, from } = change;
       if (!counts.has(path) && from === undefined) return;
       if (from === undefined || !this.pending.has(path)) return this.followFile(change, authorOf(path));
       // The new name has unreviewed work of its own: its file was deleted earlier.
       await this.followFile({ path: from, before: change.before }, authorOf(from));
       await this.followFile({ path, after: change.after }, authorOf(path));
+    };
+    const compared = paired.flatMap(({ path, after }) => {
+      const file = this.pending.get(path);
+      return file ? [file.before, file.after, after].flatMap((entry) => entry?.oid ?? []) : [];
     });
+    await this.session.objects.withFetched(compared, () => paced(paired, followOne));
   }
 
   /** `hunks` count from 1 in the change. */
