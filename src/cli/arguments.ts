@@ -68,6 +68,11 @@ export function countingNumber(text: string): number {
   return Number(text);
 }
 
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
 /** For an option that may be given several times. */
 export function countingNumbers(text: string, earlier: number[] = []): number[] {
   return [...earlier, countingNumber(text)];

@@ -1,9 +1,11 @@
 import path from 'node:path';
 import readline from 'node:readline';
+import type { Writable } from 'node:stream';
 import { DataDirectory, findStore, readHistory, type Store, type StoreAddress } from '../app';
 import { realPathOf } from '../system/files';
 import { relativeTo } from '../system/paths';
 import { some, TurnbackError } from '../wording';
+import { paged } from './pager';
 import { printable, stylesFor, type Styles } from './terminal';
 
 /** One run of the command. */
@@ -15,7 +17,8 @@ export class Call {
 
   constructor(
     directory: string | undefined,
-    readonly json: boolean,
+    readonly json = false,
+    private readonly mayPage = false,
   ) {
     this.directory =
       directory !== undefined && path.isAbsolute(directory)
@@ -33,6 +36,11 @@ export class Call {
 
   get canAsk(): boolean {
     return !this.json && process.stdin.isTTY && process.stderr.isTTY;
+  }
+
+  /** Gives `write` the pager's input, or standard output. */
+  async page<T>(write: (output: Writable) => Promise<T> | T, { fromEnd = false } = {}): Promise<T> {
+    return this.mayPage ? paged(this.data, write, { fromEnd }) : write(process.stdout);
   }
 
   /** A path argument as a path in the folder. */

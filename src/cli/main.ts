@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { actAsOwner, DataDirectory } from '../app';
 import { hasCode } from '../system/faults';
 import { TurnbackError, worded } from '../wording';
+import { completionLines } from './completion/complete';
 import { errorJson } from './json';
 import { EXIT, exitCodeOf, program } from './program';
 import { printable, stylesFor } from './terminal';
@@ -18,7 +19,8 @@ delete process.env.ELECTRON_RUN_AS_NODE;
 const words = process.argv.slice(2);
 const verbAt = words.findIndex((word, i) => !word.startsWith('-') && words[i - 1] !== '-C');
 actAsOwner(new DataDirectory(), { mayReturn: words[verbAt] === 'run' });
-if (words[verbAt] !== 'hook') program().parseAsync().catch(fail);
+if (words[0] === '__complete') console.log(completionLines(program(), words.slice(1)).join('\n'));
+else if (words[verbAt] !== 'hook') program().parseAsync().catch(fail);
 else {
   // A hook exits 0 however it was called: an agent takes 2 as an order to stop.
   const isPlain = verbAt === 0 && !words.includes('--help') && !words.includes('-h');

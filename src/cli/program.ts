@@ -1,11 +1,13 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { finishDeferredSteps, replaceOlderLauncher } from '../app';
 import type { TurnbackError } from '../wording';
 import { notEmpty, refuseRepeatedOptions } from './arguments';
 import { Call } from './call';
 import { explained } from './explain';
+import { groupedHelp } from './help';
 import { errorJson } from './json';
+import { chooseColor } from './terminal';
 import type { Report, Verb } from './verb';
 import { VERBS } from './verb-table';
 import { hookVerb } from './verbs/hook';
@@ -18,7 +20,11 @@ const RECORDING_VERBS = ['start', 'end', 'run'];
 interface SharedOptions {
   C?: string;
   json?: boolean;
+  color?: boolean | 'auto';
+  pager?: boolean;
 }
+
+const COLOR_CHOICES = { always: true, never: false, auto: 'auto' };
 
 export function program(): Command {
   const root = new Command('turnback')
@@ -29,12 +35,13 @@ export function program(): Command {
     .configureOutput({ outputError: () => undefined })
     .addHelpText(
       'after',
-      '\nEach verb has its own --help. Exit codes: 0 done, 1 failed, 2 wrong call, 3 refused with nothing changed.',
+      '\nEach verb has its own --help.\nExit codes: 0 done, 1 failed, 2 wrong call, 3 refused with nothing changed.',
     );
   addSharedOptions(root, false);
   for (const verb of VERBS) addVerb(root, verb);
   refuseRepeatedOptions(root);
-  return root;
+  // Set last, since a verb inherits what is set when it is added.
+  return root.configureHelp({ formatHelp: groupedHelp });
 }
 
 function addVerb(root: Command, verb: Verb): void {
@@ -46,8 +53,10 @@ function addVerb(root: Command, verb: Verb): void {
     `\nExample${verb.examples.length > 1 ? 's' : ''}:\n${verb.examples.map((example) => `  turnback ${example}`).join('\n')}`,
   );
   command.action(async () => {
-    const { C: directory, json = false } = { ...root.opts<SharedOptions>(), ...command.opts<SharedOptions>() };
-    const call = new Call(directory, json);
+    const { C: directory, json = false, color } = { ...root.opts<SharedOptions>(), ...command.opts<SharedOptions>() };
+    const mayPage = !json && [root, command].every((each) => each.opts<SharedOptions>().pager !== false);
+    chooseColor(color === 'auto' ? undefined : color);
+    const call = new Call(directory, json, mayPage && verb.pages !== undefined);
     updateHooks(call);
     if (verb !== hookVerb) await finishDeferredSteps(call.data);
     const options = command.opts<{ chat?: string; yes?: boolean }>();
@@ -56,7 +65,7 @@ function addVerb(root: Command, verb: Verb): void {
       options.chat = call.chatStartingWith(options.chat);
     try {
       const report = await verb.run(call, options, command.args);
-      if (report) print(report, json);
+      if (report) await print(call, report, verb);
     } catch (error) {
       throw explained(call, error);
     }
@@ -71,15 +80,28 @@ function updateHooks({ data }: Call): void {
   }
 }
 
-function print({ json, lines, refusal }: Report, asJson: boolean): void {
+async function print(call: Call, { json, lines, refusal }: Report, { pages }: Verb): Promise<void> {
   if (refusal) process.exitCode = exitCodeOf(refusal);
-  const printed = asJson ? [JSON.stringify({ ...json, ...(refusal && errorJson(refusal)) })] : lines;
-  process.stdout.write(printed.map((line) => `${line}\n`).join(''));
+  const printed = call.json ? [JSON.stringify({ ...json, ...(refusal && errorJson(refusal)) })] : lines;
+  // Less pads a short text to a whole screen when it is sent to the end.
+  const fromEnd = pages === 'from-end' && printed.length >= process.stdout.rows;
+  await call.page((output) => output.write(printed.map((line) => `${line}\n`).join('')), { fromEnd });
 }
 
+/** Every verb takes them, and so does the program before the verb. Only the program's help lists them all. */
 function addSharedOptions(command: Command, raw: boolean): void {
+  const add = (flags: string, meaning: string): unknown =>
+    command.addOption(new Option(flags, meaning).hideHelp(command.parent !== null));
   command.option('-C <dir>', 'act as if started in this directory', notEmpty);
   if (!raw) command.option('--json', 'print one JSON object');
+  add('--color', 'use colour, also in a pipe; or --color=always, never or auto');
+  add('--no-color', 'use no colour');
+  add('-P, --no-pager', 'print straight to the terminal');
+  // As an optional value, the choice would swallow the path in `diff --color src`.
+  for (const [when, color] of Object.entries(COLOR_CHOICES)) {
+    command.addOption(new Option(`--color=${when}`).hideHelp());
+    command.on(`option:color=${when}`, () => command.setOptionValue('color', color));
+  }
 }
 
 export function exitCodeOf(error: TurnbackError): number {

@@ -3,8 +3,18 @@ import picocolors from 'picocolors';
 
 export type Styles = ReturnType<typeof picocolors.createColors>;
 
+/** Whether to use colour, if a flag has said so. */
+let wantsColor: boolean | undefined;
+
+export function chooseColor(choice: boolean | undefined): void {
+  wantsColor = choice;
+}
+
+/** Colour is forced only on standard output, which is what a person pipes into a pager. */
 export function stylesFor(stream: NodeJS.WriteStream): Styles {
-  return picocolors.createColors(stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb');
+  if (wantsColor === false || (wantsColor && stream === process.stdout)) return picocolors.createColors(wantsColor);
+  // Given undefined, as `isTTY` is on a pipe, picocolors would decide by itself.
+  return picocolors.createColors([stream.isTTY, !process.env.NO_COLOR, process.env.TERM !== 'dumb'].every(Boolean));
 }
 
 /** Shows control characters, direction overrides and stray bytes as escapes, so that a prompt or a name is only text. */
@@ -26,7 +36,13 @@ export function columns(rows: string[][]): string[] {
   );
   const pad = (cell: string, i: number): string =>
     cell + ' '.repeat(Math.max(0, Math.min(widths[i] ?? 0, 60) - widthOf(cell)));
-  return rows.map((row) => row.map(pad).filter((_, i) => widths[i] !== 0).join('  ').trimEnd());
+  return rows.map((row) =>
+    row
+      .map(pad)
+      .filter((_, i) => widths[i] !== 0)
+      .join('  ')
+      .trimEnd(),
+  );
 }
 
 export function bytesText(bytes: number): string {

@@ -6,6 +6,7 @@ import { blameVerb } from './verbs/blame';
 import { catVerb } from './verbs/cat';
 import { changesVerb } from './verbs/changes';
 import { commentVerb } from './verbs/comment';
+import { completionVerb } from './verbs/completion';
 import { configVerb } from './verbs/config';
 import { connectVerb } from './verbs/connect';
 import { diffVerb } from './verbs/diff';
@@ -28,35 +29,13 @@ import { showVerb } from './verbs/show';
 import { redoVerb, undoVerb } from './verbs/undo';
 
 /** In the order of the help. */
-export const VERBS: Verb[] = [
-  logVerb,
-  showVerb,
-  changesVerb,
-  diffVerb,
-  catVerb,
-  blameVerb,
-  commentVerb,
-  keepVerb,
-  revertVerb,
-  restoreVerb,
-  applyVerb,
-  undoVerb,
-  redoVerb,
-  rewindVerb,
-  resendVerb,
-  forkVerb,
-  exportVerb,
-  startVerb,
-  endVerb,
-  runVerb,
-  checkpointVerb,
-  connectVerb,
-  disconnectVerb,
-  hookVerb,
-  doctorVerb,
-  configVerb,
-  archiveVerb,
-  forgetVerb,
-  pruneVerb,
-  adoptVerb,
+export const VERB_GROUPS: { job: string; verbs: Verb[] }[] = [
+  { job: 'See what happened', verbs: [logVerb, showVerb, changesVerb, diffVerb, catVerb, blameVerb] },
+  { job: 'Review and take back', verbs: [keepVerb, commentVerb, revertVerb, restoreVerb, applyVerb, undoVerb, redoVerb] },
+  { job: 'Go back in a conversation', verbs: [rewindVerb, resendVerb, forkVerb, exportVerb] },
+  { job: 'Record by hand', verbs: [startVerb, endVerb, runVerb, checkpointVerb] },
+  { job: 'Set up', verbs: [connectVerb, disconnectVerb, doctorVerb, configVerb, completionVerb, hookVerb] },
+  { job: 'Manage the history', verbs: [archiveVerb, forgetVerb, pruneVerb, adoptVerb] },
 ];
+
+export const VERBS = VERB_GROUPS.flatMap(({ verbs }) => verbs);

@@ -18,6 +18,12 @@ export interface Verb<Options = OptionValues> {
   examples: string[];
   /** It prints something other than a report, and so takes no `--json`. */
   raw?: boolean;
+  /** What it prints can be long, and goes through the pager. With `from-end`, the pager opens at the last line. */
+  pages?: true | 'from-end';
   options?(command: Command): void;
   run(call: Call, options: Options, args: string[]): Promise<Report | undefined> | Report | undefined;
+}
+
+export function nameOf({ usage }: Verb): string {
+  return usage.replace(/ .*/, '');
 }

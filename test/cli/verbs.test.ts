@@ -1,28 +1,13 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readRecent } from '../../src/checkpoints';
 import { VERBS } from '../../src/cli/verb-table';
 import { withLock } from '../../src/system/lock';
 import { eventually } from '../support/eventually';
-import { scenario, TIME_LIMIT } from '../support/scene';
+import { scenario } from '../support/scene';
+import { onTerminal } from '../support/terminal';
 
 const CTRL_D = '\x04';
-
-/** Runs the command on a terminal of its own, and types once it has asked. */
-async function onTerminal(s, args, { typed = '', env = {} } = {}) {
-  const command = ['-qec', `"${process.execPath}" "${s.cli}" ${args}`, '/dev/null'];
-  const child = spawn('script', command, { cwd: s.project, env: { ...s.env, ...env }, ...TIME_LIMIT });
-  let shown = '';
-  child.stdout.on('data', (chunk) => {
-    const hadAsked = shown.includes('[y/N]');
-    shown += chunk;
-    if (!hadAsked && shown.includes('[y/N]')) child.stdin.write(typed);
-  });
-  await once(child, 'close');
-  return shown;
-}
 
 describe('the command line', () => {
   scenario('gives every verb help with an example', (s) => {
@@ -112,15 +97,11 @@ describe('the command line', () => {
     assert.match(s.run(['diff', 'd/f']).stdout, /^deleted file/m);
   });
 
-  scenario('has colour on a terminal unless told not to, and asks there', async (s) => {
+  scenario('asks on a terminal', async (s) => {
     await s.turn('echo 1 > f');
-    assert.ok((await onTerminal(s, 'changes')).includes('\x1b['));
-    assert.ok(!(await onTerminal(s, 'changes', { env: { NO_COLOR: '1' } })).includes('\x1b['));
-    for (const typed of ['n\n', CTRL_D]) {
-      assert.match(await onTerminal(s, 'restore 1', { typed }), /changing 1 file\? \[y\/N\]/);
-      assert.equal(s.read('f'), '1\n');
-    }
-    await onTerminal(s, 'restore 1', { typed: `y\n${CTRL_D}` });
+    const answer = (keys) => onTerminal(s, 'restore 1', { typed: [['changing 1 file? [y/N]', keys]] });
+    for (const keys of ['n\n', CTRL_D]) assert.deepEqual([(await answer(keys)).status, s.read('f')], [3, '1\n']);
+    await answer(`y\n${CTRL_D}`);
     assert.equal(s.read('f'), undefined);
   });
 

@@ -14,6 +14,8 @@ import { streamBinaryPatch } from './git-diff';
 export interface PatchOptions {
   /** Shows the hunks of UTF-16 files and of those with CR line ends. Git cannot apply such a patch. */
   readable?: boolean;
+  /** How many unchanged lines stand around each hunk. */
+  context?: number;
 }
 
 const CONTEXT_LINES = 3;
@@ -51,7 +53,7 @@ export async function streamPatch(
 function textPatch(
   change: Change,
   contents: Contents | undefined,
-  { readable = false }: PatchOptions,
+  { readable = false, context = CONTEXT_LINES }: PatchOptions,
 ): { text: string } | 'binary' | 'whole' {
   if (hasSameContent(change)) return changesType(change) ? 'binary' : { text: filePatch(change, '') };
   if (!contents) return 'whole';
@@ -72,7 +74,7 @@ function textPatch(
     const shown = readable
       ? { ...diff, before: readableLines(old, diff.before), after: readableLines(now, diff.after) }
       : diff;
-    text += filePatch(part, unifiedHunks(shown, CONTEXT_LINES));
+    text += filePatch(part, unifiedHunks(shown, context));
   }
   return { text };
 }

@@ -9,6 +9,7 @@ export const blameVerb: Verb = {
   usage: 'blame <path>',
   summary: 'Show the turn that last wrote each line of a file',
   examples: ['blame src/parser.ts'],
+  pages: true,
   async run(call, _, [argument = '']) {
     const { styles } = call;
     const lines = await blameOf({ store: call.address, path: call.pathInFolder(argument) });

@@ -8,6 +8,7 @@ export const changesVerb: Verb<ReadingOptions> = {
   usage: 'changes',
   summary: 'List the files that changed',
   examples: ['changes', 'changes --unreviewed', 'changes --since 3', 'changes --uncommitted'],
+  pages: true,
   options: addReadingOptions,
   async run(call, options) {
     const { address, styles } = call;

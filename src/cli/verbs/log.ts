@@ -16,6 +16,7 @@ import {
 } from '../../app';
 import { headline } from '../../system/text';
 import { count, destructionMark, revertedText, titleOf } from '../../wording';
+import { wholeNumber } from '../arguments';
 import { earlierHistoryPointer } from '../explain';
 import { entryJson, noteJson } from '../json';
 import { logOfAll, type Log } from '../log-of-all';
@@ -23,20 +24,22 @@ import { noteLines } from '../reports';
 import { columns, printable, timeText, type Styles } from '../terminal';
 import type { Verb } from '../verb';
 
-export const logVerb: Verb<{ chat?: string; all?: boolean; grep?: string }> = {
+export const logVerb: Verb<{ chat?: string; all?: boolean; grep?: string; maxCount?: number }> = {
   usage: 'log [path]',
   summary: 'List turns and operations, oldest first',
-  examples: ['log', 'log src/parser.ts', 'log --grep "parser retry"', 'log --chat manual', 'log --all'],
+  examples: ['log -n 10', 'log src/parser.ts', 'log --grep "parser retry"', 'log --chat manual', 'log --all'],
+  pages: 'from-end',
   options(command) {
     command
+      .option('-n, --max-count <number>', 'only the newest so many', wholeNumber)
       .option('--chat <id>', "one chat's turns, and the operations on them")
       .option('--grep <words>', 'only turns with all these words in their prompt, reply, commands or paths')
       .option('--all', "also those of the repository's other worktrees, and of forks");
   },
-  run(call, { chat, all, grep }, [argument]) {
+  run(call, { chat, all, grep, maxCount }, [argument]) {
     const { store, styles } = call;
     const path = argument === undefined ? undefined : call.pathInFolder(argument);
-    const log = (each: Store): Promise<Log> => logOf(each, styles, { chat, path, grep });
+    const log = (each: Store): Promise<Log> => logOf(each, styles, { chat, path, grep }, maxCount);
     return all ? logOfAll(styles, store, chat, log) : log(store);
   },
 };
@@ -59,21 +62,31 @@ async function entriesOf(
   return entries.filter(({ id }) => ofPath?.has(id) !== false && found?.has(id) !== false);
 }
 
-async function logOf(store: Store, styles: Styles, filter: LogFilter): Promise<Log> {
+async function logOf(store: Store, styles: Styles, filter: LogFilter, most = Infinity): Promise<Log> {
   await settleHistory({ store: store.address });
   const history = readHistory(store);
-  const turns = await entriesOf(store, history, filter);
+  const matching = await entriesOf(store, history, filter);
   const isWhole = Object.values(filter).every((value) => value === undefined);
-  const ids = new Set<number | undefined>(turns.map((turn) => turn.id));
-  const operations = history.operations.filter((operation) => isWhole || ids.has(operation.turn));
+  const idsOf = (entries: LogEntry[]): Set<number | undefined> => new Set(entries.map(({ id }) => id));
+  const matchingIds = idsOf(matching);
+  const inOrder = [
+    ...matching.map((entry) => ({ at: timeOf(entry), entry, operation: undefined })),
+    ...history.operations
+      .filter(({ turn }) => isWhole || matchingIds.has(turn))
+      .map((operation) => ({ at: operation.at, entry: undefined, operation })),
+  ].sort((a, b) => a.at - b.at);
+  const shown = inOrder.slice(Math.max(0, inOrder.length - most));
+  const isShown = new Set(shown.map(({ entry, operation }) => entry ?? operation));
+  const turns = matching.filter((entry) => isShown.has(entry));
+  const operations = history.operations.filter((operation) => isShown.has(operation));
+  const ids = idsOf(turns);
   const chats = history.chats.filter(({ entries }) => entries.some(({ id }) => ids.has(id)));
   const { notes } = folderStatus(store);
   const reverted = revertedTurns(history);
 
-  const rows = [
-    ...turns.map((turn) => ({ at: timeOf(turn), cells: turnCells(styles, turn, reverted.get(turn.id)) })),
-    ...operations.map((operation) => ({ at: operation.at, cells: operationCells(styles, operation) })),
-  ].sort((a, b) => a.at - b.at);
+  const rows = shown.map(({ entry, operation }) =>
+    entry ? turnCells(styles, entry, reverted.get(entry.id)) : operationCells(styles, operation),
+  );
   const chatRows = chats.map(({ id, entries: own, archived }) => [
     styles.dim(`chat ${printable(id)}`),
     styles.dim(`from turn ${own[0]?.id ?? ''}${archived ? ', archived' : ''}`),
@@ -103,7 +116,8 @@ async function logOf(store: Store, styles: Styles, filter: LogFilter): Promise<L
       notes: notes.map(noteJson),
     },
     lines: [
-      ...(rows.length > 0 ? [...columns(rows.map((row) => row.cells)), '', ...columns(chatRows.slice(-5))] : empty()),
+      ...(rows.length > 0 ? columns(rows) : inOrder.length > 0 ? [] : empty()),
+      ...(chatRows.length > 0 ? ['', ...columns(chatRows.slice(-5))] : []),
       ...noteLines(styles, notes),
     ],
   };

@@ -19,6 +19,7 @@ export const showVerb: Verb<Correction> = {
   usage: 'show [turn]',
   summary: "Show a turn's prompt, reply, steps, commits and files",
   examples: ['show', 'show 3', 'show 3.12'],
+  pages: true,
   options: addCorrectionOptions,
   async run({ store, address, styles }, { exact, withCommits }, [argument]) {
     const ref = argument === undefined ? 'last-turn' : turnRefOf(argument);
