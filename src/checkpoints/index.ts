@@ -5,6 +5,7 @@ export { blameFile, blameLine, type BlamedLine, type BlameTarget, type LineOrigi
 export { stepsChanging, writeFileAt } from './compare/file-at';
 export { turnsOfFile } from './compare/file-history';
 export { patchesOf, type Patch } from './compare/patches';
+export { listPieces } from './compare/pieces';
 export { checkpointNotes, listChanges, readHunks, readVersion, writePatch } from './compare/review';
 export { searchEntries } from './compare/search';
 export type { PatchOptions } from './compare/write-patch';
@@ -62,7 +63,7 @@ export {
   type SpanRef,
   type VersusScope,
 } from './model/points';
-export type { BaselineMove, KeepRequest, Kept, ShownFile, WaitingFile, WaitingHunk } from './model/review';
+export type { BaselineMove, FilePieces, KeepRequest, Kept, ShownFile, WaitingFile, WaitingHunk } from './model/review';
 export { explainPath, includePath, type Explanation } from './record/inclusion';
 export { lastRecorded, type LastRecorded } from './restore/last-recorded';
 export {

@@ -72,12 +72,12 @@ export class Call {
       throw new TurnbackError('needs-confirmation', `${question} Nothing was changed. Add --yes to go ahead.`);
     }
     const answer = await ask(`${printable(question)} [y/N] `, details);
-    if (!/^y(es)?$/i.test(answer)) throw new TurnbackError('cancelled', 'Nothing was changed.');
+    if (!/^y(es)?$/i.test(answer ?? '')) throw new TurnbackError('cancelled', 'Nothing was changed.');
   }
 
   /** Only where it `canAsk`. Enter alone means yes, and the end of the input means no. */
   async suggest(question: string, details: string[]): Promise<boolean> {
-    return /^(y(es)?)?$/i.test(await ask(`${printable(question)} [Y/n] `, details, 'no'));
+    return /^(y(es)?)?$/i.test((await ask(`${printable(question)} [Y/n] `, details)) ?? 'no');
   }
 
   /** Only where it `canAsk`. */
@@ -92,16 +92,18 @@ export class Call {
   }
 }
 
-async function ask(prompt: string, details: string[], atEndOfInput = ''): Promise<string> {
-  for (const line of details) console.error(line);
+/** Undefined at the end of the input, and at Ctrl+C. */
+export async function ask(prompt: string, details: string[]): Promise<string | undefined> {
+  if (details.length > 0) console.error(details.join('\n'));
   const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await new Promise<string>((resolve) => {
-    terminal.once('close', () => resolve(atEndOfInput));
+  const answer = await new Promise<string | undefined>((resolve) => {
+    terminal.once('close', () => resolve(undefined));
     // Through a promise, an answer would lose to an end of input that came in the same read.
     terminal.question(prompt, resolve);
   });
   terminal.close();
-  return answer.trim();
+  if (answer === undefined) console.error();
+  return answer?.trim();
 }
 
 /** A turn may have deleted the very directory that the shell stands in. */

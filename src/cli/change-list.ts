@@ -32,11 +32,12 @@ export function changesLines(styles: Styles, { files, committed = [], notes }: C
 }
 
 /** A line for each file, and their sum. */
-function changeLines(styles: Styles, files: FileChange[]): string[] {
+export function changeLines(styles: Styles, files: FileChange[], most = Infinity): string[] {
   if (files.length === 0) return ['No changes.'];
   const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
   return [
-    ...columns(files.map((file) => cells(styles, file))),
+    ...columns(files.slice(0, most).map((file) => cells(styles, file))),
+    ...(files.length > most ? [`  and ${files.length - most} more`] : []),
     `${styles.bold(`${count(files.length, 'file')} changed`)} ${lineCounts(styles, sum('added'), sum('removed'))}`,
   ];
 }

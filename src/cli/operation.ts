@@ -130,7 +130,7 @@ export function resultReport(
   return branch ? openBranch(call, branch, files, open) : files;
 }
 
-function consentOf({ overwrite, skipConflicts, endRunning }: OperationOptions): Consent {
+export function consentOf({ overwrite, skipConflicts, endRunning }: OperationOptions): Consent {
   return { conflicts: overwrite ? 'overwrite' : skipConflicts ? 'skip' : undefined, endRunning };
 }
 

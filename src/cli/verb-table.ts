@@ -26,12 +26,16 @@ import { revertVerb } from './verbs/revert';
 import { rewindVerb } from './verbs/rewind';
 import { runVerb } from './verbs/run';
 import { showVerb } from './verbs/show';
+import { statusVerb } from './verbs/status';
 import { redoVerb, undoVerb } from './verbs/undo';
 
 /** In the order of the help. */
 export const VERB_GROUPS: { job: string; verbs: Verb[] }[] = [
-  { job: 'See what happened', verbs: [logVerb, showVerb, changesVerb, diffVerb, catVerb, blameVerb] },
-  { job: 'Review and take back', verbs: [keepVerb, commentVerb, revertVerb, restoreVerb, applyVerb, undoVerb, redoVerb] },
+  { job: 'See what happened', verbs: [statusVerb, logVerb, showVerb, changesVerb, diffVerb, catVerb, blameVerb] },
+  {
+    job: 'Review and take back',
+    verbs: [keepVerb, commentVerb, revertVerb, restoreVerb, applyVerb, undoVerb, redoVerb],
+  },
   { job: 'Go back in a conversation', verbs: [rewindVerb, resendVerb, forkVerb, exportVerb] },
   { job: 'Record by hand', verbs: [startVerb, endVerb, runVerb, checkpointVerb] },
   { job: 'Set up', verbs: [connectVerb, disconnectVerb, doctorVerb, configVerb, completionVerb, hookVerb] },

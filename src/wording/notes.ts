@@ -48,7 +48,9 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
       return ['', `The agent also wrote ${paths}, which this folder's checkpoints do not cover and never restore.`];
     case 'wiped': {
       const step = `${note.turn}.${note.step}`;
-      const wayBack = voice === 'terminal' ? ` Bring it back with: turnback revert --turn ${step}` : '';
+      // Without --exact, a revert leaves what a move of HEAD changed.
+      const command = `turnback revert --turn ${step}${note.movedHead ? ' --exact' : ''}`;
+      const wayBack = voice === 'terminal' ? ` Bring it back with: ${command}` : '';
       return ['', `Step ${step} ("${headline(note.summary, 40)}") wiped earlier work in ${paths}.${wayBack}`];
     }
     case 'merged-steps':

@@ -27,7 +27,7 @@ export function subjectText(subject: Subject, voice: Voice): string {
         morePaths,
       );
       const hunks = Array.isArray(hunk) ? `hunks ${hunk.join(', ')} of ` : hunk ? `hunk ${hunk} of ` : '';
-      const part = paths.length === 0 ? '' : `${hunks}${named} in `;
+      const part = paths.length === 0 ? '' : `${'partly' in subject ? 'parts of ' : hunks}${named} in `;
       if (subject.kind === 'revert') return `${revertVerb(scope)} ${part}${scopeText(scope, voice)}`;
       return `Apply ${part}${scopeText(scope, voice)}${subject.from === undefined ? '' : ` from ${subject.from}`}`;
     }

@@ -78,6 +78,47 @@ describe('reading on a terminal', () => {
     assert.equal(s.run(['diff', '-U-1']).status, 2);
   });
 
+  scenario('sums up a diff as git does', async (s) => {
+    s.sh('seq 30 | tee a gone > longer-name; init');
+    await s.turn('line a 3 one; rm gone; echo 31 >> longer-name');
+    assert.equal(s.run(['diff', '--stat']).stdout, s.sh('git diff --stat'));
+    assert.equal(s.run(['diff', '--stat', 'a']).stdout, s.sh('git diff --stat a'));
+    await s.turn(`seq 5000 > a; printf '\\0' > icon; echo 32 >> longer-name`);
+    const lines = s.run(['diff', '--stat']).stdout.split('\n');
+    assert.deepEqual(lines.slice(1, 3), [' icon        |  Bin', ' longer-name |    1 +']);
+    assert.match(lines[0], /^ a {11}\| 4972 \+{50,59}-$/);
+  });
+
+  scenario('says what is running, unreviewed and undoable', async (s) => {
+    assert.match(s.run(['status']).stdout, /project: no agent is connected.*\n\nNothing to review\.\n$/);
+    assert.equal(s.store.record, undefined);
+    s.json('connect', 'gemini');
+    await s.turn('echo 1 | tee a b c');
+    s.json('keep', 'a');
+    await s.revert({ paths: ['b'] });
+    await s.start('two');
+    await s.toolRuns('seq 2 > d', 'two');
+    assert.equal(
+      s.run(['status']).stdout.replace(/\d{4}-\S+ \S+/g, 'TIME'),
+      `${s.project}: connected to Gemini CLI
+
+Running (turnback show)
+  2  TIME  manual  1 step  a prompt of two
+
+Unreviewed (turnback diff --unreviewed, keep -p, revert --unreviewed -p)
+  A  c  +1 −0
+  A  d  +2 −0
+2 files changed +3 −0
+
+Can be undone (turnback undo)
+  op:1  TIME  1 file  Revert b in turn 1
+`,
+    );
+    s.json('undo', '--end-running');
+    const { running, unreviewed, undo, redo } = s.json('status');
+    assert.deepEqual([running, unreviewed.map(({ path }) => path), undo, redo.id], [[], ['b', 'c', 'd'], null, 2]);
+  });
+
   scenario('lists the newest rows of the log, after filtering', async (s) => {
     for (const file of ['a', 'a', 'b']) await s.turn(`echo 1 >> ${file}`);
     await s.revert();

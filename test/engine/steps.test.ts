@@ -211,6 +211,15 @@ describe('the wiped note', () => {
         notes.map(({ turn, step, paths }) => `${turn}.${step} ${paths}`),
         wiped,
       );
+      for (const { message } of notes) {
+        const hinted = /with: turnback (.*)/.exec(message)[1].split(' ');
+        assert.equal(
+          hinted.includes('--exact'),
+          commands.some((command) => /HEAD~/.test(command)),
+        );
+        assert.equal(scene.run([...hinted, '--yes']).status, 0);
+        assert.match(scene.read('f'), /^work\n/);
+      }
     });
 });
 

@@ -3,6 +3,7 @@ import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import {
   listChanges,
+  listPieces,
   noteSave,
   readVersion,
   stepsChanging,
@@ -11,6 +12,7 @@ import {
   writePatch,
   type Changes,
   type EditorSave,
+  type FilePieces,
   type Note,
   type PatchOptions,
   type Scope,
@@ -27,8 +29,12 @@ export interface ScopeInput {
   scope: Scope;
 }
 
-export function changesOf({ store, scope }: ScopeInput): Promise<Changes> {
-  return listChanges(Store.at(store), scope);
+export function changesOf({ store, scope, paths }: ScopeInput & { paths?: string[] }): Promise<Changes> {
+  return listChanges(Store.at(store), scope, { paths });
+}
+
+export function piecesOf({ store, scope, paths }: ScopeInput & { paths: string[] }): Promise<FilePieces[]> {
+  return listPieces(Store.at(store), scope, paths);
 }
 
 /** Files come in the explorer's order, committed ones last, so that the list, the tree and the J and K keys all agree. */

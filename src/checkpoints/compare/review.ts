@@ -30,8 +30,13 @@ import { wipedNotes } from './wiped';
 import { streamPatch, type PatchOptions } from './write-patch';
 
 /** `forReview` adds what is still unreviewed, which takes a look at the whole folder. */
-export function listChanges(store: Store, scope: Scope, { forReview = false } = {}): Promise<Changes> {
-  return reviewing(store, scope, async (session, comparison, changes, history) => {
+export function listChanges(
+  store: Store,
+  scope: Scope,
+  { forReview = false, paths }: { forReview?: boolean; paths?: string[] } = {},
+): Promise<Changes> {
+  return reviewing(store, scope, async (session, comparison, all, history) => {
+    const changes = selectChanges(comparison, all, paths);
     const baseline = forReview
       ? (comparison.baseline ?? (await currentBaseline(session, history, comparison.present)))
       : undefined;
@@ -135,7 +140,7 @@ export function readHunks(
   });
 }
 
-async function revertedOnDisk(session: Session, scope: Scope, change: Change, diff: LineDiff): Promise<Hunk[]> {
+export async function revertedOnDisk(session: Session, scope: Scope, change: Change, diff: LineDiff): Promise<Hunk[]> {
   const { path, before, after } = change;
   const { entry: current } = await new Disk(session.store.folder).file(path, session.objects);
   // A link, and a file that was added or deleted, is only ever reverted as a whole.
@@ -167,7 +172,7 @@ export function checkpointNotes(store: Store, entry: LogEntry): Promise<Note[]> 
   ]);
 }
 
-function reviewing<T>(
+export function reviewing<T>(
   store: Store,
   scope: Scope,
   read: (session: Session, comparison: Comparison, changes: Change[], history: History) => Promise<T>,

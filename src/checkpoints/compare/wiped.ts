@@ -35,10 +35,24 @@ export async function wipedNotes(session: Session, { turns, step: only, from }: 
         if (error instanceof DamagedObject) return [];
         throw error;
       });
-      if (paths.length > 0)
-        notes.push({ kind: 'wiped', turn: turn.id, step: step.number, summary: step.summary, paths });
+      if (paths.length === 0) continue;
+      const { number, summary } = step;
+      notes.push({
+        kind: 'wiped',
+        turn: turn.id,
+        step: number,
+        summary,
+        movedHead: await movesHead(session, step),
+        paths,
+      });
     }
   return notes;
+}
+
+async function movesHead(session: Session, { before, after }: Step): Promise<boolean> {
+  const earlier = new Map((await Checkpoint.load(session, before)).info.heads);
+  const { heads } = (await Checkpoint.load(session, after)).info;
+  return heads.some(([root, { commit }]) => earlier.get(root)?.commit !== commit);
 }
 
 async function lostBy(session: Session, turn: Turn, step: Step): Promise<string[]> {

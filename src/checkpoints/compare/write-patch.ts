@@ -18,7 +18,7 @@ export interface PatchOptions {
   context?: number;
 }
 
-const CONTEXT_LINES = 3;
+export const CONTEXT_LINES = 3;
 const CHUNK_BYTES = 64 << 10;
 const SHORT_ID = 7;
 
@@ -47,6 +47,17 @@ export async function streamPatch(
   const write = (chunk: Buffer): boolean => output.write(chunk);
   await streamBinaryPatch(session, leftToGit.binary, { force: false }, write);
   await streamBinaryPatch(session, leftToGit.whole, { force: true }, write);
+}
+
+/** Of a file that git would write as a binary patch, it has only the line that announces one. */
+export function readablePatch(change: Change, contents: Contents | undefined): string {
+  const found = textPatch(change, contents, { readable: true });
+  return typeof found === 'string' ? `${patchHeader(change)}GIT binary patch\n` : found.text || patchHeader(change);
+}
+
+export function patchHeader(change: Change): string {
+  const { path, from = path } = change;
+  return `diff --git ${quotePath(`a/${from}`)} ${quotePath(`b/${path}`)}\n${extendedHeaders(change)}`;
 }
 
 /** Or how git must write it instead: `binary` leaves the format to git, and `whole` forces a binary patch. */
@@ -83,13 +94,12 @@ function textPatch(
 function filePatch(change: Change, hunks: string): string {
   const { path, from = path, before, after } = change;
   const [oldName, newName] = [quotePath(`a/${from}`), quotePath(`b/${path}`)];
-  const headers = extendedHeaders(change);
-  if (headers === '') return '';
+  if (extendedHeaders(change) === '') return '';
   // The tab tells a reader of the patch where a name with spaces ends.
   const label = (name: string, entry?: Entry): string =>
     entry ? name + (name.includes(' ') ? '\t' : '') : '/dev/null';
   const body = hunks === '' ? '' : `--- ${label(oldName, before)}\n+++ ${label(newName, after)}\n${hunks}`;
-  return `diff --git ${oldName} ${newName}\n${headers}${body}`;
+  return patchHeader(change) + body;
 }
 
 function extendedHeaders({ path, from, similarity, before, after }: Change): string {

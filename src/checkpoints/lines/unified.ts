@@ -30,6 +30,22 @@ export function unifiedHunks({ before, after, hunks }: LineDiff, context: number
   return text;
 }
 
+/** One hunk, with context that stops short of its neighbours. */
+export function loneHunk({ before, after, hunks }: LineDiff, index: number, context: number): string {
+  const [earlier, hunk, later] = [hunks[index - 1], hunks[index], hunks[index + 1]];
+  if (!hunk) return '';
+  const above = Math.min(context, hunk.beforeStart - (earlier ? beforeEnd(earlier) : 0));
+  const below = Math.min(context, (later?.beforeStart ?? before.length) - beforeEnd(hunk));
+  const [start, end, afterEnd] = [hunk.beforeStart - above, beforeEnd(hunk), hunk.afterStart + hunk.afterLines];
+  return [
+    `@@ -${rangeText(start, end + below)} +${rangeText(hunk.afterStart - above, afterEnd + below)} @@\n`,
+    marked(' ', before, start, hunk.beforeStart),
+    marked('-', before, hunk.beforeStart, end),
+    marked('+', after, hunk.afterStart, afterEnd),
+    marked(' ', before, end, end + below),
+  ].join('');
+}
+
 /** Hunks whose context touches, which share one `@@` line. */
 interface Section {
   first: Hunk;

@@ -172,8 +172,8 @@ export interface Operation {
 
 /** What an operation acted on. An undo or redo has the subject of the operation that it reverses. */
 export type Subject =
-  /** `paths` are the first few that were asked for, and `morePaths` counts the rest. */
-  | { kind: 'revert'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number | number[] }
+  /** `paths` are the first few that were asked for, and `morePaths` counts the rest. `partly`: only some hunks of several files. */
+  | { kind: 'revert'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number | number[]; partly?: true }
   /** With `from`, the scope is that of another folder, which went by this name. */
   | { kind: 'apply'; scope: ScopeName; paths: string[]; morePaths: number; hunk?: number | number[]; from?: string }
   | { kind: 'restore'; span: SpanName; keepMine?: boolean; into?: string }

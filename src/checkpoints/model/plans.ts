@@ -3,9 +3,11 @@ import type { Correction } from './commits';
 import type { Operation, OperationKind, Subject } from './history';
 import type { Note } from './notes';
 import type { Scope, SpanRef } from './points';
+import type { ShownFile } from './review';
 
 export type OperationRequest =
-  | ({ kind: 'revert' } & MergeRequest)
+  /** `files` stand in for `paths` and `hunk`. It is refused if what they name has changed since it was shown. */
+  | ({ kind: 'revert'; files?: ShownFile[] } & MergeRequest)
   /** `paths` count only with `keepMine`. */
   | ({ kind: 'restore'; turn: SpanRef; keepMine?: boolean; paths?: string[] } & Correction)
   | ApplyRequest

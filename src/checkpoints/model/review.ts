@@ -56,3 +56,12 @@ interface Version {
   mode: number;
   permissions?: number;
 }
+
+/** One file's part of a scope, as text for a person. */
+export interface FilePieces extends Omit<ShownFile, 'hunks'> {
+  /** Its header, or all of its patch if it has no hunks to choose from. */
+  patch: string;
+  hunks: { key: string; patch: string }[];
+  /** What no hunk holds. It goes only with the whole file. */
+  rest?: 'addition' | 'deletion' | 'rename' | 'mode' | 'change';
+}

@@ -5,13 +5,13 @@ import type { Note } from '../model/notes';
 import type { Draft } from './draft';
 import type { FollowedChange } from './follow-moves';
 
-/** Whether a draft takes back all of a scope, counting what was out already. `narrowed` is a change of which it takes some hunks, and `rest` are those that it leaves. */
+/** Whether a draft takes back all of a scope, counting what was out already. `narrowed` are changes of which it takes some hunks, and `rest` are those that it leaves. */
 export async function extentOf(
   draft: Draft,
-  { narrowed, rest, notes }: { narrowed?: Change; rest: Change[]; notes: Note[] },
+  { narrowed = [], rest, notes }: { narrowed?: Change[]; rest: Change[]; notes: Note[] },
 ): Promise<Extent> {
   if (notes.some((note) => note.kind === 'checkout-moved' && note.hidden > 0)) return 'part';
-  if (narrowed && (await draft.current(narrowed.path))?.oid !== narrowed.before?.oid) return 'part';
+  for (const { path, before } of narrowed) if ((await draft.current(path))?.oid !== before?.oid) return 'part';
   const disk = new Disk(draft.session.store.folder);
   for (const { path, from = path, before } of rest)
     if ((await disk.file(from)).entry?.oid !== before?.oid) return 'part';

@@ -1,14 +1,40 @@
 // Narrows a change to some of its hunks, and recognises a file in which some hunks were already taken back.
 import { Failure } from '../../system/faults';
+import { paced } from '../../system/pacer';
 import type { Change } from '../compare/comparison';
 import { contentsOf } from '../compare/contents';
+import { changedMeanwhile } from '../disk/apply-edits';
 import { isLink, type Entry } from '../git/entry';
+import { findHunk, hunkKey } from '../lines/hunk-key';
 import { diffBytes, type LineDiff } from '../lines/hunks';
 import { joinLines, linesOf, MAX_LINEWISE_BYTES } from '../lines/lines';
 import { hunksTakenBack, withTakenBack } from '../lines/reverted';
 import type { Hunk } from '../model/changes';
+import type { ShownFile } from '../model/review';
 import type { Session } from '../session/session';
 import type { FollowedChange } from './follow-moves';
+
+/** A change, and which of its hunks are meant, counted from 1. None means all of it. */
+export interface Part {
+  change: FollowedChange;
+  hunks: number[];
+}
+
+/** Refuses if any of it has changed since it was shown. */
+export async function partsAsShown(session: Session, changes: FollowedChange[], files: ShownFile[]): Promise<Part[]> {
+  const byPath = new Map(changes.map((change) => [change.movedFrom ?? change.path, change]));
+  const [parts, stale]: [Part[], string[]] = [[], []];
+  await paced(files, async ({ path, afterId, hunks: wanted }) => {
+    const change = byPath.get(path);
+    const diff = change && wanted && (await diffOf(session, change));
+    const keys = diff?.hunks.map((hunk) => hunkKey(diff, hunk)) ?? [];
+    const hunks = wanted?.map((key) => (findHunk(keys, key) ?? -1) + 1) ?? [];
+    if (change && (wanted ? !hunks.includes(0) : afterId === change.after?.oid)) parts.push({ change, hunks });
+    else stale.push(path);
+  });
+  if (stale.length > 0) throw changedMeanwhile(stale);
+  return parts;
+}
 
 /** The part of a change that is these hunks, counted from 1. A renamed file stays where it is. */
 export async function onlyHunks(

@@ -21,7 +21,7 @@ import { Draft, type PlannedEdit } from './draft';
 import { extentOf, unchosen } from './extent';
 import { followMoves, selectFollowed, type FollowedChange } from './follow-moves';
 import { contestDeletions, directoryModesFor, notKeptNotes, planAcls, strandedNotes } from './harm';
-import { onlyHunks } from './hunks';
+import { onlyHunks, partsAsShown, type Part } from './hunks';
 import { incomingChanges } from './incoming';
 import { remainingCommits } from './remaining-commits';
 import { bringBackCopies } from './set-aside';
@@ -84,7 +84,7 @@ export async function makePlan(
         ]);
   if (request.kind === 'apply') for (const edit of edits) edit.conflict &&= reasonOnApply(edit.conflict);
   const committed = new Set(drafted.committed);
-  const isPart = skipped.length > 0 || (request.kind === 'revert' && (request.paths ?? []).length > 0);
+  const isPart = skipped.length > 0 || (request.kind === 'revert' && (request.files ?? request.paths ?? []).length > 0);
   const takesCommitted = edits.some(({ path }) => committed.has(path));
   const remaining = takesCommitted ? await remainingCommits(session, drafted.notes, isPart) : [];
   const rank = (edit: PlannedEdit): number => ((edit.conflict ?? edit.markedLines) ? 0 : edit.changedBy ? 1 : 2);
@@ -120,28 +120,38 @@ function fill(draft: Draft, history: History, request: OperationRequest): Promis
 async function revert(
   draft: Draft,
   history: History,
-  { scope, paths = [], hunk, markers }: Request<'revert'>,
+  { scope, files, paths = files?.map(({ path }) => path) ?? [], hunk, markers }: Request<'revert'>,
 ): Promise<Drafted> {
   const { session } = draft;
   if (scope.kind === 'versus') throw new Failure({ kind: 'only-for-reading' });
   const comparison = await compareScope(session, history, scope);
   const all = await pairRenames(session, comparison.changes);
-  const hunks = hunkNumbers(hunk);
-  const listed = hunks.length > 0 ? paths : await bringBackCopies(draft, comparison.range.turns, paths, all);
+  const numbers = hunkNumbers(hunk);
+  const listed = files || numbers.length > 0 ? paths : await bringBackCopies(draft, comparison.range.turns, paths, all);
   const isOnlyCopies = listed.length === 0 && paths.length > 0;
   const chosen = isOnlyCopies ? [] : await selectFollowed(draft, history, comparison, all, listed);
-  const narrowed = hunks.length === 0 ? undefined : onlyOne(chosen);
-  const changes = narrowed ? [await onlyHunks(session, narrowed, hunks, await draft.current(narrowed.path))] : chosen;
-  await paced(changes, (change) =>
-    scope.kind === 'turn'
-      ? mergeBack(draft, change, markers ?? 'possible')
-      : putBack(draft, change, scope.kind === 'unreviewed' ? change.doubt : undefined),
+  const parts = files ? await partsAsShown(session, chosen, files) : partsAsNamed(chosen, numbers);
+  await paced(parts, async ({ change: whole, hunks }) => {
+    const change = hunks.length > 0 ? await onlyHunks(session, whole, hunks, await draft.current(whole.path)) : whole;
+    if (scope.kind === 'turn') await mergeBack(draft, change, markers ?? 'possible');
+    else await putBack(draft, change, scope.kind === 'unreviewed' ? change.doubt : undefined);
+  });
+  const narrowed = parts.filter(({ hunks }) => hunks.length > 0).map(({ change }) => change);
+  const named = namedParts(paths, parts.length === 1 ? (parts[0]?.hunks ?? []) : []);
+  const partly = parts.length > 1 && narrowed.length > 0;
+  const rest = unchosen(
+    all,
+    parts.map(({ change }) => change),
   );
   return {
-    ...draftedFrom(comparison, { kind: 'revert', scope: comparison.range.name, ...namedParts(paths, hunks) }),
+    ...draftedFrom(comparison, { kind: 'revert', scope: comparison.range.name, ...named, ...(partly && { partly }) }),
     ...(isOnlyCopies && { notes: [] }),
-    extent: await extentOf(draft, { narrowed, rest: unchosen(all, chosen), notes: comparison.notes }),
+    extent: await extentOf(draft, { narrowed, rest, notes: comparison.notes }),
   };
+}
+
+function partsAsNamed(changes: Change[], hunks: number[]): Part[] {
+  return (hunks.length > 0 ? [onlyOne(changes)] : changes).map((change) => ({ change, hunks }));
 }
 
 async function apply(draft: Draft, history: History, request: ApplyRequest): Promise<Drafted> {
@@ -161,7 +171,7 @@ async function apply(draft: Draft, history: History, request: ApplyRequest): Pro
   // The other folder's numbers and times mean nothing in this history.
   if (source) return { subject, notes, sources };
   const extent = await extentOf(draft, {
-    narrowed: narrowed && opposite(narrowed),
+    narrowed: narrowed && [opposite(narrowed)],
     rest: rest.map(opposite),
     notes: [],
   });

@@ -3,36 +3,46 @@ import { MARKER_LABELS } from '../../wording';
 import { addMergeOptions, addScopeOptions, scopeOf, type MergeOptions, type ScopeOptions } from '../arguments';
 import type { Call } from '../call';
 import { addOperationOptions, operate, type OperationOptions } from '../operation';
+import { patchOption } from '../pick-hunks';
+import { revertByHunk } from '../revert-by-hunk';
 import type { Verb } from '../verb';
 
-export const revertVerb: Verb<ScopeOptions & OperationOptions & MergeOptions & { message?: string }> = {
-  usage: 'revert [paths...]',
-  summary: "Take back a turn's changes, and keep later edits",
-  examples: ['revert --turn 2', 'revert src/parser.ts --hunk 1', 'revert --uncommitted notes.md'],
-  options(command) {
-    addScopeOptions(command);
-    addMergeOptions(command);
-    command.option('-m, --message <reason>', 'tell the agent why, with its next prompt');
-    addOperationOptions(command, { asks: true });
-  },
-  async run(call, options, args) {
-    const paths = args.map((path) => call.pathInFolder(path));
-    // A released script's `revert --yes` means the last entry, even where that is a manual checkpoint.
-    const scope = scopeOf(options, options.yes ? 'last' : 'last-turn');
-    const { message } = options;
-    if (message !== undefined) requireCommentText(message);
-    const operation = readHistory(call.store).state.nextOperation;
-    const report = await operate(
-      call,
-      { kind: 'revert', scope, paths, hunk: options.hunk, markers: options.markers ? MARKER_LABELS.revert : undefined },
-      options,
-    );
-    if (message !== undefined && readHistory(call.store).operations.at(-1)?.id === operation)
-      await giveReason({ store: call.address, operation, text: message });
-    if (options.yes && options.turn === undefined && scope.kind === 'turn') hintAtLastTurn(call);
-    return report;
-  },
-};
+export const revertVerb: Verb<ScopeOptions & OperationOptions & MergeOptions & { message?: string; patch?: boolean }> =
+  {
+    usage: 'revert [paths...]',
+    summary: "Take back a turn's changes, and keep later edits",
+    examples: ['revert --turn 2', 'revert -p', 'revert src/parser.ts --hunk 1', 'revert --uncommitted notes.md'],
+    options(command) {
+      addScopeOptions(command);
+      command.addOption(patchOption());
+      addMergeOptions(command);
+      command.option('-m, --message <reason>', 'tell the agent why, with its next prompt');
+      addOperationOptions(command, { asks: true });
+    },
+    async run(call, options, args) {
+      const paths = args.map((path) => call.pathInFolder(path));
+      // A released script's `revert --yes` means the last entry, even where that is a manual checkpoint.
+      const scope = scopeOf(options, options.yes ? 'last' : 'last-turn');
+      const { message } = options;
+      if (message !== undefined) requireCommentText(message);
+      const operation = readHistory(call.store).state.nextOperation;
+      const report = await (options.patch ? revertByHunk : operate)(
+        call,
+        {
+          kind: 'revert',
+          scope,
+          paths,
+          hunk: options.hunk,
+          markers: options.markers ? MARKER_LABELS.revert : undefined,
+        },
+        options,
+      );
+      if (message !== undefined && readHistory(call.store).operations.at(-1)?.id === operation)
+        await giveReason({ store: call.address, operation, text: message });
+      if (options.yes && options.turn === undefined && scope.kind === 'turn') hintAtLastTurn(call);
+      return report;
+    },
+  };
 
 function hintAtLastTurn({ store }: Call): void {
   const { entries, turns } = readHistory(store);

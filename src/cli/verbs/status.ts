@@ -1,0 +1,108 @@
+import {
+  agentName,
+  changesOf,
+  connectedAgents,
+  folderStatus,
+  isAbandoned,
+  readHistory,
+  settleHistory,
+  type FileChange,
+  type FolderStatus,
+  type Operation,
+  type Turn,
+} from '../../app';
+import { headline } from '../../system/text';
+import { count, titleOf } from '../../wording';
+import type { Call } from '../call';
+import { changeLines } from '../change-list';
+import { entryJson, noteJson } from '../json';
+import { noteLines } from '../reports';
+import { columns, printable, timeText, type Styles } from '../terminal';
+import type { Verb } from '../verb';
+
+const FILES_LISTED = 20;
+
+export const statusVerb: Verb = {
+  usage: 'status',
+  summary: 'Say what is running, unreviewed and undoable',
+  examples: ['status'],
+  async run(call) {
+    const { store, styles } = call;
+    await settleHistory({ store: store.address });
+    const [history, status, agents] = [readHistory(store), folderStatus(store), connectedAgents(call.data)];
+    const { running, undoable, redoable, pendingComments } = history;
+    const unreviewed = history.entries.length > 0 ? await unreviewedIn(call, status) : [];
+    const section = (title: string, hint: string, lines: string[]): string[] =>
+      lines.length > 0 ? ['', `${styles.bold(title)} ${styles.dim(`(${hint})`)}`, ...lines] : [];
+    return {
+      json: {
+        folder: store.folder,
+        recording: status.recording,
+        agents,
+        running: running.map((turn) => ({ ...entryJson(turn), abandoned: isAbandoned(turn) })),
+        unreviewed: unreviewed ?? null,
+        comments: pendingComments.length,
+        undo: operationJson(undoable),
+        redo: operationJson(redoable),
+        notes: status.notes.map(noteJson),
+      },
+      lines: [
+        `${styles.bold(printable(store.folder))}: ${recordingText(status, agents.map(agentName))}`,
+        ...noteLines(styles, status.notes),
+        ...section('Running', 'turnback show', columns(running.map((turn) => runningCells(styles, turn)))),
+        ...(unreviewed?.length === 0 ? ['', 'Nothing to review.'] : []),
+        ...section(
+          'Unreviewed',
+          'turnback diff --unreviewed, keep -p, revert --unreviewed -p',
+          unreviewed?.length ? changeLines(styles, unreviewed, FILES_LISTED) : [],
+        ),
+        ...section(
+          'Comments',
+          'turnback comment',
+          pendingComments.length > 0 ? [`  ${count(pendingComments.length, 'comment')} for the next prompt`] : [],
+        ),
+        ...section('Can be undone', 'turnback undo', operationLines(styles, undoable)),
+        ...section('Can be redone', 'turnback redo', operationLines(styles, redoable)),
+      ],
+    };
+  },
+};
+
+/** Undefined if a fault that the notes tell of keeps it from being read. */
+async function unreviewedIn({ address }: Call, { notes }: FolderStatus): Promise<FileChange[] | undefined> {
+  try {
+    return (await changesOf({ store: address, scope: { kind: 'unreviewed' } })).files;
+  } catch (error) {
+    if (notes.some(({ kind }) => kind === 'recording-failed')) return undefined;
+    throw error;
+  }
+}
+
+function recordingText({ recording, removed, notes }: FolderStatus, agents: string[]): string {
+  if (recording !== 'on') return `recording is ${recording}`;
+  if (removed || notes.some(({ kind }) => kind === 'recording-failed')) return 'not recording';
+  return agents.length > 0 ? `connected to ${agents.join(', ')}` : 'no agent is connected (turnback connect)';
+}
+
+function runningCells(styles: Styles, turn: Turn): string[] {
+  return [
+    `  ${styles.bold(String(turn.id))}`,
+    styles.dim(timeText(turn.startedAt)),
+    printable(turn.agent),
+    turn.steps.length > 0 ? styles.dim(count(turn.steps.length, 'step')) : '',
+    printable(headline(turn.prompt)) + (isAbandoned(turn) ? styles.yellow(' (its agent is gone)') : ''),
+  ];
+}
+
+function operationLines(styles: Styles, operation: Operation | undefined): string[] {
+  if (!operation) return [];
+  const { id, at, files } = operation;
+  const title = printable(titleOf(operation, 'terminal'));
+  return [`  ${styles.magenta(`op:${id}`)}  ${styles.dim(timeText(at))}  ${count(files, 'file')}  ${title}`];
+}
+
+function operationJson(operation: Operation | undefined): object | null {
+  if (!operation) return null;
+  const { id, kind, files, at } = operation;
+  return { id, kind, title: titleOf(operation, 'terminal'), files, at: new Date(at) };
+}
