@@ -1,18 +1,18 @@
 import * as vscode from 'vscode';
-import { registerRestrictedDoctor } from './commands/agents/doctor';
 import { registerCommands } from './commands/register-commands';
+import { registerRestrictedCommands } from './commands/restricted-mode';
 import { getReady } from './commands/start-up';
 import { Editor } from './views/editor';
 
 /** In Restricted Mode nothing runs, and the welcome view says why. */
 export function activate(extension: vscode.ExtensionContext): void {
   if (vscode.workspace.isTrusted) return start(extension);
-  const doctor = registerRestrictedDoctor();
+  const standIns = registerRestrictedCommands();
   const trusted = vscode.workspace.onDidGrantWorkspaceTrust(() => {
-    doctor.dispose();
+    standIns.dispose();
     start(extension);
   });
-  extension.subscriptions.push(doctor, trusted);
+  extension.subscriptions.push(standIns, trusted);
 }
 
 function start(extension: vscode.ExtensionContext): void {

@@ -16,6 +16,7 @@ export {
   type Connection,
   type NextStep,
 } from './setup/connect';
+export { watchConnections } from './setup/connections';
 export { isErasedByRebuild, takeContainerWarning } from './setup/container';
 export { findAgentCommand, requireAgentCommand } from './setup/discovery';
 export { entryScript, isLauncherDirectory, isRecorderWanted, type Installation } from './setup/launcher';

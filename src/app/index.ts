@@ -32,6 +32,7 @@ export {
   sweepRecorders,
   takeContainerWarning,
   USE_HOOKS,
+  watchConnections,
   type Agent,
   type AgentEvent,
   type AgentId,

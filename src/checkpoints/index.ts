@@ -105,7 +105,7 @@ export {
   type Settings,
 } from './store/settings';
 export { FORMAT, Store, type StoreAddress } from './store/store';
-export { watchForRemoval, watchStore } from './store/watch';
+export { watchForRemoval, watchInData, watchStore } from './store/watch';
 export { addBranch, addPreview, previewFailure, previewOf, recordPreviewFailure } from './turns/annotations';
 export { asUnnamed, beginCall, endCall, keepReply } from './turns/calls';
 export {

@@ -1,5 +1,5 @@
 import type { Changes, FileChange } from '../app';
-import { commitsIn, commitText, count, withoutOwnCommits } from '../wording';
+import { commitsIn, commitText, count, hasUnlistedWork, withoutOwnCommits } from '../wording';
 import { noteLines } from './reports';
 import { columns, printable, type Styles } from './terminal';
 
@@ -11,13 +11,9 @@ const COMMITS_LISTED = 20;
 export function changesLines(styles: Styles, { files, committed = [], notes }: Changes): string[] {
   const commits = commitsIn(notes);
   const group = [...committed, ...files.filter((file) => file.committed)];
-  if (files.length + group.length + commits.length === 0 && notes.some(({ kind }) => kind === 'destroyed'))
-    return ['No recorded file changed.', ...noteLines(styles, notes)];
-  if (group.length === 0)
-    return [
-      ...(files.length === 0 && commits.length > 0 ? [] : changeLines(styles, files)),
-      ...noteLines(styles, notes),
-    ];
+  if (files.length + group.length + commits.length === 0)
+    return [hasUnlistedWork(notes) ? 'No recorded file changed.' : 'No changes.', ...noteLines(styles, notes)];
+  if (group.length === 0) return [...(files.length > 0 ? changeLines(styles, files) : []), ...noteLines(styles, notes)];
   const rest = files.filter((file) => !file.committed);
   const titles = commits.slice(0, COMMITS_LISTED).map((commit) => styles.bold(printable(commitText(commit))));
   const more = commits.length - titles.length;
@@ -33,7 +29,6 @@ export function changesLines(styles: Styles, { files, committed = [], notes }: C
 
 /** A line for each file, and their sum. */
 export function changeLines(styles: Styles, files: FileChange[], most = Infinity): string[] {
-  if (files.length === 0) return ['No changes.'];
   const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
   return [
     ...columns(files.slice(0, most).map((file) => cells(styles, file))),

@@ -1,6 +1,6 @@
 // Pieces of output that several verbs share.
-import { hasDestroyed, type LogEntry, type Note, type Recorded, type Turn } from '../app';
-import { count, noteText } from '../wording';
+import type { LogEntry, Note, Recorded, Turn } from '../app';
+import { count, noteText, uncountedMark } from '../wording';
 import { entryJson, noteJson } from './json';
 import { printable, type Styles } from './terminal';
 import type { Report } from './verb';
@@ -15,7 +15,7 @@ export function recordedReport(styles: Styles, { entry, notes }: Recorded<LogEnt
 
 export function endedSentence(turn: Turn): string {
   const { id, files } = turn;
-  if (files === 0 && hasDestroyed(turn)) return `Turn ${id} ended, and changed no recorded file.`;
+  if (files === 0 && uncountedMark(turn)) return `Turn ${id} ended, and changed no recorded file.`;
   return files === 0
     ? `Turn ${id} ended with no changes.`
     : `Turn ${id} ended: ${count(files, 'file')} changed. See them with: turnback changes --turn ${id}`;

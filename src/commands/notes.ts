@@ -84,5 +84,6 @@ export async function adoptEarlierHistory(editor: Editor, { folder }: NoteNode):
 
 export async function tryRecordingAgain(_: Editor, { folder }: NoteNode): Promise<void> {
   await withSpinner('Taking a checkpoint', inWorker('retryRecording', { store: folder.address }));
+  await folder.reload();
   notify('info', 'Recording works again.');
 }

@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
 import {
+  explainFailure,
   isAnyAgentConnected,
   mayHaveEndedInSilence,
   refreshLauncher,
@@ -10,14 +11,13 @@ import {
 } from '../app';
 import { replaceFile } from '../system/files';
 import { quoteForShell } from '../system/shell-quoting';
-import { setContext } from '../views/context-keys';
 import type { Editor } from '../views/editor';
 import type { FolderContext } from '../views/folders/folder-context';
 import { command, errorText, notify } from '../views/messages';
 import { containerMount, containerText } from '../wording';
 import { inWorker } from '../worker';
 
-const SILENCE_CHECK_MS = 60_000;
+const CHECK_MS = 60_000;
 
 let preparing: Promise<unknown> = Promise.resolve();
 
@@ -27,12 +27,26 @@ export function getReady(editor: Editor): void {
     offerCommandInTerminals(editor.extension);
     refreshLauncher(editor.data, installationOf(editor));
   } catch (error) {
-    notify('error', `Turnback's hooks may not work. ${errorText(error)}`, { 'Check Agents': command('doctor') });
+    const cause = errorText(explainFailure(error, editor.data));
+    notify('error', `Turnback's hooks may not work. ${cause}`, { 'Check Agents': command('doctor') });
   }
-  editor.extension.subscriptions.push(editor.folders.onDidOpen((folder) => prepare(editor, folder)));
-  const timer = setInterval(() => endTurnsGoneSilent(editor), SILENCE_CHECK_MS);
-  editor.extension.subscriptions.push({ dispose: () => clearInterval(timer) });
-  afterConnectionsChange(editor);
+  const timer = setInterval(() => {
+    endTurnsGoneSilent(editor);
+    if (vscode.window.state.focused) checkRecording(editor);
+  }, CHECK_MS);
+  editor.extension.subscriptions.push(
+    editor.folders.onDidOpen((folder) => prepare(editor, folder)),
+    editor.connections.onDidChange(() => afterConnectionsChange(editor)),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && checkRecording(editor)),
+    { dispose: () => clearInterval(timer) },
+  );
+}
+
+/** No watch tells of a disk that fills up, or of an agent that is installed or has its settings edited. */
+function checkRecording({ connections, folders }: Editor): void {
+  void connections.refresh();
+  if (folders.problems.length > 0) void folders.reload();
+  else for (const folder of folders.all) void folder.reloadIfChanged();
 }
 
 function endTurnsGoneSilent({ folders, log }: Editor): void {
@@ -44,9 +58,8 @@ function endTurnsGoneSilent({ folders, log }: Editor): void {
   }
 }
 
-export function afterConnectionsChange(editor: Editor): void {
+function afterConnectionsChange(editor: Editor): void {
   const isConnected = isAnyAgentConnected(editor.data);
-  setContext('isConnected', isConnected);
   const { path } = editor.data;
   if (isConnected && takeContainerWarning(editor.data))
     notify('warning', containerText(path), {

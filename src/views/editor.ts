@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { DataDirectory } from '../app';
 import { ChangesView } from './changes/changes-view';
 import { CommentThreads } from './comments/comment-threads';
+import { Connections } from './connections';
 import { publishFolderKeys } from './context-keys';
 import { registerDecorations } from './decorations';
 import { DiffEditors } from './diff/diff-editors';
@@ -11,6 +12,7 @@ import { DisposableOwner } from './disposable-owner';
 import { DiskEvents } from './folders/disk-events';
 import { Folders } from './folders/folders';
 import { GitExtension } from './folders/git-extension';
+import { markOpenedFolders } from './folders/opened-folders';
 import { toastAtTurnEnd, TurnEvents } from './folders/turn-events';
 import { HistoryView } from './history/history-view';
 import { LineHover } from './line-hover';
@@ -27,6 +29,7 @@ export class Editor extends DisposableOwner {
   readonly data = new DataDirectory();
   readonly log = this.own(vscode.window.createOutputChannel('Turnback', { log: true }));
   readonly folders = this.own(new Folders(this.data));
+  readonly connections = this.own(new Connections(this.data, this.log));
   readonly disk = this.own(new DiskEvents(this.folders, this.log));
   readonly turns = this.own(new TurnEvents(this.folders));
   readonly diffs = this.own(new DiffEditors(this.folders));
@@ -37,6 +40,7 @@ export class Editor extends DisposableOwner {
 
   constructor(readonly extension: vscode.ExtensionContext) {
     super();
+    this.own(markOpenedFolders(this.data, this.folders, this.connections, extension.globalStorageUri));
     const hasOpenDiff = (shown: FolderScope): boolean => this.diffs.hasOpen(shown);
     this.review = this.own(new Review(this.folders, this.disk, hasOpenDiff, extension.workspaceState, this.log));
     this.hunks = this.own(new EditorHunks(this.folders, this.review));
@@ -47,7 +51,7 @@ export class Editor extends DisposableOwner {
     this.own(new HunkLenses(this.review, this.diffs));
     this.own(new LineHover(this.folders));
     this.own(new CommentThreads(this.folders, this.diffs, this.disk, this.review, this.log));
-    this.own(new StatusBar(this.folders, this.turns));
+    this.own(new StatusBar(this.folders, this.turns, this.connections));
     this.own(new SharedSettings(this.data, extension.globalState));
     const git = this.own(new GitExtension(this.data, this.log, () => this.disk.anythingChanged()));
     // The first provider gets the status bar, where it would displace Git's branch.

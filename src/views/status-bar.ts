@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { timeOf, type Note } from '../app';
+import { MANUAL, timeOf, type Note, type Turn } from '../app';
 import { noteText } from '../wording';
+import type { Connections } from './connections';
 import { DisposableOwner } from './disposable-owner';
 import type { Folders } from './folders/folders';
 import type { TurnEvents } from './folders/turn-events';
@@ -31,9 +32,11 @@ export class StatusBar extends DisposableOwner {
   constructor(
     private readonly folders: Folders,
     turns: TurnEvents,
+    private readonly connections: Connections,
   ) {
     super();
     this.own(folders.onDidChange(() => this.render()));
+    this.own(connections.onDidChange(() => this.render()));
     this.own(turns.onDidCheckpoint(({ turn }) => !isRunning(turn) && this.flashCheckpointed()));
     this.own({ dispose: () => clearTimeout(this.checkpointedTimer) });
     this.render();
@@ -57,6 +60,8 @@ export class StatusBar extends DisposableOwner {
         return { icon: 'info', text: 'Worktree removed', ...why };
       if (note.kind === 'folder-removed')
         return { icon: 'warning', text: 'Folder removed', background: 'warningBackground', ...why };
+      if (note.kind === 'recording-failed' && note.fault !== folder.status.failure?.fault)
+        return { icon: 'error', text: 'Not recording', background: 'errorBackground', ...why };
       return folder.status.recording === 'paused'
         ? { icon: 'debug-pause', text: 'Recording paused', background: 'warningBackground', ...why }
         : { icon: 'error', text: 'Checkpoint failed', background: 'errorBackground', ...why };
@@ -68,8 +73,25 @@ export class StatusBar extends DisposableOwner {
       return { icon: 'record', text: `Recording turn ${turn.id}${where}`, tooltip: turnTitle(turn) };
     }
     if (this.checkpointedTimer) return { icon: 'check', text: 'Checkpointed', tooltip: 'Turnback took a checkpoint' };
+    return this.idleChip(all.flatMap(({ history }) => history.turns.at(-1) ?? []));
+  }
+
+  /** `latest` holds each folder's newest turn. */
+  private idleChip(latest: Turn[]): Chip | undefined {
+    const { state } = this.connections;
+    if (state === 'broken') {
+      const command = { command: 'turnback.doctor', title: 'Check agents' };
+      const tooltip = "No connected agent's hooks can run. Click to check the agents.";
+      return { icon: 'warning', text: 'Not recording', tooltip, command, background: 'warningBackground' };
+    }
+    // Someone who records by hand needs no agent.
+    if (state === 'none' && latest.some(({ agent }) => agent !== MANUAL)) {
+      const command = { command: 'turnback.connect', title: 'Connect agents' };
+      const tooltip = 'Turnback records nothing by itself until an agent is connected. Click to connect one.';
+      return { icon: 'debug-disconnect', text: 'No agent connected', tooltip, command };
+    }
     // Connecting an agent proves nothing: only a recorded turn does.
-    if (!all.some(({ history }) => history.turns.length > 0)) return undefined;
+    if (state !== 'working' || latest.length === 0) return undefined;
     return { icon: 'history', text: 'Recording', tooltip: 'Turnback records each turn. Click to see the changes.' };
   }
 

@@ -25,6 +25,14 @@ const UNSAFE_FOLDERS: Record<UnsafeFolder, string> = {
   'git-data': "part of git's own data",
 };
 
+const OBSTACLES: Record<Fault<'data-unusable'>['why'], string> = {
+  permission: 'it has no permission there. Make it writable',
+  'read-only': 'the disk is read-only. Mount it for writing',
+  full: 'the disk is full. Free some space',
+  'in-the-way': 'something else has taken that name. Move it away',
+  'broken-link': 'it is a link that leads nowhere. Mend or remove it',
+};
+
 const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Worded } = {
   unexpected: ({ message }) => ['failed', message],
   'disk-full': () => ['failed', 'The disk is full.'],
@@ -95,6 +103,8 @@ const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Wo
     'failed',
     `${file} belongs to another user, as after a run under sudo. Take it back with: sudo chown -R "$(id -un)" ${quoteForShell(directory)}`,
   ],
+  'data-unusable': ({ path, why }) => ['failed', `Turnback cannot write its history to ${path}: ${OBSTACLES[why]}.`],
+  'no-store': () => ['not-found', 'Nothing is recorded for this folder.'],
   'newer-format': ({ directory, format, known }) => [
     'newer-format',
     `The store ${directory} has format ${format}, and this Turnback reads format ${known}. It was left alone. Update Turnback to use it.`,

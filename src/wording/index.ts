@@ -13,12 +13,13 @@ export {
 export { atWorkText } from './attempts';
 export { commitsIn, commitText, shortId, withoutOwnCommits } from './commits';
 export { conflictText, conflictWithCost, MARKER_LABELS, markersText } from './conflicts';
-export { destructionMark, KEEP_IGNORED_QUESTION } from './destroyed';
+export { KEEP_IGNORED_QUESTION } from './destroyed';
 export { recoveryCommand } from './dropped';
 export { TurnbackError, worded } from './errors';
 export { faultText, pruneProblemText } from './faults';
 export { droppedText, forgottenText, stayingText } from './forgetting';
 export { noteParts, noteText } from './notes';
+export { hasUnlistedWork, uncountedMark } from './outcomes';
 export { count, some } from './phrases';
 export { ruleText } from './rules';
 export { SETTING_DESCRIPTIONS, settingsProblemText } from './settings';

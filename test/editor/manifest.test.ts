@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import manifest from '../../package.json';
+import { AGENTS } from '../../src/agents';
 import { DEFAULT_SETTINGS } from '../../src/checkpoints';
 import { SETTING_DESCRIPTIONS } from '../../src/wording';
 
@@ -14,6 +15,13 @@ describe('The manifest', () => {
       [...named].map(([, name]) => name).filter((name = '') => !registered.has(name)),
       [],
     );
+  });
+
+  it('has a button in the welcome view for each agent, shown if it is installed', () => {
+    for (const { id, name } of AGENTS) {
+      const entry = manifest.contributes.viewsWelcome.find(({ contents }) => contents.startsWith(`[Connect ${name}]`));
+      assert.ok(entry?.when.endsWith(`=~ /\\b${id}\\b/`) && entry.contents.includes(`%22${id}%22`), id);
+    }
   });
 
   it("offers the engine's settings with their defaults, out of a repository's reach", () => {

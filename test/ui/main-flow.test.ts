@@ -7,6 +7,7 @@ describe('The main flow', () => {
   scenario('connects, shows a turn, walks its diffs, restores and undoes', async (editor) => {
     const project = editor.sandbox.project('shop', { 'a.txt': 'apple\n', 'b.txt': 'bread\n', 'notes.txt': '' });
     project.commit('Start');
+    editor.sandbox.project('home', { '.claude/history.jsonl': '' });
     const window = await editor.open(project);
 
     await window.changes.getByRole('button', { name: 'Connect Claude Code' }).click();

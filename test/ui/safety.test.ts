@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { withLock } from '../../src/system/lock';
 import { scenario } from './support/scenario';
 import { eventually, PATIENCE_MS } from './support/workbench';
@@ -48,7 +48,7 @@ describe('Safety', () => {
     });
     project.turnback('config', 'maxFileMiB', '0.001');
     const window = await editor.open({ folder: project.folder, settings: { 'turnback.notifyAtTurnEnd': true } });
-    await window.changes.getByText('Connect Claude Code').waitFor();
+    await window.changes.getByText('Turnback records this folder').waitFor();
 
     project.hook('UserPromptSubmit', 'chat', { prompt: 'See [this](command:workbench.action.quit) $(zap)' });
     project.hook('PreToolUse', 'chat', { tool_name: 'Write', tool_input: { file_path: project.path('secret.txt') } });
@@ -142,7 +142,7 @@ describe('Safety', () => {
     renameSync(shadow, `${shadow}-aside`);
     writeFileSync(shadow, '');
     project.hook('UserPromptSubmit', 'one', { prompt: 'Not recorded' });
-    await window.status('Checkpoint failed').click();
+    await window.status('Not recording').click();
     await window.toast(/Recording failed.*shadow/).waitFor();
     rmSync(shadow);
     renameSync(`${shadow}-aside`, shadow);
@@ -160,13 +160,78 @@ describe('Safety', () => {
     assert.equal(project.read('both.txt'), 'new\n');
   });
 
+  scenario('says "Recording" only while that is so, and leaves removed data removed', async (editor) => {
+    const { sandbox } = editor;
+    const project = sandbox.project('shop', { 'a.txt': 'old\n' });
+    const data = sandbox.env.TURNBACK_HOME;
+    sandbox.project('home', { '.gemini/installation_id': '' });
+    const window = await editor.open(project);
+    await window.changes.getByRole('button', { name: 'Connect Gemini CLI' }).waitFor();
+    assert.doesNotMatch(await window.changes.innerText(), /Qwen|Restricted/);
+    await editor.picture('welcome');
+
+    project.turnback('connect', 'claude');
+    await window.changes.getByText('Send your agent a prompt').waitFor();
+    project.turnback('config', 'maxFileMiB', '0.001');
+    project.turn('Add a video', { 'video.bin': 'x'.repeat(5000) });
+    await window.turn('Add a video').getByText('1 left out').waitFor();
+    await window.change('No recorded files changed').waitFor();
+    project.turn('Edit', { 'a.txt': 'new\n' });
+    const recording = window.status(/^\s*Recording\s*$/);
+    await recording.waitFor();
+
+    await eventually(() => assert.ok(!existsSync(sandbox.inStore('lock'))));
+    renameSync(data, `${data}-aside`);
+    writeFileSync(data, '');
+    await window.status('Not recording').waitFor();
+    await window.change(/Recording failed.*cannot write its history.*Move it away/).waitFor();
+    await window.run('Turnback: Check Agents');
+    await window.choice('shop is not being recorded').waitFor();
+    await editor.picture('not-recording');
+    assert.doesNotMatch(await window.changes.innerText(), /\bE[A-Z]{4,}\b/);
+    await window.press('Escape');
+    rmSync(data);
+    renameSync(`${data}-aside`, data);
+    await recording.waitFor();
+    await window.change('Recording failed').waitFor({ state: 'hidden' });
+
+    project.turnback('disconnect');
+    await window.status('No agent connected').click();
+    await window.choice('Codex').click();
+    await window.quickInput.getByRole('button', { name: 'OK' }).click();
+    await window.toast('Codex is not installed here').waitFor();
+    await recording.waitFor();
+
+    await window.change('a.txt').click();
+    await window.code('new').waitFor();
+    const other = await editor.open(project);
+    await other.turn('Edit').waitFor();
+    await other.run('Turnback: Remove Hooks and Data…');
+    await other.answer('Remove Everything');
+    project.write({ 'a.txt': 'mine\n' });
+    for (const each of [other, window]) {
+      await each.history.getByText('will be listed here').waitFor();
+      await each.changes.getByRole('button', { name: 'Connect Gemini CLI' }).waitFor();
+    }
+    await other.page.reload();
+    await other.changes.getByRole('button', { name: 'Connect Gemini CLI' }).waitFor();
+    assert.equal(sandbox.hasData, false);
+  });
+
   scenario('runs nothing in Restricted Mode, and says why', async (editor) => {
     const window = await editor.open({ folder: editor.sandbox.project('shop').folder, restricted: true });
     await window.changes.getByText('does nothing in Restricted Mode').waitFor();
+    await window.history.getByText('once you trust this folder').waitFor();
+    await window.press('Control+Shift+E');
+    await window.changes.waitFor({ state: 'hidden' });
+    await window.press('Control+Shift+Alt+R');
+    await window.changes.getByText('does nothing in Restricted Mode').waitFor();
+    await window.run('Turnback: Check Agents');
+    await window.toast('is in Restricted Mode').waitFor();
     assert.equal(editor.sandbox.hasData, false);
     await window.changes.getByRole('button', { name: 'Manage Workspace Trust' }).click();
     await window.page.getByRole('button', { name: 'Trust', exact: true }).click();
-    await window.changes.getByText('Connect Claude Code').waitFor();
+    await window.changes.getByText('Turnback records this folder').waitFor();
     assert.equal(editor.sandbox.hasData, true);
   });
 });

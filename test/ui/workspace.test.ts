@@ -38,7 +38,7 @@ describe('The window', () => {
   scenario('records by hand and in its terminal, and connects, checks and removes hooks', async (editor) => {
     const project = editor.sandbox.project('shop');
     const window = await editor.open(project);
-    const ended = window.history.locator('[aria-label$="1 file"]');
+    const ended = window.history.locator('[aria-label*="1 file"]');
     await window.run('Turnback: Start Turn…');
     await window.enter('Start a Turn', 'Tidy by hand');
     await window.status('Recording turn 1').waitFor();
@@ -59,6 +59,7 @@ describe('The window', () => {
     assert.ok(await window.turn('From the terminal').isVisible());
 
     const home = editor.sandbox.project('home', {
+      '.codex/history.jsonl': '',
       '.gemini/settings.json': '{ "theme": "mine" }\n',
       '.gemini/installation_id': '',
       '.qwen/settings.json': '{ broken',
@@ -77,7 +78,8 @@ describe('The window', () => {
     await connect('Gemini CLI');
     assert.match(home.read('.gemini/settings.json') ?? '', /hooks/);
     await window.run('Turnback: Disconnect Agents…');
-    await window.choice('Gemini CLI').click();
+    await window.quickInput.getByText('2 Selected').waitFor();
+    await window.choice('Codex').click();
     await window.quickInput.getByRole('button', { name: 'OK' }).click();
     await window.toast('Gemini CLI is disconnected').waitFor();
     assert.equal(home.read('.gemini/settings.json'), '{ "theme": "mine" }\n');
@@ -94,7 +96,12 @@ describe('The window', () => {
     assert.equal(editor.sandbox.hasData, false);
 
     await window.run('Turnback: Open Settings');
-    await window.page.getByText('How long git may stay silent').waitFor();
+    const titles = window.page.locator('.setting-item-title .setting-item-label');
+    await eventually(async () => assert.equal(await titles.first().innerText(), 'Recording'));
+    await editor.picture('settings');
+    await window.page.keyboard.press('End');
+    await window.page.keyboard.type(' larger');
+    await eventually(async () => assert.deepEqual(await titles.allInnerTexts(), ['Max File Size']));
   });
 
   scenario('scrolls a turn of 5,000 files and a history of 10,000 turns', async (editor) => {

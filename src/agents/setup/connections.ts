@@ -1,7 +1,9 @@
 // What `connect` did for each agent, so that `disconnect` can take back just that.
-import type { DataDirectory } from '../../checkpoints';
+import path from 'node:path';
+import { watchInData, type DataDirectory } from '../../checkpoints';
 import { readRecord, remove, replaceFile } from '../../system/files';
 import type { AgentId } from '../agent';
+import { AGENTS } from '../agent-table';
 import { agentsFile } from '../last-heard';
 
 export interface ConnectionRecord {
@@ -22,6 +24,12 @@ export function readConnection(data: DataDirectory, agent: AgentId): ConnectionR
 export function writeConnection(data: DataDirectory, agent: AgentId, record: ConnectionRecord | undefined): void {
   if (record) replaceFile(recordFile(data, agent), JSON.stringify(record));
   else remove(recordFile(data, agent));
+}
+
+/** Calls back after any process has connected or disconnected an agent. */
+export function watchConnections(data: DataDirectory, listener: () => void): { dispose: () => void } {
+  const names = AGENTS.map(({ id }) => path.basename(recordFile(data, id)));
+  return watchInData(data, agentsFile(data), names, listener);
 }
 
 function recordFile(data: DataDirectory, agent: AgentId): string {

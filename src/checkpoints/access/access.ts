@@ -1,7 +1,7 @@
 // The only ways to open a store: to write, to read, and to delete it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isFault } from '../../system/faults';
+import { Failure, isFault } from '../../system/faults';
 import { flushToDisk, namesIn, remove, uniqueName } from '../../system/files';
 import { withLock } from '../../system/lock';
 import { DamagedObject } from '../git/object-format';
@@ -60,10 +60,25 @@ export function removeDeletedStores(data: DataDirectory): void {
 /** Takes no lock, so it never holds up a hook. */
 export async function withReader<T>(store: Store, work: (session: Session) => Promise<T>): Promise<T> {
   await recoverIfIdle(store);
-  return explaining(store, () => {
-    store.ensure();
-    return using(new Session(store), work);
-  });
+  if (store.onlyIfStored && !store.record) throw new Failure({ kind: 'no-store' });
+  try {
+    return await explaining(store, () => {
+      store.ensure();
+      return using(new Session(store), work);
+    });
+  } finally {
+    if (store.onlyIfStored && !store.record) removeEmptyRemains(store);
+  }
+}
+
+/** A reader that is at work while its store is deleted makes the directories above its scratch space again. */
+function removeEmptyRemains(store: Store): void {
+  try {
+    for (const directory of [store.file(STORE_FILES.scratch), store.directory, store.data.stores, store.data.path])
+      fs.rmdirSync(directory);
+  } catch {
+    // One that holds something is in use.
+  }
 }
 
 /** Completes an operation whose process has died, so that no reader sees half of it. */

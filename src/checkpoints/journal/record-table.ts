@@ -110,6 +110,7 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
           endedAt: undefined,
           failure: undefined,
           ignoredLosses: undefined,
+          leftOut: undefined,
         });
       }),
   },

@@ -54,6 +54,7 @@ export type TurnEnding = Pick<
   Turn,
   | 'after'
   | 'files'
+  | 'leftOut'
   | 'checkoutMoved'
   | 'commits'
   | 'dropped'

@@ -21,6 +21,9 @@ declare module '../../system/faults' {
     'data-of-another-user': { directory: string };
     /** `file` is in the data `directory`. */
     'foreign-file': { file: string; directory: string };
+    /** `path` is in the data directory, or above it. */
+    'data-unusable': { path: string; why: 'permission' | 'read-only' | 'full' | 'in-the-way' | 'broken-link' };
+    'no-store': object;
     'history-deleted': object;
     'no-attempt': { name: string };
     'different-depths': { folders: string[] };

@@ -37,6 +37,8 @@ export interface Turn extends TurnOrigin {
   after?: CheckpointId;
   /** How many files differ between its checkpoints, those that went into commits included. */
   files: number;
+  /** How many paths a limit or a fault kept out of its end, and not out of its start. */
+  leftOut?: number;
   checkoutMoved: boolean;
   /** How each repository's reflog grew while it ran. Missing in format 1. */
   reflog?: ReflogSighting[];

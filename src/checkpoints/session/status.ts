@@ -7,7 +7,7 @@ import type { FolderStatus, Note } from '../model/notes';
 import { listStores } from '../store/find-store';
 import { folderSettings } from '../store/inherited-settings';
 import { STORE_FILES } from '../store/layout';
-import { foreignFileIn } from '../store/ownership';
+import { writingProblem } from '../store/ownership';
 import { readSettings } from '../store/settings';
 import { FORMAT, type Store } from '../store/store';
 
@@ -21,19 +21,13 @@ export function folderStatus(store: Store): FolderStatus {
   const failure = readFailure(store);
   const removed = store.isRemoved;
   const notes: Note[] = [];
+  const fault = writingProblem(store.data, store) ?? failure?.fault;
   if (!settings.recording) notes.push({ kind: 'recording-off', everywhere: isOffEverywhere(store), paths: [] });
-  else if (failure) notes.push({ kind: 'recording-failed', fault: failure.fault, paths: [] });
+  else if (fault) notes.push({ kind: 'recording-failed', fault, paths: [] });
   if (removed)
     notes.push({ kind: 'folder-removed', folder: store.folder, isWorktree: store.worktree !== undefined, paths: [] });
   // Worktrees come and go at one path, and the main checkout lists the earlier ones.
   else if (!store.worktree && earlierHistory(store)) notes.push({ kind: 'earlier-history', paths: [] });
-  const file = foreignFileIn(store.data, store);
-  if (file !== undefined && settings.recording && failure?.fault.kind !== 'foreign-file')
-    notes.push({
-      kind: 'recording-failed',
-      fault: { kind: 'foreign-file', file, directory: store.data.path },
-      paths: [],
-    });
   for (const problem of problems) notes.push({ kind: 'settings', problem, paths: [] });
   const recording = !settings.recording ? 'off' : currentPause(store) ? 'paused' : 'on';
   return { recording, removed, failure: failure && { at: failure.at, fault: failure.fault }, notes };

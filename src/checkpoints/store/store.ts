@@ -16,6 +16,8 @@ export interface StoreAddress {
   data: DataAddress;
   id: string;
   folder: string;
+  /** Reading it is refused where it does not exist, in place of creating it. */
+  onlyIfStored?: boolean;
 }
 
 /** `folder.json`. */
@@ -50,12 +52,13 @@ export class Store {
     readonly data: DataDirectory,
     readonly id: string,
     readonly folder: string,
+    readonly onlyIfStored = false,
   ) {
     this.directory = path.join(data.stores, id);
   }
 
-  static at({ data, id, folder }: StoreAddress): Store {
-    return new Store(DataDirectory.at(data), id, folder);
+  static at({ data, id, folder, onlyIfStored }: StoreAddress): Store {
+    return new Store(DataDirectory.at(data), id, folder, onlyIfStored);
   }
 
   get address(): StoreAddress {

@@ -31,8 +31,10 @@ export async function countTurn(
     const { changes } = await withoutSaves(session, { before, after }, own.changes, turn.saves);
     const paired = await pairRenames(session, changes);
     const end = snapshot.omissions && { turn, before, changes: paired, leftOut: [...snapshot.omissions.keys()], late };
+    const known = new Set(before.info.problems.map(([path]) => path));
     return {
       ...ending,
+      leftOut: after.info.problems.filter(([path]) => !known.has(path)).length || undefined,
       ignoredLosses: end && (await unlessDamaged(ignoredLossesOf(session, history, end), undefined)),
       files: paired.length,
       checkoutMoved: movesBetween(before, after).length > 0,

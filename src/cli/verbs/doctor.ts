@@ -75,10 +75,11 @@ function folderSection(call: Call): Report {
   try {
     const { folder } = call.store;
     const { recording, notes } = folderStatus(call.store);
+    const fails = recording === 'on' && notes.some(({ kind }) => kind === 'recording-failed');
     return {
       json: { folder: { path: folder, recording, notes: notes.map(noteJson) } },
       lines: [
-        `${styles.bold('This folder')} ${printable(folder)}: recording is ${recording}`,
+        `${styles.bold('This folder')} ${printable(folder)}: ${fails ? 'recording fails' : `recording is ${recording}`}`,
         ...noteLines(styles, notes),
       ],
     };

@@ -2,7 +2,6 @@ import {
   asListed,
   entriesMatching,
   folderStatus,
-  hasDestroyed,
   readHistory,
   revertedTurns,
   settleHistory,
@@ -15,7 +14,7 @@ import {
   type Store,
 } from '../../app';
 import { headline } from '../../system/text';
-import { count, destructionMark, revertedText, titleOf } from '../../wording';
+import { count, revertedText, titleOf, uncountedMark } from '../../wording';
 import { wholeNumber } from '../arguments';
 import { earlierHistoryPointer } from '../explain';
 import { entryJson, noteJson } from '../json';
@@ -125,8 +124,8 @@ async function logOf(store: Store, styles: Styles, filter: LogFilter, most = Inf
 
 function turnCells(styles: Styles, entry: LogEntry, reverted: Extent | undefined): string[] {
   const turn = asListed(entry);
-  const destruction = entry.kind === 'turn' && hasDestroyed(entry) ? [destructionMark(entry)] : [];
-  const files = turn.files + destruction.length === 0 ? styles.dim('no changes') : count(turn.files, 'file');
+  const uncounted = entry.kind === 'turn' ? uncountedMark(entry) : '';
+  const files = turn.files === 0 && !uncounted ? styles.dim('no changes') : count(turn.files, 'file');
   const result =
     turn.kind === 'checkpoint'
       ? styles.cyan('checkpoint')
@@ -136,7 +135,7 @@ function turnCells(styles: Styles, entry: LogEntry, reverted: Extent | undefined
           ? files
           : styles.red('not recorded');
   const marks = [
-    destruction,
+    uncounted || [],
     reverted ? revertedText(reverted) : [],
     turn.state === 'interrupted' ? 'interrupted' : [],
     turn.commits > 0 ? count(turn.commits, 'commit') : turn.checkoutMoved ? 'checkout moved' : [],

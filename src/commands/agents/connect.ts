@@ -4,13 +4,14 @@ import {
   agentStatuses,
   connectAgent,
   disconnectAgent,
+  explainFailure,
   listStores,
   takeKeepIgnoredQuestion,
   type AgentId,
   type Connection,
 } from '../../app';
 import { isFault } from '../../system/faults';
-import { setContext } from '../../views/context-keys';
+import { editorChat } from '../../views/connections';
 import type { Editor } from '../../views/editor';
 import { ask, errorText, notify, type Actions } from '../../views/messages';
 import { withoutIcons } from '../../views/text/plain-text';
@@ -18,14 +19,14 @@ import { AGENT_STATES, count, faultText, nextStepText, TurnbackError, WIDEN_CODE
 import { inWorker } from '../../worker';
 import { askToKeepIgnored } from '../notes';
 import { withSpinner } from '../progress';
-import { afterConnectionsChange, installationOf, whenPrepared } from '../start-up';
+import { installationOf, whenPrepared } from '../start-up';
 import { askForApproval } from './codex-approval';
-import { editorChat } from './editor-chat';
 
 /** Naming an agent, as the welcome view's button does, is a yes to changing its settings. */
 export async function connect(editor: Editor, named?: unknown): Promise<void> {
   const ids = typeof named === 'string' ? [idOf(named)] : await pickAgents(editor);
   const connections: Connection[] = [];
+  const statuses = await agentStatuses(editor.data, { quick: true, editorChat: editorChat() });
   for (const id of ids) {
     try {
       connections.push(
@@ -34,19 +35,30 @@ export async function connect(editor: Editor, named?: unknown): Promise<void> {
     } catch (error) {
       // One agent's broken settings must not keep the others from being connected.
       const file = isFault(error, 'unusable-settings') ? error.fault.file : undefined;
-      notify('error', errorText(error), file ? openFileAction(file) : {});
+      notify('error', errorText(explainFailure(error, editor.data)), file ? openFileAction(file) : {});
     }
   }
   if (connections.length === 0) return;
   if (takeKeepIgnoredQuestion(editor.data)) askToKeepIgnored(editor);
   // The editor shows only three notifications at once, and would hide the step that matters.
-  const names = new Intl.ListFormat('en').format(connections.map(({ name }) => name));
-  const result = `${names} ${connections.length === 1 ? 'is' : 'are'} connected.`;
-  const steps = connections.flatMap(({ nextSteps }) => nextSteps);
+  const isInstalled = ({ id }: Connection): boolean => statuses.some((status) => status.id === id && status.installed);
+  const [present, absent] = [connections.filter(isInstalled), connections.filter((each) => !isInstalled(each))];
+  const result = present.length > 0 ? [`${subjectOf(present)} connected.`] : [];
+  const caveat = absent.length > 0 ? [`${subjectOf(absent)} not installed here. The hooks are in place for when that changes.`] : [];
+  const steps = present.flatMap(({ nextSteps }) => nextSteps);
   const others = steps.filter(({ kind }) => kind !== 'approve');
-  notify('info', [result, ...others.map((step) => nextStepText(step, 'editor'))].join(' '));
+  notify(
+    absent.length > 0 ? 'warning' : 'info',
+    [...result, ...others.map((step) => nextStepText(step, 'editor')), ...caveat].join(' '),
+  );
   if (others.length < steps.length) askForApproval(editor);
-  afterConnectionsChange(editor);
+  await editor.connections.refresh();
+}
+
+/** Such as "Codex and pi are". */
+function subjectOf(connections: Connection[]): string {
+  const names = new Intl.ListFormat('en').format(connections.map(({ name }) => name));
+  return `${names} ${connections.length === 1 ? 'is' : 'are'}`;
 }
 
 async function askToWiden(): Promise<boolean> {
@@ -89,7 +101,7 @@ async function pickAgents({ data }: Editor): Promise<AgentId[]> {
 export async function disconnect(editor: Editor): Promise<void> {
   const choices = (await agentStatuses(editor.data, { quick: true }))
     .filter(({ connected }) => connected)
-    .map(({ id, name, configFile }) => ({ label: name, description: withoutIcons(configFile), id }));
+    .map(({ id, name, configFile }) => ({ label: name, description: withoutIcons(configFile), picked: true, id }));
   if (choices.length === 0) throw new TurnbackError('not-found', 'No agent is connected.');
   const chosen = await vscode.window.showQuickPick(choices, { title: 'Disconnect Agents', canPickMany: true });
   for (const { id } of chosen ?? []) {
@@ -101,18 +113,17 @@ export async function disconnect(editor: Editor): Promise<void> {
         ...nextSteps.map((step) => nextStepText(step, 'editor')),
       ].join(' '),
     );
-    afterConnectionsChange(editor);
   }
+  await editor.connections.refresh();
 }
 
-export async function removeHooksAndData({ data, folders }: Editor): Promise<void> {
+export async function removeHooksAndData({ data, folders, connections }: Editor): Promise<void> {
   const stores = count(listStores(data).length, 'folder');
   const detail = `Every agent is disconnected, and the history of ${stores} is deleted from ${data.path}. This cannot be undone. Your projects stay as they are.`;
   if (!(await ask("Remove Turnback's hooks and all its data?", detail, 'Remove Everything'))) return;
   await whenPrepared();
   const { problems } = await inWorker('removeEverything', { data: data.address });
-  setContext('isConnected', false);
-  for (const folder of folders.all) await folder.reload();
+  await Promise.all([connections.refresh(), folders.reload()]);
   if (problems.length > 0)
     notify('error', `Not everything was removed. ${problems.map((fault) => faultText(fault, 'editor')).join(' ')}`);
   else notify('info', "Turnback's hooks and data are removed.");

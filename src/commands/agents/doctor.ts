@@ -1,19 +1,25 @@
 import * as vscode from 'vscode';
 import { agentStatuses, type AgentStatus } from '../../app';
+import { editorChat } from '../../views/connections';
 import type { Editor } from '../../views/editor';
+import type { NoteNode } from '../../views/changes/changes-nodes';
 import { command, notify, type Actions } from '../../views/messages';
 import { joinParts } from '../../views/text/labels';
 import { withoutIcons } from '../../views/text/plain-text';
 import { timeAgo } from '../../views/text/times';
-import { AGENT_STATES, faultText, fixText } from '../../wording';
+import { AGENT_STATES, faultText, fixText, noteText } from '../../wording';
 import { askForApproval } from './codex-approval';
 import { openFileAction } from './connect';
-import { editorChat } from './editor-chat';
 
-/** Each agent's state. Choosing one gives the whole story, and a button for the fix. */
+type Choice = vscode.QuickPickItem & ({ status: AgentStatus } | { trouble: NoteNode });
+
+/** Each agent's state, below whatever keeps them all from being recorded. Choosing one gives the whole story, and a button for the fix. */
 export async function doctor(editor: Editor): Promise<void> {
-  const choices = agentStatuses(editor.data, { editorChat: editorChat() }).then((statuses) =>
-    statuses
+  await Promise.all([editor.connections.refresh(), ...editor.folders.all.map((folder) => folder.reloadIfChanged())]);
+  const troubles = folderTroubles(editor);
+  const choices = agentStatuses(editor.data, { editorChat: editorChat() }).then((statuses): Choice[] => [
+    ...troubles,
+    ...statuses
       .sort((a, b) => Number(b.connected) - Number(a.connected) || Number(b.installed) - Number(a.installed))
       .map((status) => ({
         label: status.name,
@@ -26,15 +32,29 @@ export async function doctor(editor: Editor): Promise<void> {
         iconPath: new vscode.ThemeIcon(iconOf(status)),
         status,
       })),
-  );
+  ]);
   const choice = await vscode.window.showQuickPick(choices, {
     title: 'Check Agents',
     placeHolder: 'Choose an agent for what to do next',
   });
   if (!choice) return;
+  if ('trouble' in choice) return void (await command('showNote', choice.trouble)());
   const { status } = choice;
   if (status.state === 'awaiting-approval') askForApproval(editor);
-  else notify('info', `${status.name}: ${choice.description}. ${advice(status)}`.trim(), fixes(status));
+  else notify('info', `${status.name}: ${choice.description ?? ''}. ${advice(status)}`.trim(), fixes(status));
+}
+
+function folderTroubles({ folders }: Editor): Choice[] {
+  return folders.all.flatMap((folder) =>
+    folder.status.notes
+      .filter(({ kind }) => kind === 'recording-failed' || kind === 'recording-off')
+      .map((note) => ({
+        label: `${withoutIcons(folder.name)} is not being recorded`,
+        detail: withoutIcons(noteText(note, 'editor')),
+        iconPath: new vscode.ThemeIcon('error'),
+        trouble: { row: 'note' as const, folder, note },
+      })),
+  );
 }
 
 function advice(status: AgentStatus): string {
@@ -67,13 +87,4 @@ function fixes(status: AgentStatus): Actions {
     default:
       return openFileAction(status.configFile);
   }
-}
-
-/** Stands in for `doctor` in Restricted Mode, where no agent's program may be started. */
-export function registerRestrictedDoctor(): vscode.Disposable {
-  return vscode.commands.registerCommand('turnback.doctor', () =>
-    notify('warning', 'This folder is in Restricted Mode, where VS Code runs no hooks, so its chat is not recorded.', {
-      'Manage Workspace Trust': () => vscode.commands.executeCommand('workbench.trust.manage'),
-    }),
-  );
 }

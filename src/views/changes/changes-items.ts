@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Changes, Note } from '../../app';
 import { nameOf, parentOf } from '../../system/paths';
-import { count, noteParts, noteText, revertVerb } from '../../wording';
+import { count, hasUnlistedWork, noteParts, noteText, revertVerb } from '../../wording';
 import { rowUri, STATUSES } from '../decorations';
 import { folderIcon, folderState } from '../folders/folder-labels';
 import { isReviewed, scopeKey, type LoadedScope } from '../review/folder-scope';
@@ -147,7 +147,7 @@ function summaryItem({ scope, changes }: LoadedScope): ItemFields {
 
 function emptySummaryItem({ notes }: Changes): ItemFields {
   const committed = committedFilesIn(notes);
-  const label = notes.some(({ kind }) => kind === 'destroyed') ? 'No recorded files changed' : 'No files changed';
+  const label = hasUnlistedWork(notes) ? 'No recorded files changed' : 'No files changed';
   if (committed === 0) return { id: 'summary', label, iconPath: new vscode.ThemeIcon('blank') };
   return {
     id: 'summary',

@@ -150,7 +150,9 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     // A worktree's notes come with its turns. Only a failure to record cannot wait for that.
     const hasNotesShown = (folder: FolderContext): boolean =>
       !folder.attempt || folder === shown?.folder || (!folder.status.removed && folder.status.failure !== undefined);
-    const problems = [...this.folders.problems, ...(error ? [error] : [])];
+    const isNoted = (text: string): boolean =>
+      shown?.folder.status.notes.some((note) => noteText(note, 'editor').includes(text)) === true;
+    const problems = [...this.folders.problems, ...(error && !isNoted(error) ? [error] : [])];
     return [
       ...problems.map((message): ChangesNode => ({ row: 'error', message })),
       ...this.folders.listed

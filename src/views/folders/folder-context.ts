@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   attemptName,
+  explainFailure,
   folderStatus,
   History,
   loadHistory,
@@ -60,8 +61,9 @@ export class FolderContext extends DisposableOwner {
     this.loaded = this.reload();
   }
 
+  /** The views read by themselves, which must not bring back a store that was deleted. */
   get address(): StoreAddress {
-    return this.store.address;
+    return { ...this.store.address, onlyIfStored: true };
   }
 
   reload(): Promise<void> {
@@ -93,7 +95,7 @@ export class FolderContext extends DisposableOwner {
       this.status = folderStatus(this.store);
       if (this.attempt) this.name = attemptName(this.store);
     } catch (error) {
-      const fault = faultOf(error);
+      const fault = faultOf(explainFailure(error, this.store.data, this.store));
       this.status = {
         ...this.status,
         failure: { at: Date.now(), fault },
@@ -113,6 +115,7 @@ export class FolderContext extends DisposableOwner {
       nextTurn,
       baseline?.keptAt,
       this.name,
+      this.store.record?.createdAt,
       this.status,
       readSettings(this.store.data, this.store).settings,
     ]);

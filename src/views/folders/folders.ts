@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import {
   attemptName,
+  explainFailure,
   listStores,
-  markOpened,
   relativesOf,
   repositoryAt,
   storeAt,
@@ -41,8 +41,8 @@ export class Folders extends DisposableOwner {
     this.own({ dispose: () => this.listed.forEach((folder) => folder.dispose()) });
     this.rescan();
     const stores = new vscode.RelativePattern(vscode.Uri.file(data.stores), '*');
-    const watcher = this.own(vscode.workspace.createFileSystemWatcher(stores, false, true, true));
-    this.own(watcher.onDidCreate(() => rescanner.soon()));
+    const watcher = this.own(vscode.workspace.createFileSystemWatcher(stores, false, true, false));
+    for (const event of [watcher.onDidCreate, watcher.onDidDelete]) this.own(event(() => rescanner.soon()));
   }
 
   /** The innermost folder that holds the file. */
@@ -103,7 +103,6 @@ export class Folders extends DisposableOwner {
   }
 
   private open(found: Found): FolderContext {
-    if (found.place === 'workspace') this.attempt(() => markOpened(found.store));
     const folder = new FolderContext(found);
     folder.onDidChange(() => this.changed.fire());
     return folder;
@@ -132,7 +131,8 @@ export class Folders extends DisposableOwner {
     try {
       return work();
     } catch (error) {
-      this.problems.push(errorText(error));
+      const problem = errorText(explainFailure(error, this.data));
+      if (!this.problems.includes(problem)) this.problems.push(problem);
       return undefined;
     }
   }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { hasDestroyed, type LogEntry } from '../../app';
-import { count, destructionMark } from '../../wording';
+import { count, uncountedMark } from '../../wording';
 import { DisposableOwner } from '../disposable-owner';
 import { command, notify } from '../messages';
 import { isRunning, joinParts, turnTitle } from '../text/labels';
@@ -38,10 +38,10 @@ export class TurnEvents extends DisposableOwner {
 }
 
 export function toastAtTurnEnd({ folder, turn }: TurnEvent): void {
-  if (turn.kind !== 'turn' || turn.state === 'running' || (turn.files === 0 && !hasDestroyed(turn))) return;
+  if (turn.kind !== 'turn' || turn.state === 'running' || (turn.files === 0 && !uncountedMark(turn))) return;
   if (!vscode.workspace.getConfiguration('turnback').get('notifyAtTurnEnd')) return;
   const changed = turn.files > 0 && `${count(turn.files, 'file')} changed`;
-  const result = joinParts(changed, destructionMark(turn)).replace(/^./, (first) => first.toUpperCase());
+  const result = joinParts(changed, uncountedMark(turn)).replace(/^./, (first) => first.toUpperCase());
   notify(hasDestroyed(turn) ? 'warning' : 'info', `${result}: ${turnTitle(turn, 60)}`, {
     Review: command('reviewTurn', { row: 'turn', folder, turn }),
   });

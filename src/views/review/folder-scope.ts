@@ -71,6 +71,7 @@ function numbersIn(ref: SpanRef): [turn?: number, step?: number] {
 /** False once its turn, chat or operation has been deleted. */
 export function stillExists(viewed: FolderScope): boolean {
   const { folder, scope } = viewed;
+  if (!folder.store.record) return false;
   if ('turn' in scope && numbersIn(scope.turn)[1] !== undefined) return firstStep(viewed) !== undefined;
   if (scope.kind === 'uncommitted' || scope.kind === 'versus' || scope.kind === 'unreviewed' || firstEntry(viewed))
     return true;

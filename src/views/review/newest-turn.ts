@@ -1,4 +1,5 @@
-import { hasDestroyed, type Turn } from '../../app';
+import type { Turn } from '../../app';
+import { uncountedMark } from '../../wording';
 import type { FolderContext } from '../folders/folder-context';
 import { loadChanges, type FolderScope, type LoadedScope } from './folder-scope';
 
@@ -31,5 +32,5 @@ export async function findNewestTurn(folders: FolderContext[]): Promise<NewestTu
 }
 
 export function didAnything(turn: Turn): boolean {
-  return turn.files > 0 || turn.steps.length > 0 || hasDestroyed(turn);
+  return turn.files > 0 || turn.steps.length > 0 || uncountedMark(turn) !== '';
 }

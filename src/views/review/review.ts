@@ -96,6 +96,8 @@ export class Review extends DisposableOwner {
 
   /** With no scope, goes back to following the newest turn. */
   async show(viewed?: FolderScope): Promise<void> {
+    // It is the one scope that needs no history.
+    if (viewed?.scope.kind === 'uncommitted') viewed.folder.store.ensure();
     this.wanted = viewed && { folder: viewed.folder, scope: viewed.scope };
     this.wasChosen = !!viewed && !isSameScope(viewed, this.newest);
     await vscode.window.withProgress({ location: { viewId: 'turnback.changes' } }, () => this.refresh());

@@ -1,5 +1,4 @@
 import {
-  hasDestroyed,
   ownCommits,
   type FileChange,
   type LogEntry,
@@ -8,7 +7,7 @@ import {
   type Step,
 } from '../../app';
 import { nameOf } from '../../system/paths';
-import { count, destructionMark, subjectText, titleOf } from '../../wording';
+import { count, subjectText, titleOf, uncountedMark } from '../../wording';
 import { oneLine } from './plain-text';
 
 export function turnTitle(entry: LogEntry, width?: number): string {
@@ -40,11 +39,11 @@ export function turnOutcome(turn: LogEntry, { withCount = true } = {}): string {
   if (turn.failure) return turn.after ? 'files not counted' : 'not recorded';
   const files =
     turn.files === 0
-      ? !hasDestroyed(turn) && (turn.steps.length > 0 ? 'no changes left' : 'no changes')
+      ? !uncountedMark(turn) && (turn.steps.length > 0 ? 'no changes left' : 'no changes')
       : withCount && count(turn.files, 'file');
   const commits = ownCommits(turn.commits).length;
   return joinParts(
-    hasDestroyed(turn) && destructionMark(turn),
+    uncountedMark(turn),
     files,
     commits > 0 ? count(commits, 'commit') : turn.checkoutMoved && 'checkout moved',
     turn.state === 'interrupted' && 'interrupted',
@@ -52,7 +51,7 @@ export function turnOutcome(turn: LogEntry, { withCount = true } = {}): string {
 }
 
 export function isEmptyTurn(turn: LogEntry): boolean {
-  return turn.kind === 'turn' && turn.before === turn.after && turn.steps.length === 0 && !hasDestroyed(turn);
+  return turn.kind === 'turn' && turn.before === turn.after && turn.steps.length === 0 && !uncountedMark(turn);
 }
 
 /** Of an operation, or of its plan. */

@@ -60,7 +60,7 @@ export class Workbench {
     return this.page.locator('.notification-list-item:visible', { hasText: text }).last();
   }
 
-  status(text: string): Locator {
+  status(text: string | RegExp): Locator {
     return this.page.locator('.statusbar-item', { hasText: text });
   }
 
