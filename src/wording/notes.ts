@@ -19,7 +19,7 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
   const paths = some(note.paths);
   switch (note.kind) {
     case 'left-out':
-      return ['Left out ', `${paths}: ${leftOutAdvice(note)}.`];
+      return ['Left out ', `${paths}: ${leftOutAdvice(note, voice)}.`];
     case 'checkout-moved':
       return moveParts(note, voice);
     case 'commits-remain':
@@ -109,9 +109,9 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
   }
 }
 
-function leftOutAdvice({ why, maxFileMiB }: Note & { kind: 'left-out' }): string {
+function leftOutAdvice({ why, maxFileMiB }: Note & { kind: 'left-out' }, voice: Voice): string {
   return {
-    'too-large': `new and larger than ${maxFileMiB} MiB. ${INCLUDE}, or raise maxFileMiB`,
+    'too-large': `new and larger than ${maxFileMiB} MiB. ${INCLUDE}, or raise ${voice === 'terminal' ? 'maxFileMiB' : 'Max File Size'}`,
     'over-budget': `more new files than one checkpoint may add. ${INCLUDE}`,
     unreadable: 'no permission to read, or a disk fault. Make it readable to have it recorded',
     name: 'a name that git keeps for itself. Rename it to have it recorded',
