@@ -25,13 +25,18 @@ describe('reading on a terminal', () => {
     assert.equal(s.read('ran'), undefined);
   });
 
-  scenario('waits for less, also after Ctrl+C, and opens a long log at its end', async (s) => {
+  scenario('waits for the pager, also after Ctrl+C, and opens a long log at its end', async (s) => {
     await s.turn('seq 100000 > long; echo 1 > short');
     const inLess = (args, ...typed) => onTerminal(s, args, { env: { ...XTERM, PAGER: 'less' }, typed });
     const short = await inLess('diff short');
     assert.ok(hasColour(short.shown) && short.text.includes('+1\n') && !short.text.includes('ESC'), short.text);
-    const long = await inLess('diff long', [/\+17\s+:/, '\x03'], [':', ' '], [/\+40\s+:/, 'q']);
+    const long = await inLess('diff long', [/\+17\s+:/, ' '], [/\+40\s+:/, 'q']);
     assert.deepEqual([long.status, long.text.includes('+99')], [0, false]);
+    // Less itself can miss a Ctrl+C that comes as it draws its prompt.
+    s.write('../pager.js', `process.on('SIGINT', () => { console.log('left'); process.exit(); }); console.log('waiting'); setInterval(() => {}, 1000);`);
+    const env = { ...XTERM, PAGER: `"${process.execPath}" ../pager.js` };
+    const interrupted = await onTerminal(s, 'diff long', { env, typed: [['waiting', '\x03']] });
+    assert.deepEqual([interrupted.status, interrupted.text.endsWith('left\n')], [0, true]);
     for (let turn = 2; turn <= 30; turn++) await s.turn(() => undefined);
     assert.match((await inLess('log', ['(END)', 'q'])).text, /^30 /m);
   });

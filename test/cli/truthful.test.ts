@@ -41,7 +41,11 @@ describe('a data directory that cannot be written', () => {
 
 describe('a turn that changed no recorded file', () => {
   scenario('never reads "no changes" where it is known to have done something', async (s) => {
-    const outcomes = () => s.run(['log']).stdout.match(/(?<=\d {2}manual {2}).*/g).map((row) => row.replace(/ +(a prompt of one)?/g, ' ').trim());
+    const outcomes = () =>
+      s
+        .run(['log'])
+        .stdout.match(/(?<=\d {2}manual {2}).*/g)
+        .map((row) => row.replace(/ +(a prompt of one)?/g, ' ').trim());
     s.json('start');
     s.sh('truncate -s 60M video.bin');
     assert.match(s.run(['end']).stdout, /^Turn 1 ended, and changed no recorded file/);

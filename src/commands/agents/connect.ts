@@ -44,7 +44,8 @@ export async function connect(editor: Editor, named?: unknown): Promise<void> {
   const isInstalled = ({ id }: Connection): boolean => statuses.some((status) => status.id === id && status.installed);
   const [present, absent] = [connections.filter(isInstalled), connections.filter((each) => !isInstalled(each))];
   const result = present.length > 0 ? [`${subjectOf(present)} connected.`] : [];
-  const caveat = absent.length > 0 ? [`${subjectOf(absent)} not installed here. The hooks are in place for when that changes.`] : [];
+  const caveat =
+    absent.length > 0 ? [`${subjectOf(absent)} not installed here. The hooks are in place for when that changes.`] : [];
   const steps = present.flatMap(({ nextSteps }) => nextSteps);
   const others = steps.filter(({ kind }) => kind !== 'approve');
   notify(

@@ -8,6 +8,7 @@ import { joinParts } from '../../views/text/labels';
 import { withoutIcons } from '../../views/text/plain-text';
 import { timeAgo } from '../../views/text/times';
 import { AGENT_STATES, faultText, fixText, noteText } from '../../wording';
+import { showNote } from '../notes';
 import { askForApproval } from './codex-approval';
 import { openFileAction } from './connect';
 
@@ -38,7 +39,7 @@ export async function doctor(editor: Editor): Promise<void> {
     placeHolder: 'Choose an agent for what to do next',
   });
   if (!choice) return;
-  if ('trouble' in choice) return void (await command('showNote', choice.trouble)());
+  if ('trouble' in choice) return showNote(editor, choice.trouble);
   const { status } = choice;
   if (status.state === 'awaiting-approval') askForApproval(editor);
   else notify('info', `${status.name}: ${choice.description ?? ''}. ${advice(status)}`.trim(), fixes(status));

@@ -1,11 +1,4 @@
-import {
-  ownCommits,
-  type FileChange,
-  type LogEntry,
-  type Note,
-  type Operation,
-  type Step,
-} from '../../app';
+import { ownCommits, type FileChange, type LogEntry, type Note, type Operation, type Step } from '../../app';
 import { nameOf } from '../../system/paths';
 import { count, subjectText, titleOf, uncountedMark } from '../../wording';
 import { oneLine } from './plain-text';
