@@ -4,6 +4,7 @@ import { ChangesView } from './changes/changes-view';
 import { CommentThreads } from './comments/comment-threads';
 import { Connections } from './connections';
 import { publishFolderKeys } from './context-keys';
+import { DataRemoval } from './data-removal';
 import { registerDecorations } from './decorations';
 import { DiffEditors } from './diff/diff-editors';
 import { HunkLenses } from './diff/hunk-lenses';
@@ -40,7 +41,8 @@ export class Editor extends DisposableOwner {
 
   constructor(readonly extension: vscode.ExtensionContext) {
     super();
-    this.own(markOpenedFolders(this.data, this.folders, this.connections, extension.globalStorageUri));
+    const removal = new DataRemoval(this.data, extension.globalStorageUri.fsPath);
+    this.own(markOpenedFolders(this.folders, this.connections, removal));
     const hasOpenDiff = (shown: FolderScope): boolean => this.diffs.hasOpen(shown);
     this.review = this.own(new Review(this.folders, this.disk, hasOpenDiff, extension.workspaceState, this.log));
     this.hunks = this.own(new EditorHunks(this.folders, this.review));
@@ -52,7 +54,7 @@ export class Editor extends DisposableOwner {
     this.own(new LineHover(this.folders));
     this.own(new CommentThreads(this.folders, this.diffs, this.disk, this.review, this.log));
     this.own(new StatusBar(this.folders, this.turns, this.connections));
-    this.own(new SharedSettings(this.data, extension.globalState));
+    this.own(new SharedSettings(this.data, extension.globalState, removal));
     const git = this.own(new GitExtension(this.data, this.log, () => this.disk.anythingChanged()));
     // The first provider gets the status bar, where it would displace Git's branch.
     void git.settled.then(() => this.own(new ScopeSourceControl(this.review)));

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { DEFAULT_SETTINGS, readSettings, writeSetting, type DataDirectory, type SettingName } from '../app';
+import { configFile, DEFAULT_SETTINGS, readSettings, writeSetting, type DataDirectory, type SettingName } from '../app';
+import type { DataRemoval } from './data-removal';
 import { DisposableOwner } from './disposable-owner';
 import { errorText, notify } from './messages';
 
@@ -17,6 +19,7 @@ export class SharedSettings extends DisposableOwner {
   constructor(
     private readonly data: DataDirectory,
     private readonly memento: vscode.Memento,
+    removal: DataRemoval,
   ) {
     super();
     const pattern = new vscode.RelativePattern(vscode.Uri.file(data.path), 'config.json');
@@ -33,9 +36,10 @@ export class SharedSettings extends DisposableOwner {
         if (changed.length > 0) this.reconcile((name) => edited.includes(name));
       }),
     );
-    // Either side may have changed while the editor was closed.
+    // Either side may have changed while the editor was closed. Removing the data removes the settings too.
+    const wereRemoved = removal.hasHappened && !existsSync(configFile(data));
     const agreed = memento.get<Record<string, unknown>>(LAST_AGREED, {});
-    this.reconcile((name) => editorValue(name) !== (agreed[name] ?? DEFAULT_SETTINGS[name]));
+    this.reconcile((name) => !wereRemoved && editorValue(name) !== (agreed[name] ?? DEFAULT_SETTINGS[name]));
   }
 
   private reconcile(editorWins: (name: SettingName) => boolean): void {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { withLock } from '../../src/system/lock';
 import { scenario } from './support/scenario';
 import { eventually, PATIENCE_MS } from './support/workbench';
@@ -213,9 +213,10 @@ describe('Safety', () => {
       await each.history.getByText('will be listed here').waitFor();
       await each.changes.getByRole('button', { name: 'Connect Gemini CLI' }).waitFor();
     }
+    await other.toast('are removed').waitFor();
     await other.page.reload();
     await other.changes.getByRole('button', { name: 'Connect Gemini CLI' }).waitFor();
-    assert.equal(sandbox.hasData, false);
+    assert.equal(sandbox.hasData && readdirSync(data, { recursive: true }).join(), false);
   });
 
   scenario('runs nothing in Restricted Mode, and says why', async (editor) => {
