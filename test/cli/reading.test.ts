@@ -33,7 +33,10 @@ describe('reading on a terminal', () => {
     const long = await inLess('diff long', [/\+17\s+:/, ' '], [/\+40\s+:/, 'q']);
     assert.deepEqual([long.status, long.text.includes('+99')], [0, false]);
     // Less itself can miss a Ctrl+C that comes as it draws its prompt.
-    s.write('../pager.js', `process.on('SIGINT', () => { console.log('left'); process.exit(); }); console.log('waiting'); setInterval(() => {}, 1000);`);
+    s.write(
+      '../pager.js',
+      `process.on('SIGINT', () => { console.log('left'); process.exit(); }); console.log('waiting'); setInterval(() => {}, 1000);`,
+    );
     const env = { ...XTERM, PAGER: `"${process.execPath}" ../pager.js` };
     const interrupted = await onTerminal(s, 'diff long', { env, typed: [['waiting', '\x03']] });
     assert.deepEqual([interrupted.status, interrupted.text.endsWith('left\n')], [0, true]);

@@ -17,7 +17,16 @@ export interface Removal {
 }
 
 /** `TURNBACK_HOME` may name a folder that holds other things too, so only these go. */
-const OUR_FILES = ['stores', 'agents', 'launcher', RECORDERS, 'config.json', 'last-upkeep'];
+const OUR_FILES = [
+  'stores',
+  'agents',
+  'launcher',
+  RECORDERS,
+  'config.json',
+  'last-upkeep',
+  'pruning',
+  'asked-keep-ignored',
+];
 
 /** For the extension's uninstall. The history stays, and so does what the command line connected. */
 export function disconnectExtensionAgents(data: DataDirectory): Removal {
