@@ -6,18 +6,9 @@ import path from 'node:path';
 import { DataDirectory, endTurn, findStore, readHistory, startTurn } from '../src/checkpoints';
 import { isolatedEnvironment } from '../test/support/environment';
 import { bareNode, endRecorders, gitStatus, jujutsu, newSpace, PlainShadow, Turnback } from './contenders';
-import {
-  git,
-  kernel,
-  nestedRepositories,
-  oneFileFolders,
-  ROOT,
-  sample,
-  sourceFiles,
-  spread,
-  touchUp,
-} from './projects';
+import { git, kernel, ROOT, sample, sourceFiles, spread, touchUp } from './projects';
 import { gitFormats } from './git-formats';
+import { manyRepositories, manySmallFolders } from './many-folders';
 import { replacedImages } from './replaced-images';
 import { review } from './review';
 import { against, pause, race, report } from './timing';
@@ -214,21 +205,9 @@ const CASES = {
     );
   },
 
-  nested() {
-    const [few, many] = [20, 200].map((count) => new Turnback(nestedRepositories(count)));
-    tenTimes('nested repositories of 100 files', { 20: few.prompt(FIRST), 200: many.prompt(FIRST) });
-  },
+  nested: () => manyRepositories(SLOW_ROUNDS),
 
-  smallFolders() {
-    const contenders = {};
-    for (const count of [2000, 20_000]) {
-      const turnback = new Turnback(oneFileFolders(count));
-      // Nineteen in twenty are over the limit, and each is left out by itself.
-      const before = () => turnback.reset().json('config', 'maxNewFiles', String(count / 20));
-      contenders[count] = { ...turnback.prompt(), before };
-    }
-    tenTimes('one-file folders over the limit', contenders);
-  },
+  smallFolders: () => manySmallFolders(SLOW_ROUNDS),
 
   review: () => review(ROUNDS, storeOf),
 
@@ -236,13 +215,6 @@ const CASES = {
 
   formats: gitFormats,
 };
-
-/** The first checkpoint at two sizes, which are the contenders' names. */
-function tenTimes(what, contenders) {
-  const times = race(SLOW_ROUNDS, contenders);
-  const [small, large] = Object.keys(contenders);
-  report(`Ten times the ${what}`, times, against('times as long', ratio(times, large, small), 'at most', 10));
-}
 
 function storeOf({ data, folder }: Turnback) {
   return findStore(new DataDirectory({ ...process.env, TURNBACK_HOME: data }), folder);
