@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { forget, planForget, writeSetting } from '../../src/checkpoints';
+import { withClock } from '../support/clock';
 import { scenario } from '../support/scene';
 
 const START = `printf '%s\\n' .env '*.local' /data/ notes/ '*.db*' > .gitignore; echo 0 > f; init; mkdir -p data/raw notes api
@@ -100,6 +101,16 @@ describe('what a turn destroyed among ignored files', () => {
     assert.deepEqual(await lossesOf(s), ['D data/table', 'M .env']);
     await s.revert({ paths: ['.env', 'data/table'] });
     assert.deepEqual([s.read('.env'), s.read('data/table')], ['KEY=mine\n', 'by hand again\n']);
+  });
+
+  scenario("is told from the person's edit between turns, in files that had long been still", async (s) => {
+    s.sh(START);
+    await withClock(10_000, async () => {
+      await s.turn('sleep 0.02');
+      s.sh('echo KEY=mind > .env');
+      await s.turn('echo plot > notes/plan');
+    });
+    assert.deepEqual(await lossesOf(s), ['M notes/plan']);
   });
 
   scenario('is found in a folder beyond the budget, and in a file over the size limit', async (s) => {

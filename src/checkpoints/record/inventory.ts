@@ -1,6 +1,6 @@
 // Notes the left-out files that a turn starts with, so that its end can tell which it destroyed.
 import { ancestorsOf, nameOf, parentOf } from '../../system/paths';
-import { checkSeal } from '../access/repair';
+import { checkSeal, unlessDamaged } from '../access/repair';
 import { Disk } from '../disk/disk';
 import type { Entry } from '../git/entry';
 import type { CheckpointId } from '../model/history';
@@ -13,6 +13,8 @@ import type { Session, Writer } from '../session/session';
 import { isFile, Survey } from './survey';
 
 const COPIED_BYTES = { ofEach: 1 << 20, inAll: 5 << 20 };
+/** A coarse clock's tick, and the time from a survey to its turn's line in the journal. */
+const SETTLED_MS = 5000;
 
 /** Undefined if nothing is left out that a person would miss. What changed after `beganAt` is passed over. */
 export async function takeInventory(
@@ -20,13 +22,25 @@ export async function takeInventory(
   omissions: ReadonlyMap<string, Omission>,
   beganAt = Infinity,
 ): Promise<CheckpointId | undefined> {
-  const found = await new Survey(writer.store).itemsAt([...omissions.keys()]);
+  const found = await new Survey(writer.store, await unlessDamaged(settledItems(writer), undefined)).itemsAt([
+    ...omissions.keys(),
+  ]);
   const inventory = found.filter((item) => !isFile(item) || item.changedAt < beganAt);
   if (inventory.length === 0) return undefined;
   const isIgnored = ({ path }: InventoryItem): boolean =>
     [path, ...ancestorsOf(path)].some((step) => omissions.get(step) === 'ignored');
   const files = writer.settings.keepIgnored ? await setAside(writer, inventory.filter(isIgnored)) : [];
   return (await Checkpoint.empty(writer).edit({ files, info: { inventory } })).keep(writer);
+}
+
+/** Those of the last turn's inventory that had been still for so long that any later write must alter their stat data. */
+async function settledItems(writer: Writer): Promise<Map<string, InventoryItem> | undefined> {
+  const { inventory, startedAt = 0 } = writer.journal.recent.turns.at(-1) ?? {};
+  const items = inventory ? (await Checkpoint.load(writer, inventory)).info.inventory : undefined;
+  return (
+    items &&
+    new Map(items.filter(({ changedAt }) => changedAt < startedAt - SETTLED_MS).map((item) => [item.path, item]))
+  );
 }
 
 /** The inventory with one file as it is now, after the person has saved it. Undefined if it does not list the file. */

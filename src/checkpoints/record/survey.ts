@@ -63,7 +63,11 @@ export class Survey {
   private listedInAll = 0;
   private checkedBytes = 0;
 
-  constructor(private readonly store: Store) {
+  /** `settled` are items of an earlier survey. A file that still has their stat data is not read again. */
+  constructor(
+    private readonly store: Store,
+    private readonly settled: ReadonlyMap<string, InventoryItem> = new Map(),
+  ) {
     this.offLimits = new OffLimits(store);
   }
 
@@ -104,6 +108,9 @@ export class Survey {
   }
 
   private file(path: string, stats: fs.BigIntStats): Finding | undefined {
+    const known = this.settled.get(path);
+    if (known?.checksum && known.changedAt === measuresOf(stats).changedAt && known.size === Number(stats.size))
+      return known;
     if (!stats.isFile() || stats.size === 0n || hasReplaceableName(nameOf(path))) return undefined;
     // A scan lists single files of a build folder in which something is tracked or included.
     if (ancestorsOf(path).some((directory) => this.isOutput(directory)) && !isEnvironmentFile(nameOf(path)))
