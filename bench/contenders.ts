@@ -25,16 +25,16 @@ export function endRecorders() {
 export class Turnback {
   readonly data: string;
   private readonly dist: string;
-  private readonly hasRecorder: boolean;
+  private readonly settings: Record<string, boolean>;
   private command?: string;
   private prompts = 0;
   private calls = 0;
 
   constructor(
     readonly folder: string,
-    { name = 'data', data = path.join(ROOT, `${name}-${path.basename(folder)}`), dist = DIST, recorder = true } = {},
+    { name = 'data', data = path.join(ROOT, `${name}-${path.basename(folder)}`), dist = DIST, ...settings } = {},
   ) {
-    [this.data, this.dist, this.hasRecorder] = [data, dist, recorder];
+    [this.data, this.dist, this.settings] = [data, dist, settings];
     installations.add(new DataDirectory(this.env));
   }
 
@@ -125,7 +125,7 @@ export class Turnback {
   private connect(): string {
     fs.mkdirSync(this.env.HOME, { recursive: true });
     const [{ configFile }] = this.json('connect', 'claude').agents;
-    if (!this.hasRecorder) this.json('config', 'recorder', 'false');
+    for (const [name, value] of Object.entries(this.settings)) this.json('config', name, String(value));
     return JSON.parse(fs.readFileSync(configFile, 'utf8')).hooks.UserPromptSubmit[0].hooks[0].command;
   }
 }

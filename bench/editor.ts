@@ -11,7 +11,8 @@ const ROUNDS = Number(process.env.BENCH_SLOW_ROUNDS ?? 3);
 /** Long enough for the refreshes that follow a step to count against it. */
 const SETTLE_MS = 3000;
 
-type Step = (name: string, work: () => Promise<unknown>) => Promise<void>;
+/** `lap` notes how long the step has taken so far. */
+type Step = (name: string, work: (lap: (name: string) => void) => Promise<unknown>) => Promise<void>;
 
 async function play(editor: InstalledEditor, step: Step): Promise<void> {
   const project = editor.sandbox.project('shop', manyFiles(5000, 'old '));
@@ -33,8 +34,10 @@ async function play(editor: InstalledEditor, step: Step): Promise<void> {
       for (const direction of [1, -1]) for (let n = 0; n < 20; n++) await window.page.mouse.wheel(0, direction * 2000);
     }
   });
-  await step('Open a diff', async () => {
+  await step('Open a diff', async (lap) => {
     await window.change('file0.txt').click();
+    await window.tab('file0.txt').waitFor();
+    lap('Its tab');
     await window.lens('Keep').waitFor();
   });
   await step('Keep it, and go on', async () => {
@@ -45,9 +48,12 @@ async function play(editor: InstalledEditor, step: Step): Promise<void> {
     await window.act(window.change('file100.txt'), 'Revert');
     await window.change('1 reverted').waitFor();
   });
-  await step('Restore', async () => {
+  await step('Restore', async (lap) => {
     await window.run('Turnback: Restore Files to Before This Turn');
     await window.answer('Restore 4999 files');
+    lap('Its dialog');
+    await window.status('Undo restore').waitFor();
+    lap('Its files are written');
     await window.change('5000 reverted').waitFor();
   });
   await step('Undo', async () => {
@@ -63,11 +69,12 @@ async function play(editor: InstalledEditor, step: Step): Promise<void> {
 
 async function main(): Promise<void> {
   const results = new Map<string, Record<'took' | 'wait' | 'busy', number>[]>();
+  const laps = new Map<string, number[]>();
   for (let round = 0; round < ROUNDS; round++) {
     const editor = new InstalledEditor();
     await play(editor, async (name, work) => {
       const began = Date.now();
-      await work();
+      await work((lap) => laps.set(lap, [...(laps.get(lap) ?? []), Date.now() - began]));
       const took = Date.now() - began;
       await sleep(SETTLE_MS);
       const lines = fs.readFileSync(path.join(editor.sandbox.home, 'waits.jsonl'), 'utf8').trim().split('\n');
@@ -81,6 +88,7 @@ async function main(): Promise<void> {
   report('The longest wait of another extension', timings('wait'));
   report('The longest that the host was at work without a break', timings('busy'));
   report('Until the window shows the result', timings('took'));
+  report('On the way', Object.fromEntries([...laps].map(([name, all]) => [name, summarize(all)])));
 }
 
 main().catch((error) => {

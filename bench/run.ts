@@ -13,6 +13,7 @@ import { replacedImages } from './replaced-images';
 import { review } from './review';
 import { against, pause, race, report } from './timing';
 import { BASELINE, hookWaits, longTurn } from './waits';
+import { revertInWorker } from './worker-revert';
 
 const SLOW_ROUNDS = Number(process.env.BENCH_SLOW_ROUNDS ?? 3);
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
@@ -133,7 +134,7 @@ const CASES = {
     report('Reading a finished turn of 10 files', race(ROUNDS, { ...contenders, 'bare Node': bareNode }));
   },
 
-  restoring() {
+  async restoring() {
     const folder = kernel();
     const files = spread(sourceFiles(folder), 10);
     settle();
@@ -155,6 +156,7 @@ const CASES = {
       against('revert, net, in git statuses', statuses('revert'), 'at most', 1),
       against('restore, net, in git statuses', statuses('restore'), 'at most', 2),
     );
+    await revertInWorker(storeOf(turnback), files[5], ROUNDS);
   },
 
   async history() {

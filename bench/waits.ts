@@ -26,6 +26,7 @@ export function hookWaits(title: string, folder: string, rounds: number, { unit,
   const builds = {
     '': new Turnback(folder),
     ', no recorder': new Turnback(folder, { name: 'alone', recorder: false }),
+    ', no recorder or steps': new Turnback(folder, { name: 'stepless', recorder: false, steps: false }),
     ...(BASELINE && { ', baseline': new Turnback(folder, { name: 'baseline', dist: BASELINE }) }),
   };
   const each = (name: string, contender: (turnback: Turnback) => Contender) =>

@@ -1,11 +1,13 @@
 // The entry of dist/worker.js. When its window closes, it finishes the jobs that it has begun, and ends.
 import { DataDirectory, finishDeferredSteps, type Controls, type DataAddress, type StoreAddress } from '../app';
 import { faultOf } from '../system/faults';
+import { useResidentCaches } from '../system/resident-cache';
 import { withOwnCommits } from './own-commits';
 import { USE_CASES, type Reply, type Request, type UseCaseName } from './use-cases';
 
 // The window starts this process with it. Passed on, it would break any Electron program that a job runs.
 delete process.env.ELECTRON_RUN_AS_NODE;
+useResidentCaches();
 
 const running = new Map<number, AbortController>();
 

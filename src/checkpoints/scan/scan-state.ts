@@ -88,8 +88,8 @@ export function loadScanState(store: Store): ScanState {
   if (resident && resident.digest === readStart(file, DIGEST_BYTES)?.toString('latin1')) return resident.state;
   const bytes = readBytes(file);
   // A state that is wrong in one byte could hide a change for good.
-  if (!bytes || digest(bytes.subarray(DIGEST_BYTES)) !== bytes.toString('latin1', 0, DIGEST_BYTES))
-    return emptyScanState();
+  const sum = bytes && digest(bytes.subarray(DIGEST_BYTES));
+  if (!bytes || sum !== bytes.toString('latin1', 0, DIGEST_BYTES)) return emptyScanState();
   let at = bytes.indexOf(10) + 1;
   const saved = JSON.parse(bytes.toString('utf8', DIGEST_BYTES, at)) as Saved;
   const { directories, recent, skipped, ...rest } = saved;
@@ -112,12 +112,14 @@ export function loadScanState(store: Store): ScanState {
   const listing = new Listing(records);
   // Version 0.1 put them elsewhere.
   if (Object.keys(saved).at(-1) === 'directories') encodings.set(listing, encoded);
-  return {
+  const state = {
     ...rest,
     listing,
     recent: new Map(recent.map((seen) => [seen.path, seen])),
     skipped: new Map(skipped),
   };
+  residents.set(file, { digest: sum, state }, bytes.length);
+  return state;
 }
 
 export function hasScanState(store: Store): boolean {
