@@ -7,10 +7,15 @@ import { noteText, worded, type TurnbackError } from '../wording';
 import { CALLED_BY_PROGRAMS, COMMANDS } from './command-table';
 import { rowOf, type Source } from './command-target';
 
+/** During a redraw, a row's button passes `undefined` for its row, which must not be taken to mean the open file. */
+const ACT_UNASKED = new Set(['revert', 'applyFiles']);
+
 export function registerCommands(editor: Editor): vscode.Disposable {
   const registered = Object.entries(COMMANDS).map(([name, run]) =>
     vscode.commands.registerCommand(`turnback.${name}`, async (...args: unknown[]) => {
       try {
+        if (ACT_UNASKED.has(name) && args.length > 0 && args[0] === undefined)
+          return notify('info', 'Nothing was changed, since the list was being redrawn. Try again.');
         await editor.folders.loaded;
         return await run(editor, ...withFocusNoted(editor, args));
       } catch (error) {

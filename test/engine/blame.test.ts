@@ -1,7 +1,17 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { blameFile, blameLine, endTurn, searchEntries, turnsOfFile } from '../../src/checkpoints';
+import {
+  blameFile,
+  blameLine,
+  createCheckpoint,
+  endTurn,
+  forget,
+  prune,
+  searchEntries,
+  turnsOfFile,
+  writeSetting,
+} from '../../src/checkpoints';
 import { followRange } from '../../src/checkpoints/lines/follow';
 import { scenario, thirty, type Scene } from '../support/scene';
 
@@ -72,10 +82,13 @@ describe('blame', () => {
   scenario('names the step that wrote a line', async (scene) => {
     scene.sh('seq 30 > f; init');
     await scene.turn(async () => {
-      for (const command of ['line f 5 a', 'sed -i 1ib f', 'git stash -q', 'git stash pop -q']) await scene.toolRuns(command);
+      for (const command of ['line f 5 a', 'sed -i 1ib f', 'git stash -q', 'git stash pop -q'])
+        await scene.toolRuns(command);
     });
     scene.sh('sed -i 1imine f');
-    const steps = await Promise.all([0, 1, 6].map(async (index) => (await blameLine(scene.store, { path: 'f' }, index))?.step));
+    const steps = await Promise.all(
+      [0, 1, 6].map(async (index) => (await blameLine(scene.store, { path: 'f' }, index))?.step),
+    );
     assert.deepEqual(steps, [undefined, 2, 1]);
   });
 
@@ -91,13 +104,16 @@ describe('search', () => {
     await scene.turn('echo > parser.md');
     assert.deepEqual(await searchEntries(scene.store, ' parser  CODEMOD prompt'), [1]);
     assert.deepEqual(await searchEntries(scene.store, 'parser'), [1, 2]);
-    assert.deepEqual(scene.json('log', '--grep', 'md parser').turns.map(({ id }) => id), [2]);
+    assert.deepEqual(
+      scene.json('log', '--grep', 'md parser').turns.map(({ id }) => id),
+      [2],
+    );
   });
 
   scenario('leaves no name of a forgotten file in its cache', async (scene) => {
     for (let n = 0; n < 21; n++) await scene.turn(() => scene.write(n === 0 ? 'secret-name' : 'f', String(n)));
     await searchEntries(scene.store, 'x');
-    const cache = scene.store.file('scan/changed-paths.json');
+    const cache = scene.store.file('changed-paths.json');
     assert.match(fs.readFileSync(cache, 'utf8'), /secret-name/);
     assert.deepEqual(await searchEntries(scene.store, 'secret'), [1]);
     scene.json('forget', '--turn', '1', '--yes');
@@ -111,15 +127,42 @@ describe('a range of lines', () => {
     const edits = fc.array(fc.constantFrom('keep', 'keep', 'drop', 'add', 'replace'), { minLength: 12, maxLength: 12 });
     const check = (fates, a, b) => {
       const [first, last] = [Math.min(a, b), Math.max(a, b)];
-      const after = before.flatMap((line, i) => ({ keep: [line], drop: [], add: [`new ${i}`, line], replace: [`other ${i}`] })[fates[i]]);
+      const after = before.flatMap(
+        (line, i) => ({ keep: [line], drop: [], add: [`new ${i}`, line], replace: [`other ${i}`] })[fates[i]],
+      );
       const now = followRange(before, after, { first, last });
       assert.ok(now.first >= 1 && now.first <= now.last && now.last <= Math.max(1, after.length));
-      const isUntouched = after.join().includes(before.slice(first - 1, last).join()) && after.includes(before[last - 1]);
+      const isUntouched =
+        after.join().includes(before.slice(first - 1, last).join()) && after.includes(before[last - 1]);
       assert.equal(now.isChanged, !isUntouched);
       const surviving = before.slice(first - 1, last).filter((line) => after.includes(line));
       const covered = after.slice(now.first - 1, now.last);
       assert.deepEqual(isUntouched ? covered : surviving.filter((line) => covered.includes(line)), surviving);
     };
-    fc.assert(fc.property(edits, fc.integer({ min: 1, max: 12 }), fc.integer({ min: 1, max: 12 }), check), { seed: 7, numRuns: 1000 });
+    fc.assert(fc.property(edits, fc.integer({ min: 1, max: 12 }), fc.integer({ min: 1, max: 12 }), check), {
+      seed: 7,
+      numRuns: 1000,
+    });
   });
+});
+
+describe('the cache of changed paths', () => {
+  scenario(
+    'is made by upkeep, outlives checkpoints, and names nothing that was deleted from the history',
+    async (s) => {
+      for (let n = 0; n < 21; n++) await s.turn(() => s.write(`file-${n}`, 'x'));
+      const cache = () => s.read(s.store.file('changed-paths.json')) ?? '';
+      await prune(s.data);
+      await s.turn('touch later');
+      assert.match(cache(), /"file-0"/);
+      await forget(s.store, { turn: 1 });
+      assert.doesNotMatch(cache(), /"file-0"/);
+      await prune(s.data);
+      assert.match(cache(), /"file-1"/);
+      for (let n = 0; n < 50; n++) await createCheckpoint(s.store);
+      writeSetting(s.data, 'maxStorageGB', 1e-9);
+      await prune(s.data);
+      assert.doesNotMatch(cache(), /file-/);
+    },
+  );
 });

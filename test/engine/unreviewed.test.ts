@@ -260,6 +260,21 @@ describe('The baseline', () => {
     assert.equal(s.read('f'), thirty());
   });
 
+  scenario("lets a deleted file's content go with its turn, and still knows its lines if they come back", async (s) => {
+    s.sh('seq 30 > f');
+    await s.turn('line f 3 one');
+    const blobs = s.sh('git hash-object f; seq 30 | git hash-object --stdin; mv f ..').trim().split('\n');
+    for (let i = 0; i < 50; i++) await createCheckpoint(s.store);
+    writeSetting(s.data, 'maxStorageGB', 1e-9);
+    await prune(s.data);
+    assert.deepEqual(
+      blobs.filter((blob) => isStored(s, blob)),
+      [],
+    );
+    s.sh('mv ../f .');
+    await lists(s, '+one');
+  });
+
   for (const what of [{ files: ['secret'] }, { chat: 'private' }]) {
     scenario(`forgets every version for ${JSON.stringify(what)}, and nothing else`, async (s) => {
       await s.turn('echo one > f');

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { scenario } from './support/scenario';
+import { SlowLink } from './support/slow-link';
 import { eventually } from './support/workbench';
 
 describe('Changes', () => {
@@ -69,11 +70,16 @@ describe('Changes', () => {
     const contents = (): string => files.map((file) => project.read(file)?.trim()).join();
     project.turn('Renew all', all('new\n'));
     project.write({ 'd.txt': 'mine\n' });
-    const window = await editor.open(project);
+    const link = new SlowLink();
+    const window = await editor.open({ folder: project.folder, link });
     await window.change(/d\.txt.*Edited later/).waitFor();
     const selected = (file: string) => window.changes.locator('.monaco-list-row.selected', { hasText: file });
 
-    await window.change('a.txt').click();
+    await link.duringRedraw(
+      () => project.turnback('keep', 'a.txt'),
+      'Reviewed',
+      () => window.change('a.txt').click(),
+    );
     await window.tab('a.txt').waitFor();
     await window.press('ArrowDown', 'ArrowDown', 'Shift+R');
     await window.change(/^c\.txt.*Reverted/).waitFor();
@@ -85,7 +91,7 @@ describe('Changes', () => {
     await selected('c.txt').waitFor();
     await window.press('ArrowUp', 'm');
     await window.change('b.txt').getByRole('checkbox', { checked: true }).waitFor();
-    await window.change('1 of 4 reviewed').waitFor();
+    await window.change('2 of 4 reviewed').waitFor();
     await selected('c.txt').waitFor();
 
     await window.change('a.txt').click();

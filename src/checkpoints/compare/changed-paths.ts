@@ -1,12 +1,15 @@
 import { readRecord, replaceFile } from '../../system/files';
 import { paced } from '../../system/pacer';
+import { withReader } from '../access/access';
 import { DamagedObject } from '../git/object-format';
 import type { History } from '../journal/history';
+import { readHistory } from '../journal/journal';
 import type { CheckpointId, Turn } from '../model/history';
 import { lastRecordedIn, spanOf } from '../model/points';
 import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import { STORE_FILES } from '../store/layout';
+import type { Store } from '../store/store';
 
 // Which paths each turn and operation changed. It is cached, so that a search compares only what is new.
 
@@ -42,18 +45,24 @@ export async function changedPaths(session: Session, happened: Happened[]): Prom
   const cached = readRecord<{ pairs: Record<string, string[] | undefined> }>(file, 'pairs')?.pairs ?? {};
   const found = new Map<Happened, string[]>();
   const keyOf = ({ before, after }: Happened): string => before.slice(0, 12) + after.slice(0, 12);
+  const current: typeof cached = {};
   let added = 0;
   await paced(happened, async (each) => {
     const known = each.before === each.after ? [] : cached[keyOf(each)];
     const paths = known ?? (await compared(session, each));
     found.set(each, paths ?? []);
-    if (known || !paths || paths.length > MOST_CACHED_PATHS || each.turn?.state === 'running') return;
-    cached[keyOf(each)] = paths;
-    added++;
+    if (!paths || paths.length > MOST_CACHED_PATHS || each.turn?.state === 'running') return;
+    current[keyOf(each)] = paths;
+    if (!known) added++;
   });
-  // Comparing a few again costs less than writing the file.
-  if (added >= WORTH_SAVING) save(file, cached);
+  // Comparing a few again costs less than writing the file. The paths of a deleted turn must not stay in it.
+  if (added >= WORTH_SAVING || Object.keys(cached).some((key) => !current[key])) save(file, current);
   return found;
+}
+
+/** For upkeep, so that no blame or search has more than its interval to catch up on. */
+export async function catchUpChangedPaths(store: Store): Promise<void> {
+  await withReader(store, (session) => changedPaths(session, allThatHappened(readHistory(store))));
 }
 
 async function compared(session: Session, { before, after }: Happened): Promise<string[] | undefined> {

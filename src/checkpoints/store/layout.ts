@@ -13,8 +13,8 @@ export const STORE_FILES = {
   /** Directories that were over the limits. */
   heavy: 'heavy.json',
   failure: 'failure.json',
-/** A forget whose content may still be among the objects. */
-forgetting: 'forgetting.json',
+  /** A forget whose content may still be among the objects. */
+  forgetting: 'forgetting.json',
 
   /** Pictures, which the journal names. */
   previews: 'previews',
@@ -23,8 +23,8 @@ forgetting: 'forgetting.json',
   recent: 'recent.json',
   previewFailure: 'preview-failure.json',
   scan: 'scan',
-/** It names files, and lies where forgetting deletes it. */
-changedPaths: 'scan/changed-paths.json',
+  /** It names files, so forgetting deletes it. */
+  changedPaths: 'changed-paths.json',
   seal: 'seal',
   damage: 'damage',
   scratch: 'scratch',

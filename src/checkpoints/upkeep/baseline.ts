@@ -1,4 +1,4 @@
-// What forgetting and adopting do to the baseline.
+// What retention, forgetting and adopting do to the baseline.
 import { paced } from '../../system/pacer';
 import { isAtOrUnder } from '../../system/paths';
 import { unlessDamaged } from '../access/repair';
@@ -8,6 +8,30 @@ import { StoredBaseline } from '../compare/baseline/stored-baseline';
 import { readHistory } from '../journal/journal';
 import type { Session, Writer } from '../session/session';
 import { versionsAt, type Version } from './versions';
+
+/**
+ * Call it before retention deletes lines from the journal, since the baseline is worked out from them. What is unreviewed
+ * stays. Of the turns' work that has gone, only digests do, so that it is listed if it comes back.
+ */
+export async function expireInBaseline(writer: Writer, turns: Set<number>): Promise<void> {
+  const history = readHistory(writer.store);
+  const {
+    baseline: { stored },
+    isBehind,
+  } = await recordedBaseline(writer, history);
+  const staying = new Set(history.turns.filter(({ id }) => !turns.has(id)).map(({ key }) => key));
+  const stays = ({ turn }: { turn: number }): boolean => staying.has(turn);
+  const expired = (await stored.allMemories()).filter(
+    ({ kept, shelved }) => !kept.every(stays) || shelved?.owners.some(stays) === false,
+  );
+  for (const { kept, shelved, ...memory } of expired)
+    stored.remember(memory.path, {
+      ...memory,
+      kept: kept.filter(stays),
+      shelved: shelved?.owners.some(stays) ? shelved : undefined,
+    });
+  if (stored.seen && (isBehind || expired.length > 0)) await storeBaseline(writer, stored);
+}
 
 /** The versions of these files that the stored baseline holds. */
 export async function versionsInBaseline(session: Session, paths: string[]): Promise<Version[]> {

@@ -1,5 +1,6 @@
 // Archiving and deleting history when the person asks.
 import { Failure, faultOf } from '../../system/faults';
+import { remove } from '../../system/files';
 import { deleteStore, withWriter } from '../access/access';
 import { lineOfIntent, logUnfinished } from '../access/intent';
 import { journalLines, keptBy, linesLeft, readHistory } from '../journal/journal';
@@ -8,6 +9,7 @@ import type { Operation, Turn } from '../model/history';
 import { discardScanState } from '../scan/scan-state';
 import type { Writer } from '../session/session';
 import { clearAllActivityBut, openCallsOf, writeOpenCalls, type OpenCall } from '../store/activity';
+import { STORE_FILES } from '../store/layout';
 import type { Store } from '../store/store';
 import { forgetFilesInBaseline, forgetTurnsInBaseline } from './baseline';
 import { withoutFiles } from './forget-files';
@@ -45,6 +47,7 @@ async function rewrite(writer: Writer, what: Exclude<Forgettable, 'folder'>): Pr
     markForgetting(writer, what, forgotten);
     // The last scan may be all that still holds a forgotten file.
     discardScanState(store);
+    remove(store.file(STORE_FILES.changedPaths));
   };
   if ('files' in what) {
     const { held, forgotten } = await selectFiles(writer, lines, what.files);

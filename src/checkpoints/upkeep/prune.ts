@@ -4,7 +4,8 @@ import { statOf } from '../../system/files';
 import { withLock } from '../../system/lock';
 import { deleteStore, removeDeletedStores, withWriter } from '../access/access';
 import { findCorruption, repairIfNeeded } from '../access/repair';
-import { catchUpBaseline, settleBaseline } from '../compare/baseline/load';
+import { catchUpBaseline } from '../compare/baseline/load';
+import { catchUpChangedPaths } from '../compare/changed-paths';
 import { isBorrowed, lenderFileOf, looseObjects, packsIn } from '../git/object-directory';
 import { loosePath } from '../git/object-format';
 import { isUncompressed } from '../git/pack-file';
@@ -17,6 +18,7 @@ import { followMove, listStores } from '../store/find-store';
 import { isMountPoint } from '../store/identity';
 import { readSettings } from '../store/settings';
 import { FORMAT, type Store } from '../store/store';
+import { expireInBaseline } from './baseline';
 import { compact, staysLoose } from './compact';
 import { isBulky, isUpkeepDue, lastUpkeep, markUpkeep } from './due';
 import { sweepAbandoned, sweepOld } from './leftovers';
@@ -90,6 +92,7 @@ class Pruning {
         if ((!onlyIfUntidy || wasUsedSince(store, lastRun)) && (await findCorruption(store)))
           await withWriter(store, repairIfNeeded);
         await catchUpBaseline(store);
+        await catchUpChangedPaths(store);
         const { maxAgeDays } = readSettings(this.data, store).settings;
         const expired =
           mayDrop && maxAgeDays > 0
@@ -138,15 +141,16 @@ class Pruning {
   private async drop(store: Store, rows: Expendable[], part: Part = 'turns'): Promise<void> {
     await withWriter(store, async (writer) => {
       const { journal } = writer;
-      await settleBaseline(writer);
       // A chat may have been archived since the choice was made.
       const chosen = new Set(rows.map(({ at }) => at));
       const still = expendableIn(store).filter(({ at }) => chosen.has(at));
       const turns = new Set(still.flatMap((row) => ('turn' in row ? row.turn : [])));
+      await expireInBaseline(writer, part === 'turns' ? turns : new Set());
       if (part === 'steps') journal.dropSteps(turns);
       else journal.drop(turns, new Set(still.flatMap((row) => ('operation' in row ? row.operation : []))));
       this.pruned[part === 'steps' ? 'turnsWithoutSteps' : 'turns'] += turns.size;
     });
+    await catchUpChangedPaths(store);
     await compact(store);
   }
 

@@ -23,7 +23,7 @@ import { didAnything } from '../review/newest-turn';
 import type { Review } from '../review/review';
 import { isRunning, joinParts, promptOf, turnTitle } from '../text/labels';
 import { oneLine, withoutLinks } from '../text/plain-text';
-import { treeItem } from '../tree-item';
+import { TreeItems } from '../tree-item';
 import { changesItem, fileTooltip } from './changes-items';
 import { inRanges, LONG_LIST, type ChangesNode, type FileNode } from './changes-nodes';
 import { ChangesRows, type Layout } from './changes-rows';
@@ -40,6 +40,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   /** In a long list, each row's children get a turn of the event loop to themselves. */
   private lastHandOver = Promise.resolve();
   private readonly tree: vscode.TreeView<ChangesNode>;
+  private readonly items: TreeItems<ChangesNode>;
 
   constructor(
     private readonly review: Review,
@@ -54,6 +55,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
         manageCheckboxStateManually: true,
       }),
     );
+    this.items = this.own(new TreeItems(this.tree, 'turnback.changes.click', changesItem));
     this.own(
       this.tree.onDidChangeCheckboxState(({ items }) => items.forEach(([node, state]) => this.tick(node, state))),
     );
@@ -72,7 +74,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   getTreeItem(node: ChangesNode): vscode.TreeItem {
-    return treeItem(changesItem(node));
+    return this.items.of(node);
   }
 
   resolveTreeItem(item: vscode.TreeItem, node: ChangesNode): vscode.TreeItem {
@@ -123,7 +125,7 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
     if (redraw === 'all') this.changed.fire(undefined);
     else if (redraw.length > 0) this.changed.fire(redraw);
     const left = this.review.foldersWaiting.reduce((sum, { waiting }) => sum + waiting.files.length, 0);
-    this.tree.badge = { value: left, tooltip: `${count(left, 'file')} to review` };
+    this.tree.badge = left > 0 ? { value: left, tooltip: `${count(left, 'file')} to review` } : undefined;
     this.tree.description = shown && this.describe(shown);
     // The title has no room for both names.
     this.tree.message =

@@ -11,7 +11,7 @@ import { firstEntry } from '../review/folder-scope';
 import type { Review } from '../review/review';
 import { identifyTerminal } from '../terminals';
 import { joinParts, promptOf } from '../text/labels';
-import { treeItem } from '../tree-item';
+import { TreeItems } from '../tree-item';
 import { historyItem, listOf } from './history-items';
 import { historyNodes, stepNodes, type HistoryNode } from './history-nodes';
 import { TurnHighlight } from './turn-highlight';
@@ -37,6 +37,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   private readonly changed = this.own(new vscode.EventEmitter<undefined>());
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree: vscode.TreeView<HistoryNode>;
+  private readonly items: TreeItems<HistoryNode>;
 
   constructor(
     private readonly folders: Folders,
@@ -45,6 +46,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   ) {
     super();
     this.tree = this.own(vscode.window.createTreeView('turnback.history', { treeDataProvider: this }));
+    this.items = this.own(new TreeItems(this.tree, 'turnback.history.click', historyItem));
     const refresh = (): void => void (this.tree.visible && this.refresher.now());
     this.own(folders.onDidChange(refresh));
     this.own(this.tree.onDidChangeVisibility(refresh));
@@ -62,7 +64,7 @@ export class HistoryView extends DisposableOwner implements vscode.TreeDataProvi
   }
 
   getTreeItem(node: HistoryNode): vscode.TreeItem {
-    return treeItem(historyItem(node));
+    return this.items.of(node);
   }
 
   resolveTreeItem(item: vscode.TreeItem, node: HistoryNode): vscode.TreeItem {

@@ -5,7 +5,7 @@ import { firstEntry, firstStep, isSameScope, type FolderScope } from '../review/
 import type { Review } from '../review/review';
 import { stepNodes, type HistoryNode, type TurnNode } from './history-nodes';
 
-const ATTEMPTS = 3;
+const ATTEMPTS = 20;
 const REDRAW_MS = 400;
 
 /** Moves History's selection to the turn or step that Turn Changes shows, since a row left selected would pass for it. */
@@ -25,6 +25,8 @@ export class TurnHighlight extends DisposableOwner {
   }
 
   private async follow(shown: FolderScope | undefined): Promise<void> {
+    // A row that was clicked during a redraw came with no event.
+    this.selected ??= this.tree.selection[0];
     if (!shown || isSameScope(shown, this.shown)) return;
     this.shown = { folder: shown.folder, scope: shown.scope };
     const id = firstEntry(shown)?.id;

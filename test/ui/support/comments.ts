@@ -11,6 +11,6 @@ export async function commentOnLine(window: Workbench, line: string, text: strin
   });
   await window.page.keyboard.type(text);
   await thread.getByRole('button', { name: 'Add Comment' }).click();
-  await thread.getByText('Goes with the next prompt').waitFor();
+  await thread.getByText('Goes with the next prompt', { exact: true }).waitFor();
   return thread;
 }

@@ -7,6 +7,7 @@ import { launchBrowser } from '../../../scripts/editors/browser';
 import { startEditorServer, type EditorServer, type ServerOptions } from '../../../scripts/editors/editor-server';
 import { inCache, VSIX } from '../../../scripts/programs';
 import { Sandbox } from '../../../scripts/sandbox';
+import type { SlowLink } from './slow-link';
 import { PATIENCE_MS, Workbench } from './workbench';
 
 const BUILD = process.env.TURNBACK_TEST_EDITOR === OPENVSCODE_SERVER.name ? OPENVSCODE_SERVER : CODE_SERVER;
@@ -18,6 +19,8 @@ export interface WindowOptions extends Omit<ServerOptions, 'vsix'> {
   scale?: number;
   /** The folder of another extension, to run in the same host. */
   companion?: string;
+  /** Lets the test hold back what the server sends, as a slow link does. */
+  link?: SlowLink;
 }
 
 /** A throwaway editor with the package installed, in a home of its own. */
@@ -29,7 +32,7 @@ export class InstalledEditor {
   constructor(private readonly build = BUILD) {}
 
   /** Opens a window on Turnback's views. The first call's settings hold for all windows. */
-  async open({ folder, workspace, scale, companion, ...options }: WindowOptions): Promise<Workbench> {
+  async open({ folder, workspace, scale, companion, link, ...options }: WindowOptions): Promise<Workbench> {
     this.running ??= {
       server: await startEditorServer(this.build, this.sandbox, { ...options, vsix: VSIX }),
       browser: await launchBrowser(),
@@ -41,6 +44,7 @@ export class InstalledEditor {
       reducedMotion: 'reduce',
     });
     page.setDefaultTimeout(PATIENCE_MS);
+    await link?.attach(page);
     const window = new Workbench(page);
     this.windows.push(window);
     const query = new URLSearchParams(folder ? { folder } : workspace ? { workspace } : { ew: 'true' });

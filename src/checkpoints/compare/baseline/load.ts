@@ -60,13 +60,6 @@ export async function recordedBaseline(
   return { baseline, isBehind: lines.some(({ type }) => type !== 'pruned') };
 }
 
-/** Call it before lines are deleted from the journal, since it is worked out from them. */
-export async function settleBaseline(writer: Writer): Promise<Baseline> {
-  const { baseline, isBehind } = await recordedBaseline(writer, readHistory(writer.store));
-  if (isBehind && baseline.stored.seen) await storeBaseline(writer, baseline.stored);
-  return baseline;
-}
-
 /** For upkeep, so that no reader has more than its interval to catch up on. It holds the lock only to store. */
 export function catchUpBaseline(store: Store): Promise<void> {
   return withReader(store, async (session) => {

@@ -19,6 +19,8 @@ export interface Memory {
 
 /** For each file and each list. The oldest pieces go first, and the newest always stays. */
 const MOST_REMEMBERED_LINES = 20_000;
+/** Each edit of a file goes through its pieces, so a long history must not add to them without end. */
+const MOST_PIECES = 1000;
 const TRIVIAL = '.';
 
 export function digestOf(line: string): string {
@@ -74,5 +76,5 @@ export function bounded(pieces: Piece[]): Piece[] {
   const last = pieces.findLastIndex(
     ({ added, removed }) => (lines += added.length + removed.length) > MOST_REMEMBERED_LINES,
   );
-  return pieces.slice(Math.min(last + 1, pieces.length - 1));
+  return pieces.slice(Math.min(last + 1, pieces.length - 1)).slice(-MOST_PIECES);
 }
