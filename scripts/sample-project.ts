@@ -48,7 +48,7 @@ export async function retry<T>(work: () => Promise<T>): Promise<T> {
 const CONFIG = "export const API_URL = 'https://weather.example';\n";
 const README = '# Forecast\n\nA small client for a weather service.\n';
 
-/** A small repository with four scripted turns in two chats, recorded through the real hook. */
+/** A small repository with four scripted turns in two chats, recorded through the real hook. One commits, and one has steps. */
 export function makeSampleProject(sandbox: Sandbox): Project {
   const project = sandbox.project('forecast', {
     'README.md': README,
@@ -62,17 +62,21 @@ export function makeSampleProject(sandbox: Sandbox): Project {
     { 'README.md': `${README}\nCall \`fetchForecast('Oslo')\`.\n` },
     'docs',
   );
-  project.turn('Fix city names with spaces', { 'src/client.ts': ENCODING_CLIENT }, 'client');
-  project.turn('What happens when a request fails?', {}, 'client');
-  project.turn(
-    'Retry failed requests with backoff, and drop the old polling code',
-    {
-      'src/client.ts': RETRYING_CLIENT,
-      'src/config.ts': `${CONFIG}export const ATTEMPTS = 3;\n`,
-      'src/retry.ts': RETRY,
-      'src/poll.ts': null,
-    },
-    'client',
+  project.turnback('keep');
+
+  project.hook('UserPromptSubmit', 'client', { prompt: 'Fix city names with spaces, and commit' });
+  project.edit('client', 'src/client.ts', ENCODING_CLIENT);
+  project.call('client', 'Bash', { command: 'git commit src -m "Encode city names"' }, () =>
+    project.git('commit', '--quiet', 'src', '-m', 'Encode city names'),
   );
+  project.hook('Stop', 'client', { last_assistant_message: 'City names are now encoded in the URL.' });
+  project.turn('What happens when a request fails?', {}, 'client');
+
+  project.hook('UserPromptSubmit', 'client', { prompt: 'Retry failed requests with backoff, and drop the polling' });
+  project.edit('client', 'src/retry.ts', RETRY);
+  project.edit('client', 'src/config.ts', `${CONFIG}export const ATTEMPTS = 3;\n`);
+  project.edit('client', 'src/client.ts', RETRYING_CLIENT);
+  project.call('client', 'Bash', { command: 'rm src/poll.ts' }, () => project.write({ 'src/poll.ts': null }));
+  project.hook('Stop', 'client', { last_assistant_message: 'A request is now tried three times.' });
   return project;
 }

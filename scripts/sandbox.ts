@@ -109,6 +109,18 @@ export class Project {
     this.hook('Stop', chat);
   }
 
+  /** A tool call of a running turn. */
+  call(chat: string, tool: string, input: Record<string, unknown>, work: () => void): void {
+    const fields = { tool_name: tool, tool_input: input };
+    this.hook('PreToolUse', chat, fields);
+    work();
+    this.hook('PostToolUse', chat, fields);
+  }
+
+  edit(chat: string, file: string, content: string): void {
+    this.call(chat, 'Edit', { file_path: this.path(file) }, () => this.write({ [file]: content }));
+  }
+
   private runBundle(bundle: string, args: string[], input = ''): string {
     // Inside a desktop editor, `execPath` is Electron.
     const env = { ...this.env, ELECTRON_RUN_AS_NODE: '1' };

@@ -42,11 +42,11 @@ function openInEditor(executable: string): void {
 
 function showInTerminal(): void {
   console.log('With no VS Code to open, here is the same job in the terminal.');
-  const steps = [['log'], ['changes'], ['diff', 'src/client.ts'], ['restore', 'last', '--yes'], ['undo'], ['log']];
-  const env = { ...sandbox.env, NO_COLOR: process.env.NO_COLOR };
-  for (const args of steps) {
-    console.log(`\n$ turnback ${args.join(' ')}`);
-    const command = [join(ROOT, 'dist', 'cli.js'), ...args];
+  const steps = ['log', 'show 4', 'diff --turn 4.3', 'changes --unreviewed', 'restore 4.4 --yes', 'undo', 'status'];
+  const env = { ...sandbox.env, NO_COLOR: process.env.NO_COLOR, PAGER: 'cat' };
+  for (const step of steps) {
+    console.log(`\n$ turnback ${step}`);
+    const command = [join(ROOT, 'dist', 'cli.js'), ...step.split(' ')];
     const { status } = spawnSync(process.execPath, command, { cwd: project.folder, env, stdio: 'inherit' });
     if (status !== 0) process.exit(1);
   }
