@@ -148,7 +148,7 @@ export {
   type WaitingHunk,
 } from '../checkpoints';
 export { agentsAtWorkIn, findAttempt, isWorthListing, lastWorkIn, listAttempts, type Attempt } from './attempts';
-export { readBranches, type ChatBranch } from './conversations/branches';
+export { readBranches, rewindOf, type ChatBranch } from './conversations/branches';
 export { forkChat, type Branch } from './conversations/branching';
 export { describeExport, saveExport, type ExportSummary } from './export/export-chat';
 export { forgetHistory, planForgetting } from './forgetting';

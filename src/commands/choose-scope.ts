@@ -3,7 +3,7 @@ import type { Editor } from '../views/editor';
 import { firstEntry, firstStep, type FolderScope } from '../views/review/folder-scope';
 import { findNewestTurn } from '../views/review/newest-turn';
 import { TurnbackError } from '../wording';
-import { folderOf, pickFolder, rowOf, scopeAt, type Source } from './command-target';
+import { folderInView, pickFolder, rowOf, scopeAt, type Source } from './command-target';
 import { showStep } from './diffs/steps';
 import { pickTurn } from './pick-turn';
 
@@ -16,7 +16,7 @@ export function showThisTurn(editor: Editor): Promise<void> {
 }
 
 export async function showThisChat(editor: Editor, source: Source): Promise<void> {
-  const folder = await folderOf(editor, source);
+  const folder = await folderInView(editor, source);
   if (!folder) return;
   const { shown } = editor.review;
   const row = rowOf(source);
@@ -27,20 +27,20 @@ export async function showThisChat(editor: Editor, source: Source): Promise<void
 }
 
 export async function showSince(editor: Editor): Promise<void> {
-  const folder = await folderOf(editor);
+  const folder = await folderInView(editor);
   const turn = folder && (await pickTurn(folder.history, 'Show everything that changed since before…'));
   if (folder && turn !== undefined) await show(editor, { folder, scope: { kind: 'since', turn } });
 }
 
 /** If nothing waits in the folder in view, one in which something does. */
 export async function showUnreviewed(editor: Editor, source: Source): Promise<void> {
-  const inView = await folderOf(editor, source);
+  const inView = await folderInView(editor, source);
   const folder = inView?.waiting.files.length === 0 ? (editor.review.foldersWaiting[0] ?? inView) : inView;
   if (folder) await show(editor, { folder, scope: { kind: 'unreviewed' } });
 }
 
 export async function showUncommitted(editor: Editor): Promise<void> {
-  const folder = await folderOf(editor);
+  const folder = await folderInView(editor);
   if (folder) await show(editor, { folder, scope: { kind: 'uncommitted' } });
 }
 

@@ -28,9 +28,10 @@ import { createCheckpoint, endTurn, startTurn } from './manual-turns';
 import { adoptEarlierHistory, includeLeftOut, showNote, tryRecordingAgain } from './notes';
 import { applyAll, applyFiles, applyHunk } from './operations/apply';
 import { copyNotice } from './operations/report-outcome';
-import { redo, restore, undo } from './operations/restore';
+import { restore, restoreAny } from './operations/restore';
+import { redo, undo } from './operations/undo';
 import { revert, revertAll, revertHunk, revertSelected } from './operations/revert';
-import { explainFile, includeFile, openSettings, recordEnvFiles, switchRecording } from './what-is-recorded';
+import { explainFile, includeFile, openSettings, recordEnvFiles, switchRecording, turnBackOn } from './what-is-recorded';
 import * as scopes from './choose-scope';
 
 export type Command = (editor: Editor, ...args: never[]) => unknown;
@@ -98,6 +99,7 @@ export const COMMANDS: Record<string, Command> = {
   discardSelected: revertSelected,
   restore,
   restoreStep: restore,
+  restoreAny,
   applyAll,
   applyFiles,
   applyHunk,
@@ -162,6 +164,7 @@ export const COMMANDS: Record<string, Command> = {
   includeFile,
   turnRecordingOn: (editor, source: Source) => switchRecording(editor, source, true),
   turnRecordingOff: (editor, source: Source) => switchRecording(editor, source, false),
+  turnBackOn,
   openSettings,
   showLog: ({ log }) => log.show(),
 };

@@ -22,6 +22,11 @@ export function rowOf(source: Source): ChangesNode | HistoryNode | undefined {
   return source instanceof Object && 'row' in source ? source : undefined;
 }
 
+/** A view's title bar passes the row in focus, or `undefined`. */
+export function isFromProgram(given: unknown): boolean {
+  return given !== undefined && !rowOf(given as Source);
+}
+
 /** A diff's buttons act on that diff, and everything else on what Changes shows. */
 export function findScope(editor: Editor, source: Source): FolderScope | undefined {
   const row = rowOf(source);
@@ -69,16 +74,34 @@ export function locationOf(editor: Editor, source: Source): { folder: FolderCont
   return { folder, path };
 }
 
-/** The folder in view; with several and none in view, the person's choice. */
-export async function folderOf(editor: Editor, source?: Source): Promise<FolderContext | undefined> {
+/** For what acts on the view. With several folders and none in view, the person's choice. */
+export async function folderInView(editor: Editor, source?: Source): Promise<FolderContext | undefined> {
   const row = rowOf(source);
   if (row && 'folder' in row) return row.folder;
   return findScope(editor, source)?.folder ?? pickFolder(editor);
 }
 
+/** The palette does not show which of several folders is in view, so there it is the active editor's, or a choice. */
+export async function folderOf(
+  editor: Editor,
+  source?: Source,
+  applies: (folder: FolderContext) => unknown = () => true,
+): Promise<FolderContext | undefined> {
+  const own = editor.folders.all.filter(({ attempt }) => !attempt);
+  if (source !== undefined || own.length < 2) return folderInView(editor, source);
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  const active = (editor.diffs.active ?? (uri && editor.folders.locate(uri)))?.folder;
+  if (active && applies(active)) return active;
+  return pickFolder(editor, own.some(applies) ? own.filter(applies) : own);
+}
+
 /** For settings, which a worktree takes from its main checkout. A row still stands for its own folder. */
-export async function settingsFolderOf(editor: Editor, source?: Source): Promise<FolderContext | undefined> {
-  const folder = await folderOf(editor, source);
+export async function settingsFolderOf(
+  editor: Editor,
+  source?: Source,
+  applies?: (folder: FolderContext) => unknown,
+): Promise<FolderContext | undefined> {
+  const folder = await folderOf(editor, source, applies);
   return folder && !rowOf(source) ? originalOf(editor, folder) : folder;
 }
 

@@ -4,13 +4,13 @@ import { findStore, MANUAL, type LogEntry, type Recorded, type Store } from '../
 import type { Editor } from '../views/editor';
 import { TurnbackError } from '../wording';
 import { inWorker } from '../worker';
-import { pickFolder } from './command-target';
+import { folderOf, isFromProgram } from './command-target';
 import { turnChoice } from './pick-turn';
 import { withSpinner } from './progress';
 
 /** Resolves to the turn's number once its before checkpoint is taken. */
 export async function startTurn(editor: Editor, given?: unknown): Promise<number | undefined> {
-  const args = given === undefined ? await askPerson(editor) : checkTurnArguments(given);
+  const args = isFromProgram(given) ? checkTurnArguments(given) : await askPerson(editor);
   if (!args) return undefined;
   const store = storeFor(editor, args);
   const { chat, agent, prompt = '' } = args;
@@ -19,16 +19,16 @@ export async function startTurn(editor: Editor, given?: unknown): Promise<number
 }
 
 async function askPerson(editor: Editor): Promise<TurnArguments | undefined> {
-  const folder = await pickFolder(editor);
+  const folder = await folderOf(editor);
   const prompt =
     folder &&
-    (await vscode.window.showInputBox({ title: 'Start a Turn', placeHolder: 'What is this turn for? (optional)' }));
+    (await vscode.window.showInputBox({ title: editor.folders.about(folder, 'Start a Turn'), placeHolder: 'What is this turn for? (optional)' }));
   return folder && prompt !== undefined ? { folder: folder.store.folder, prompt } : undefined;
 }
 
 /** Resolves to the turn's number, or to nothing if the chat had no running turn. */
 export async function endTurn(editor: Editor, given?: unknown): Promise<number | undefined> {
-  if (given !== undefined) {
+  if (isFromProgram(given)) {
     const args = checkTurnArguments(given);
     return endIn(editor, storeFor(editor, args), args.chat || MANUAL);
   }
@@ -47,10 +47,10 @@ async function endIn(editor: Editor, store: Store, chat: string): Promise<number
 }
 
 export async function createCheckpoint(editor: Editor): Promise<void> {
-  const folder = await pickFolder(editor);
+  const folder = await folderOf(editor);
   if (!folder) return;
   const name = await vscode.window.showInputBox({
-    title: 'Create Checkpoint',
+    title: editor.folders.about(folder, 'Create Checkpoint'),
     placeHolder: 'Name (optional)',
     prompt: 'A checkpoint with a name is never pruned.',
   });

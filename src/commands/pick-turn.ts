@@ -10,14 +10,17 @@ export interface TurnChoice extends vscode.QuickPickItem {
   at: number;
 }
 
-/** Newest first, with the state before each operation among the turns. */
+/** Newest first after the `shown` turn, with the state before each operation among the turns. */
 export async function pickTurn(
   { entries, operations = [] }: { entries: LogEntry[]; operations?: Operation[] },
   placeHolder: string,
+  shown?: number,
 ): Promise<SpanRef | undefined> {
   if (entries.length === 0) throw new TurnbackError('not-found', 'No turn has been recorded here yet.');
   const choices = [...entries.map(turnChoice), ...operations.map(operationChoice)].sort((a, b) => b.at - a.at);
-  return (await vscode.window.showQuickPick(choices, { placeHolder, matchOnDescription: true }))?.ref;
+  const first = choices.filter(({ ref }) => ref === shown).map((choice) => ({ ...choice, detail: 'Shown in Turn Changes' }));
+  const items = [...first, ...choices.filter(({ ref }) => ref !== shown)];
+  return (await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }))?.ref;
 }
 
 export function turnChoice(turn: LogEntry): TurnChoice {

@@ -5,6 +5,7 @@ import type { Editor } from '../views/editor';
 import { command, notify } from '../views/messages';
 import { noteText, worded, type TurnbackError } from '../wording';
 import { CALLED_BY_PROGRAMS, COMMANDS } from './command-table';
+import { isFromProgram } from './command-target';
 import { rowOf, type Source } from './command-target';
 
 /** During a redraw, a row's button passes `undefined` for its row, which must not be taken to mean the open file. */
@@ -20,7 +21,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
         return await run(editor, ...withFocusNoted(editor, args));
       } catch (error) {
         editor.log.warn(`${name}:`, error);
-        if (CALLED_BY_PROGRAMS.has(name) && args.length > 0) throw worded(error, 'editor');
+        if (CALLED_BY_PROGRAMS.has(name) && isFromProgram(args[0])) throw worded(error, 'editor');
         report(editor, worded(explainFailure(error, editor.data), 'editor'));
         return undefined;
       }
@@ -50,7 +51,7 @@ function report({ folders }: Editor, error: TurnbackError): void {
     return notify('info', `${text} ${pointer}`, { Adopt: command('adoptEarlierHistory', { folder }) });
   }
   if (!error.isRefusal) notify('error', text, { 'Show Log': command('showLog') });
-  else if (error.code === 'recording-off') notify('warning', text, { 'Turn On': command('turnRecordingOn') });
+  else if (error.code === 'recording-off') notify('warning', text, { 'Turn On': command('turnBackOn') });
   else if (error.code === 'folder-removed') notify('warning', text, { 'Recover…': command('recoverFolder') });
   else notify(error.code === 'not-found' || error.code === 'cancelled' ? 'info' : 'warning', text);
 }

@@ -3,7 +3,7 @@ import { includePath, inheritedSettings, readSettings, writeSetting } from '../a
 import type { Editor } from '../views/editor';
 import type { FolderContext } from '../views/folders/folder-context';
 import { command, notify } from '../views/messages';
-import { withoutIcons } from '../views/text/plain-text';
+import { oneLine, withoutIcons } from '../views/text/plain-text';
 import { count, ruleText } from '../wording';
 import { inWorker } from '../worker';
 import { locationOf, settingsFolderOf, type Source } from './command-target';
@@ -53,11 +53,20 @@ export async function recordEnvFiles({ folders }: Editor): Promise<void> {
 
 /** For one folder. The setting `turnback.recording` is for all. */
 export async function switchRecording(editor: Editor, source: Source, on: boolean): Promise<void> {
-  const folder = await settingsFolderOf(editor, source);
+  const folder = await settingsFolderOf(editor, source, ({ status }) => (status.recording === 'off') === on);
   if (!folder) return;
   const isOnOtherwise = inheritedSettings(folder.store).recording ?? readSettings(editor.data).settings.recording;
   writeSetting(editor.data, 'recording', on && isOnOtherwise === true ? undefined : on, folder.store);
   await folder.reload();
+  notify('info', `Recording is ${on ? 'on' : 'off'} for ${oneLine(folder.name)}.`);
+}
+
+/** The button of a note or a refusal. It undoes the switch that was turned off: the one for all, or the folder's. */
+export async function turnBackOn(editor: Editor, source: Source): Promise<void> {
+  const isForAll = !readSettings(editor.data).settings.recording;
+  if (!isForAll) return switchRecording(editor, source, true);
+  writeSetting(editor.data, 'recording', undefined);
+  await editor.folders.reload();
 }
 
 /** The settings that hooks share belong to the machine with the files, so a remote window has them under Remote. */

@@ -1,6 +1,6 @@
 // What the manifest's `when` clauses ask about.
 import * as vscode from 'vscode';
-import { readSettings } from '../app';
+import { MANUAL, readSettings } from '../app';
 import type { Folders } from './folders/folders';
 
 export function setContext(key: string, value: unknown): void {
@@ -14,6 +14,9 @@ export function publishFolderKeys(folders: Folders): vscode.Disposable {
       folderCount: listed.length,
       hasTurns: listed.some(({ history }) => history.entries.length > 0),
       isTurnRunning: all.some((folder) => folder.isTurnRunning),
+      isManualTurnRunning: all.some(({ history }) => history.running.some(({ agent }) => agent === MANUAL)),
+      isRecordingOn: all.some(({ status }) => status.recording !== 'off'),
+      isRecordingOff: all.some(({ status }) => status.recording === 'off'),
       canUndo: all.some(({ history }) => history.undoable),
       canRedo: all.some(({ history }) => history.redoable),
       hasPreviews: all.some(({ store }) => readSettings(store.data, store).settings.previewUrl),

@@ -15,6 +15,7 @@ import { Folders } from './folders/folders';
 import { GitExtension } from './folders/git-extension';
 import { markOpenedFolders } from './folders/opened-folders';
 import { toastAtTurnEnd, TurnEvents } from './folders/turn-events';
+import { UnsavedBases } from './folders/unsaved-bases';
 import { HistoryView } from './history/history-view';
 import { LineHover } from './line-hover';
 import { EditorHunks } from './review/editor-hunks';
@@ -32,6 +33,7 @@ export class Editor extends DisposableOwner {
   readonly folders = this.own(new Folders(this.data));
   readonly connections = this.own(new Connections(this.data, this.log));
   readonly disk = this.own(new DiskEvents(this.folders, this.log));
+  readonly unsavedBases = this.own(new UnsavedBases());
   readonly turns = this.own(new TurnEvents(this.folders));
   readonly diffs = this.own(new DiffEditors(this.folders));
   readonly review: Review;

@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
-import { MANUAL, timeOf, type Note, type Turn } from '../app';
+import { MANUAL, type Note, type Turn } from '../app';
 import { noteText } from '../wording';
 import type { Connections } from './connections';
 import { DisposableOwner } from './disposable-owner';
 import type { Folders } from './folders/folders';
 import type { TurnEvents } from './folders/turn-events';
-import { isRunning, operationTitle, turnTitle } from './text/labels';
+import { takeBackChip } from './take-back-chip';
+import { isRunning, turnTitle } from './text/labels';
 import { withoutIcons } from './text/plain-text';
-import { shortTime } from './text/times';
 
-interface Chip {
+export interface Chip {
   icon: string;
   text: string;
   tooltip: string;
@@ -22,10 +22,11 @@ interface Chip {
 const CHECKPOINTED_MS = 2500;
 const NOT_RECORDING: Note['kind'][] = ['recording-failed', 'recording-off', 'folder-removed'];
 
-/** Whether recording works, and Undo while there is one. */
+/** Whether recording works, and Undo and Redo while there are any. */
 export class StatusBar extends DisposableOwner {
   private readonly recording = this.createItem('recording', 'Turnback Recording', 1);
   private readonly undo = this.createItem('undo', 'Turnback Undo', 0);
+  private readonly redo = this.createItem('redo', 'Turnback Redo', -1);
   private readonly shown = new Map<vscode.StatusBarItem, string>();
   private checkpointedTimer?: NodeJS.Timeout;
 
@@ -44,7 +45,8 @@ export class StatusBar extends DisposableOwner {
 
   private render(): void {
     this.show(this.recording, this.recordingChip());
-    this.show(this.undo, this.undoChip());
+    this.show(this.undo, takeBackChip(this.folders, 'undo'));
+    this.show(this.redo, takeBackChip(this.folders, 'redo'));
   }
 
   private recordingChip(): Chip | undefined {
@@ -93,24 +95,6 @@ export class StatusBar extends DisposableOwner {
     // Connecting an agent proves nothing: only a recorded turn does.
     if (state !== 'working' || latest.length === 0) return undefined;
     return { icon: 'history', text: 'Recording', tooltip: 'Turnback records each turn. Click to see the changes.' };
-  }
-
-  private undoChip(): Chip | undefined {
-    const [latest] = this.folders.all
-      .flatMap((folder) => (folder.history.undoable ? [{ folder, operation: folder.history.undoable }] : []))
-      .sort((a, b) => b.operation.at - a.operation.at);
-    if (!latest) return undefined;
-    const { folder, operation } = latest;
-    const { entries, operations } = folder.history;
-    const last = entries.at(-1);
-    const isLastStep = operation === operations.at(-1) && operation.at > (last ? timeOf(last) : 0);
-    return {
-      icon: 'discard',
-      text: `Undo ${operation.kind}${isLastStep ? '' : ` of ${shortTime(operation.at)}`}`,
-      subject: `${folder.store.id} ${operation.id}`,
-      tooltip: `Undo "${operationTitle(operation)}"`,
-      command: { command: 'turnback.undo', title: 'Undo', arguments: [{ row: 'operation', ...latest }] },
-    };
   }
 
   /** Setting a command anew makes a click that is on its way fail, so an equal chip is left as it is. */

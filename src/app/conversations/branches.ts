@@ -5,6 +5,7 @@ import {
   type BranchEvent,
   type DataDirectory,
   type History,
+  type Operation,
   type Store,
   type Turn,
 } from '../../checkpoints';
@@ -56,6 +57,12 @@ export function readBranches(store: Store, history = readHistory(store)): ChatBr
     });
   }
   return branches;
+}
+
+/** The rewind whose restore the operation is. */
+export function rewindOf(store: Store, history: History, operation?: Operation): ChatBranch | undefined {
+  const isOfOne = operation && history.state.branches.some((event) => event.operation === operation.id);
+  return isOfOne ? readBranches(store, history).find((branch) => branch.operation === operation.id) : undefined;
 }
 
 export function chatTitle(store: Store, history: History, chat: string): string {

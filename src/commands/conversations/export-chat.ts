@@ -15,14 +15,15 @@ export async function exportChat(editor: Editor, source: Source): Promise<void> 
   if (!folder) return;
   const row = rowOf(source);
   const viewed = findScope(editor, source);
-  const chat = row?.row === 'chat' ? row.chat.id : viewed && firstEntry(viewed)?.chat;
+  const chat = row?.row === 'chat' ? row.chat.id : viewed?.folder === folder ? firstEntry(viewed)?.chat : undefined;
   const plan = await withSpinner('Reading the chat', inWorker('describeExport', { store: folder.address, chat }));
   const detail = [
     "It holds prompts, changed files and the agent's output, any of which can hold secrets.",
     ...(plan.secrets.length > 0 ? [`These look like secrets:\n${boundedList(plan.secrets, 8)}`] : []),
     ...omissionTexts(plan, 'editor'),
   ];
-  if (!(await ask(`Export the chat "${oneLine(plan.title, 60)}"?`, detail.join('\n\n'), 'Export'))) return;
+  const question = editor.folders.about(folder, `Export the chat "${oneLine(plan.title, 60)}"?`);
+  if (!(await ask(question, detail.join('\n\n'), 'Export'))) return;
   // Outside the folder, so that the next turn does not record it.
   const defaultUri = vscode.Uri.file(join(editor.data.userHome, 'turnback-chat.zip'));
   const target = await vscode.window.showSaveDialog({ defaultUri, filters: { Zip: ['zip'] } });

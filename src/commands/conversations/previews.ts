@@ -10,7 +10,7 @@ export async function setPreviewAddress(editor: Editor): Promise<void> {
   const folder = await settingsFolderOf(editor);
   if (!folder) return;
   const address = await vscode.window.showInputBox({
-    title: 'Set Preview Address',
+    title: editor.folders.about(folder, 'Set Preview Address'),
     prompt: 'Turnback takes a picture of this page at each checkpoint. Leave it empty for none.',
     placeHolder: 'http://localhost:3000',
     validateInput: (text) => unmetExpectation('previewUrl', text.trim()) && 'Begin with http:// or https://.',

@@ -2,7 +2,7 @@ import { canFork, readBranches } from '../../app';
 import type { Editor } from '../../views/editor';
 import type { RewindNode } from '../../views/history/history-nodes';
 import { notify } from '../../views/messages';
-import { TurnbackError } from '../../wording';
+import { noteText, TurnbackError } from '../../wording';
 import type { Source } from '../command-target';
 import { runAction } from '../operations/run-action';
 import { openInTerminal, terminalWithChat, turnAt } from './open-branch';
@@ -20,12 +20,17 @@ export async function redoChosenRewind(editor: Editor, { folder, branch }: Rewin
   // An old toast's button must not take back a newer rewind.
   if (!readBranches(folder.store).some(({ at, canRedo }) => canRedo && at === branch.at))
     throw new TurnbackError('not-found', 'Nothing was changed: a later prompt or operation has ended this redo.');
-  const original = (await runAction(editor, { folder, action: { kind: 'redo-rewind' } }))?.branch;
+  const { branch: original, outcome } = (await runAction(editor, { folder, action: { kind: 'redo-rewind' } })) ?? {};
   if (!original) return;
   const open = (): void => openInTerminal(folder, original, 'Original');
   // Two copies of one chat cannot see each other's work.
   const terminal = await terminalWithChat({ folder, turn: folder.history.turn(branch.turn) });
   if (terminal) terminal.show();
   else open();
-  notify('info', 'Everything is back as it was before the rewind.', terminal && { 'Reopen the Chat': open });
+  const skipped = (outcome?.notes ?? []).filter(({ kind }) => kind === 'skipped').map((note) => noteText(note, 'editor'));
+  const message =
+    skipped.length > 0
+      ? `The chat is back as it was before the rewind, but not every file. ${skipped.join(' ')}`
+      : 'Everything is back as it was before the rewind.';
+  notify('info', editor.folders.about(folder, message), terminal && { 'Reopen the Chat': open });
 }

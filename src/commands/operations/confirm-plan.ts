@@ -1,11 +1,13 @@
 import * as vscode from 'vscode';
 import type { Action, Correction, LogEntry, Note, OperationKind, Plan, PlannedFile } from '../../app';
+import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { ask } from '../../views/messages';
 import { firstEntry } from '../../views/review/folder-scope';
 import { boundedList, committedFilesIn, joinParts, operationTitle, promptOf, turnTitle } from '../../views/text/labels';
 import { oneLine, withoutIcons } from '../../views/text/plain-text';
 import { count, MARKER_LABELS, markersText, noteText, revertVerb, withoutOwnCommits } from '../../wording';
+import { renamesIn } from './renames';
 
 /** A longer list pushes a dialog's buttons off a small screen. */
 const FILES_IN_DIALOG = 10;
@@ -26,8 +28,19 @@ export interface PlanDialog {
 }
 
 /** The one dialog of Revert, Restore, Apply, Rewind and Resend. Undefined means Cancel. */
-export async function confirmPlan(action: Action, plan: Plan, dialog: PlanDialog): Promise<PlanAnswer | undefined> {
-  const { files, subject } = plan;
+export async function confirmPlan(
+  editor: Editor,
+  folder: FolderContext,
+  action: Action,
+  plan: Plan,
+  dialog: PlanDialog,
+): Promise<PlanAnswer | undefined> {
+  const { subject } = plan;
+  const renames = await renamesIn(editor, folder, action, plan);
+  const earlierNames = new Set(renames.values());
+  const files = plan.files
+    .filter(({ path }) => !earlierNames.has(path))
+    .map((file) => ({ ...file, fate: fateOf(file, plan.kind, renames.get(file.path)) }));
   const title = operationTitle(plan);
   const verb = action.kind === 'revert' ? revertVerb(action.scope) : action.kind === 'apply' ? 'Apply' : 'Restore';
   const canKeepMine =
@@ -45,9 +58,10 @@ export async function confirmPlan(action: Action, plan: Plan, dialog: PlanDialog
   if (committedFilesIn(withoutOwnCommits(plan.notes)) > 0) answers.set('Include All Commits', 'exact');
   const buttons = [...answers.keys(), ...(files.length > FILES_IN_DIALOG ? [SHOW_ALL] : [])];
   for (;;) {
-    const button = await ask(dialog.question ?? `${title}?`, describePlan(plan, dialog.entry), ...buttons);
+    const question = editor.folders.about(folder, dialog.question ?? `${title}?`);
+    const button = await ask(question, describePlan(plan, files, dialog.entry), ...buttons);
     if (button !== SHOW_ALL) return answers.get(button ?? '');
-    const items = files.map((file) => ({ label: withoutIcons(file.path), description: fateOf(file, plan.kind) }));
+    const items = files.map((file) => ({ label: withoutIcons(file.path), description: file.fate }));
     await vscode.window.showQuickPick(items, {
       title: withoutIcons(title),
       placeHolder: 'Press Escape to go back',
@@ -93,8 +107,8 @@ export function isEmptyPlan({ files, notes }: Plan): boolean {
   return files.length === 0 && committedFilesIn(notes) === 0;
 }
 
-function describePlan({ kind, files, notes }: Plan, turn?: LogEntry): string {
-  const fates = files.slice(0, FILES_IN_DIALOG).map((file) => `${oneLine(file.path)}: ${fateOf(file, kind)}`);
+function describePlan({ kind, notes }: Plan, files: { path: string; fate: string }[], turn?: LogEntry): string {
+  const fates = files.slice(0, FILES_IN_DIALOG).map((file) => `${oneLine(file.path)}: ${file.fate}`);
   return [
     ...(turn && promptOf(turn) ? [`“${turnTitle(turn)}”`] : []),
     boundedList(fates, FILES_IN_DIALOG, files.length) || 'No file will change.',
@@ -117,10 +131,12 @@ function isWarning({ kind }: Note): boolean {
 function fateOf(
   { committed, action, creates, changedBy, conflict, markedLines }: PlannedFile,
   kind: OperationKind,
+  earlierName?: string,
 ): string {
   const [created, changed] =
     kind === 'apply' ? ['will be added', 'will be changed'] : ['will come back', 'will be changed back'];
-  const fate = action === 'delete' ? 'will be deleted' : creates ? created : changed;
+  const gone = earlierName === undefined ? 'will be deleted' : `will be ${oneLine(earlierName)} again`;
+  const fate = action === 'delete' ? gone : creates ? created : changed;
   const author = changedBy === 'person' ? 'has your edits' : "has another chat's edits";
   if (markedLines) return joinParts(fate, markersText(markedLines));
   return joinParts(fate, committed && 'committed', changedBy && author, conflict && 'overwrites a conflict');

@@ -1,48 +1,32 @@
-import type { Action, SpanRef } from '../../app';
+import type { SpanRef } from '../../app';
 import type { Editor } from '../../views/editor';
-import { firstEntry, type FolderScope } from '../../views/review/folder-scope';
-import { operationTitle } from '../../views/text/labels';
-import { TurnbackError } from '../../wording';
-import { findScope, folderOf, rowOf, type Source } from '../command-target';
+import type { FolderContext } from '../../views/folders/folder-context';
+import { firstEntry } from '../../views/review/folder-scope';
+import { findScope, folderInView, folderOf, type Source } from '../command-target';
 import { pickTurn } from '../pick-turn';
 import { runAction } from './run-action';
 
 /** Acts on the turn in view, and asks which when no single turn is. */
 export async function restore(editor: Editor, source: Source): Promise<void> {
-  const folder = await folderOf(editor, source);
+  const folder = await folderInView(editor, source);
   if (!folder) return;
-  const viewed = findScope(editor, source);
-  const turn = turnInView(viewed) ?? (await pickTurn(folder.history, 'Restore the files to before which turn?'));
+  const scope = findScope(editor, source)?.scope;
+  await restoreBefore(editor, folder, scope && 'turn' in scope ? scope.turn : await askWhich(editor, folder), scope?.exact);
+}
+
+/** From the palette, where nothing shows which turn is meant. */
+export async function restoreAny(editor: Editor): Promise<void> {
+  const folder = await folderOf(editor, undefined, ({ history }) => history.entries.length > 0);
+  if (folder) await restoreBefore(editor, folder, await askWhich(editor, folder));
+}
+
+function askWhich({ folders, review: { shown } }: Editor, folder: FolderContext): Promise<SpanRef | undefined> {
+  const first = shown?.folder === folder && 'turn' in shown.scope ? firstEntry(shown)?.id : undefined;
+  return pickTurn(folder.history, folders.about(folder, 'Restore all files to before which turn?'), first);
+}
+
+async function restoreBefore(editor: Editor, folder: FolderContext, turn?: SpanRef, exact?: boolean): Promise<void> {
   if (turn === undefined) return;
-  const action = { kind: 'restore' as const, turn, exact: viewed?.scope.exact };
-  await runAction(editor, { folder, action, dialog: { entry: firstEntry({ folder, scope: { kind: 'turn', turn } }) } });
-}
-
-function turnInView(viewed: FolderScope | undefined): SpanRef | undefined {
-  if (!viewed || !('turn' in viewed.scope)) return undefined;
-  return viewed.scope.turn;
-}
-
-export function undo(editor: Editor, source: Source): Promise<void> {
-  return takeBack(editor, source, 'undo');
-}
-
-export function redo(editor: Editor, source: Source): Promise<void> {
-  return takeBack(editor, source, 'redo');
-}
-
-async function takeBack(editor: Editor, source: Source, kind: 'undo' | 'redo'): Promise<void> {
-  const inView = await folderOf(editor, source);
-  if (!inView) return;
-  const row = rowOf(source);
-  const folder = row ? inView : editor.folders.lastOperatedOn(inView);
-  // An old toast's button must not take back a newer operation.
-  const action = async (): Promise<Action> => {
-    await folder.reload();
-    const next = kind === 'undo' ? folder.history.undoable : folder.history.redoable;
-    if (row?.row !== 'operation' || row.operation.id === next?.id) return { kind };
-    const problem = `Nothing was changed: "${operationTitle(row.operation)}" is no longer the latest operation.`;
-    throw new TurnbackError('not-found', `${problem} History can restore the files to before it.`);
-  };
-  await runAction(editor, { folder, action });
+  const dialog = { entry: firstEntry({ folder, scope: { kind: 'turn', turn } }) };
+  await runAction(editor, { folder, action: { kind: 'restore', turn, exact }, dialog });
 }

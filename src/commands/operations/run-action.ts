@@ -8,8 +8,9 @@ import { inWorker } from '../../worker';
 import { withCancellableProgress, withSpinner } from '../progress';
 import { amended, confirmPlan, isEmptyPlan, takesOwnEdits, type PlanAnswer, type PlanDialog } from './confirm-plan';
 import { askAboutConflicts, openMarkedFiles } from './conflicts';
+import { renamesIn } from './renames';
 import { reportOutcome } from './report-outcome';
-import { offerToSave, unsavedDocuments } from './unsaved-editors';
+import { UnsavedEditors } from './unsaved-editors';
 
 export interface ActionCall {
   folder: FolderContext;
@@ -28,6 +29,7 @@ export async function runAction(editor: Editor, call: ActionCall): Promise<Actio
   // What has just been kept must not be reverted with the rest.
   await editor.review.keeps.idle;
   const wishes: PlanAnswer[] = [];
+  const unsaved = new UnsavedEditors(editor, folder);
   let consent: Consent = {};
   let { dialog } = call;
   for (;;) {
@@ -40,13 +42,15 @@ export async function runAction(editor: Editor, call: ActionCall): Promise<Actio
     if (question.about === 'busy') {
       const detail = faultText(question.fault, 'editor');
       if (!(await ask('An agent is still at work here.', detail, 'End Turn and Continue'))) return undefined;
+      // Saved first, so that the turn runs on if that is refused or fails.
+      const plan = await withSpinner('Checking files', inWorker('planAction', { store, action }));
+      if (plan && !(await unsaved.settle(plan))) return undefined;
       await withSpinner('Ending the turn', inWorker('endTurnsInTheWay', { store }));
       continue;
     }
     const { plan } = question;
-    const unsaved = unsavedDocuments(folder, plan);
-    if (unsaved.length > 0) {
-      if (!(await offerToSave(unsaved))) return undefined;
+    if (unsaved.touchedBy(plan).length > 0) {
+      if (!(await unsaved.settle(plan))) return undefined;
       consent = {};
     } else if (question.about === 'conflicts') {
       const answer = await askAboutConflicts(editor, folder, action, question);
@@ -64,7 +68,7 @@ export async function runAction(editor: Editor, call: ActionCall): Promise<Actio
       );
       if (!answer) return undefined;
       // The person may have typed while the dialog was open.
-      if (answer === 'go' && unsavedDocuments(folder, plan).length === 0)
+      if (answer === 'go' && unsaved.touchedBy(plan).length === 0)
         return perform(editor, folder, action, { ...consent, plan });
       wishes.push(answer);
       consent = {};
@@ -73,7 +77,8 @@ export async function runAction(editor: Editor, call: ActionCall): Promise<Actio
 }
 
 async function confirmation(
-  { dialog, agreed }: ActionCall,
+  editor: Editor,
+  { folder, dialog, agreed }: ActionCall,
   action: Action,
   plan: Plan,
 ): Promise<PlanAnswer | undefined> {
@@ -83,11 +88,12 @@ async function confirmation(
     reportNothingToDo(plan);
     return undefined;
   }
-  return !dialog || (agreed && unconfirmedPaths(agreed, plan).length === 0) ? 'go' : confirmPlan(action, plan, dialog);
+  return !dialog || (agreed && unconfirmedPaths(agreed, plan).length === 0) ? 'go' : confirmPlan(editor, folder, action, plan, dialog);
 }
 
 async function perform(editor: Editor, folder: FolderContext, action: Action, consent: Consent): Promise<ActionResult> {
   const title = consent.plan ? operationTitle(consent.plan) : 'Rewinding the chat';
+  const renames = consent.plan && (await renamesIn(editor, folder, action, consent.plan));
   const result = await withCancellableProgress(title, (controls) =>
     inWorker('performAction', { store: folder.address, action, consent }, controls),
   );
@@ -96,7 +102,7 @@ async function perform(editor: Editor, folder: FolderContext, action: Action, co
   editor.log.info(`${operationTitle(outcome)}: ${outcome.files.length} changed in ${folder.store.folder}`);
   await folder.reload();
   // The usual toast would call the redo of a rewind an undo, and offer a Redo of its own.
-  if (outcome.operation && action.kind !== 'redo-rewind') reportOutcome(folder, outcome.operation, outcome);
+  if (outcome.operation && action.kind !== 'redo-rewind') reportOutcome(editor, folder, outcome.operation, outcome, renames);
   else if (!branch) reportNothingToDo(outcome);
   await openMarkedFiles(folder, outcome.files);
   return result;

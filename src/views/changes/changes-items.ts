@@ -169,7 +169,7 @@ function noteItem(node: NoteNode): ItemFields {
       : NOTES[node.note.kind];
   return {
     label,
-    description: oneLine(noteParts(node.note, 'editor')[1], 200),
+    description: joinParts(node.isOfFolder && node.folder.name, oneLine(noteParts(node.note, 'editor')[1], 200)),
     tooltip: message,
     iconPath: problemIcon(icon),
     contextValue: `note.${node.note.kind}`,

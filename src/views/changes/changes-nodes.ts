@@ -24,6 +24,8 @@ export interface NoteNode {
   row: 'note';
   folder: FolderContext;
   note: Note;
+  /** It has to say which folder it is about. */
+  isOfFolder?: boolean;
 }
 
 /** The files that went into the scope's own commits. */

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { isAbandoned } from '../../app';
-import { commitsIn, count, noteText, stepOwnerText, withoutOwnCommits } from '../../wording';
+import { commitsIn, count, noteText, stepOwnerText } from '../../wording';
 import { setContext } from '../context-keys';
 import { DisposableOwner } from '../disposable-owner';
 import type { FolderContext } from '../folders/folder-context';
@@ -27,6 +27,7 @@ import { TreeItems } from '../tree-item';
 import { changesItem, fileTooltip } from './changes-items';
 import { inRanges, LONG_LIST, type ChangesNode, type FileNode } from './changes-nodes';
 import { ChangesRows, type Layout } from './changes-rows';
+import { noteNodes } from './note-nodes';
 
 const MESSAGE_WIDTH = 140;
 
@@ -149,17 +150,12 @@ export class ChangesView extends DisposableOwner implements vscode.TreeDataProvi
 
   private rowsAboveFiles(): ChangesNode[] {
     const { shown, newer, error } = this.review;
-    // A worktree's notes come with its turns. Only a failure to record cannot wait for that.
-    const hasNotesShown = (folder: FolderContext): boolean =>
-      !folder.attempt || folder === shown?.folder || (!folder.status.removed && folder.status.failure !== undefined);
     const isNoted = (text: string): boolean =>
       shown?.folder.status.notes.some((note) => noteText(note, 'editor').includes(text)) === true;
     const problems = [...this.folders.problems, ...(error && !isNoted(error) ? [error] : [])];
     return [
       ...problems.map((message): ChangesNode => ({ row: 'error', message })),
-      ...this.folders.listed
-        .filter(hasNotesShown)
-        .flatMap((folder) => noteNodes(folder, folder === shown?.folder ? shown : undefined)),
+      ...noteNodes(this.folders, shown),
       ...this.folders.followed.flatMap(atWorkNodes),
       ...(newer ? [{ row: 'newer' as const, newer }] : []),
       ...this.review.foldersWaiting.flatMap((folder) => waitingNodes(folder, shown)),
@@ -199,17 +195,6 @@ function fileNodes(shown: LoadedScope): FileNode[] {
   const { folder, scope } = shown;
   const cautions = cautionsOf(shown);
   return shown.changes.files.map((file) => ({ row: 'file', folder, scope, file, caution: cautions.get(file.path) }));
-}
-
-function noteNodes(folder: FolderContext, shown?: LoadedScope): ChangesNode[] {
-  const { files = [], notes: ofScope = [] } = shown?.changes ?? {};
-  // Own commits are named by their group, where there is one.
-  const notes = new Map(
-    [...folder.status.notes, ...(files.some(({ committed }) => committed) ? withoutOwnCommits(ofScope) : ofScope)].map(
-      (note) => [noteText(note, 'editor'), note],
-    ),
-  );
-  return [...notes.values()].map((note) => ({ row: 'note', folder, note }));
 }
 
 function atWorkNodes(folder: FolderContext): ChangesNode[] {

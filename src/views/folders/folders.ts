@@ -14,6 +14,7 @@ import { relativeTo } from '../../system/paths';
 import { DisposableOwner } from '../disposable-owner';
 import { errorText } from '../messages';
 import { Refresher } from '../refresher';
+import { oneLine } from '../text/plain-text';
 import { FolderContext, type FolderPlace } from './folder-context';
 
 interface Found extends FolderPlace {
@@ -73,6 +74,11 @@ export class Folders extends DisposableOwner {
   /** Whether a row or a title has to say which folder it is about. */
   needsName(folder: FolderContext): boolean {
     return this.all.length > 1 || folder.attempt !== undefined;
+  }
+
+  /** A message about the folder, which begins with its name where the window has others. */
+  about(folder: FolderContext, message: string): string {
+    return this.needsName(folder) ? `${oneLine(folder.name)}: ${message}` : message;
   }
 
   /** Resolves once each folder's history has been read. */

@@ -7,7 +7,7 @@ import type { FolderContext } from '../folders/folder-context';
 import { folderIcon, folderState } from '../folders/folder-labels';
 import { boundedList, isEmptyTurn, joinParts, operationTitle, turnOutcome, turnTitle } from '../text/labels';
 import { oneLine } from '../text/plain-text';
-import { fullTime, shortTime } from '../text/times';
+import { briefTime, fullTime, shortTime } from '../text/times';
 import type { ItemFields } from '../tree-item';
 import type { ChatNode, HistoryNode, TurnNode } from './history-nodes';
 import { stepItem } from './step-item';

@@ -5,6 +5,7 @@ const DAY_AND_CLOCK = new Intl.DateTimeFormat(undefined, {
   hour: 'numeric',
   minute: '2-digit',
 });
+const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
 const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 const RELATIVE = new Intl.RelativeTimeFormat('en');
 const UNITS = [
@@ -15,7 +16,16 @@ const UNITS = [
 
 /** For rows, which stay on screen: a time of day does not go stale as "2 minutes ago" would. */
 export function shortTime(at: number): string {
-  return (new Date(at).toDateString() === new Date().toDateString() ? CLOCK : DAY_AND_CLOCK).format(at);
+  return (isToday(at) ? CLOCK : DAY_AND_CLOCK).format(at);
+}
+
+/** Where there is room for either the day or the time. */
+export function briefTime(at: number): string {
+  return (isToday(at) ? CLOCK : DAY).format(at);
+}
+
+function isToday(at: number): boolean {
+  return new Date(at).toDateString() === new Date().toDateString();
 }
 
 export function fullTime(at: number): string {

@@ -1,0 +1,36 @@
+import { noteText, withoutOwnCommits } from '../../wording';
+import type { FolderContext } from '../folders/folder-context';
+import type { Folders } from '../folders/folders';
+import type { LoadedScope } from '../review/folder-scope';
+import type { NoteNode } from './changes-nodes';
+
+/** The notes of the window's folders and of the shown scope. One that holds for every folder is listed once. */
+export function noteNodes(folders: Folders, shown?: LoadedScope): NoteNode[] {
+  // A worktree's notes come with its turns. Only a failure to record cannot wait for that.
+  const listed = folders.listed.filter(
+    (folder) => !folder.attempt || folder === shown?.folder || (!folder.status.removed && folder.status.failure),
+  );
+  const byText = new Map<string, NoteNode[]>();
+  for (const node of listed.flatMap((folder) => notesOf(folder, folder === shown?.folder ? shown : undefined))) {
+    const text = noteText(node.note, 'editor');
+    const alike = byText.get(text) ?? [];
+    byText.set(text, [...alike.filter(({ folder }) => folder !== node.folder), node]);
+  }
+  return [...byText.values()].flatMap((alike) =>
+    alike[0] && isShared(alike[0], alike.length === listed.length)
+      ? [alike[0]]
+      : alike.map((node) => ({ ...node, isOfFolder: folders.needsName(node.folder) })),
+  );
+}
+
+/** Whether its cause, and so its cure, lies outside any one folder. */
+function isShared({ note }: NoteNode, isInAll: boolean): boolean {
+  return note.kind === 'recording-off' ? note.everywhere : note.kind === 'settings' && isInAll;
+}
+
+function notesOf(folder: FolderContext, shown?: LoadedScope): NoteNode[] {
+  const { files = [], notes = [] } = shown?.changes ?? {};
+  // Own commits are named by their group, where there is one.
+  const ofScope = files.some(({ committed }) => committed) ? withoutOwnCommits(notes) : notes;
+  return [...folder.status.notes, ...ofScope].map((note) => ({ row: 'note', folder, note }));
+}
