@@ -46,7 +46,7 @@ async function photograph(name: string, theme: string): Promise<void> {
     await page.locator('.view-line:visible span:not(.mtk1)[class^=mtk]').first().waitFor();
     await window.status('main*').waitFor();
     await save('review');
-    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.restoreShownTurn();
     await window.dialog.waitFor();
     await save('restore');
   } finally {

@@ -11,11 +11,9 @@ import { withSpinner } from './progress';
 
 /** A note in full, with what can be done about it. */
 export function showNote(editor: Editor, node: NoteNode): void {
-  notify(
-    node.note.kind === 'recording-failed' ? 'error' : 'info',
-    noteText(node.note, 'editor'),
-    actionsFor(editor, node),
-  );
+  const text = noteText(node.note, 'editor');
+  const message = node.isOfFolder ? editor.folders.about(node.folder, text) : text;
+  notify(node.note.kind === 'recording-failed' ? 'error' : 'info', message, actionsFor(editor, node));
 }
 
 function actionsFor(editor: Editor, node: NoteNode): Actions {
@@ -40,7 +38,7 @@ function actionsFor(editor: Editor, node: NoteNode): Actions {
     case 'earlier-history':
       return { Adopt: command('adoptEarlierHistory', node) };
     case 'recording-off':
-      return { 'Turn On': command('turnRecordingOn', node) };
+      return { 'Turn On': command('turnBackOn', node) };
     case 'recording-failed':
       return { 'Try Again': command('retryRecording', node), 'Check Agents': command('doctor') };
     case 'late':

@@ -24,6 +24,19 @@ describe('The manifest', () => {
     }
   });
 
+  it('keeps the palette short, and gives every other command a menu or a key', () => {
+    const { commands, keybindings, menus } = manifest.contributes;
+    const { commandPalette, ...others } = menus;
+    const hidden = commandPalette.filter(({ when }) => when === 'false').map(({ command }) => command);
+    assert.equal(commandPalette.length, commands.length, 'each has a condition');
+    assert.ok(commands.length - hidden.length <= 25);
+    const offered = JSON.stringify([others, keybindings]);
+    assert.deepEqual(
+      hidden.filter((command) => !offered.includes(`"${command}"`)),
+      [],
+    );
+  });
+
   it("offers the engine's settings with their defaults, out of a repository's reach", () => {
     const offered: Record<string, { default: unknown; description: string; scope?: string }> =
       manifest.contributes.configuration.properties;

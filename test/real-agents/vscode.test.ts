@@ -109,7 +109,7 @@ describe("the real vscode's Local agent", () => {
     );
 
     await window.change('sub.txt').waitFor();
-    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.restoreShownTurn();
     await window.answer('Restore 3 files');
     await window.toast('Restored 3 files').waitFor();
     assert.deepEqual(

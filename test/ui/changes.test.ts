@@ -20,7 +20,7 @@ describe('Changes', () => {
     await window.status('main*').waitFor();
     await chooseScope('This Chat');
     await window.change('3 files changed').waitFor();
-    await window.run('Turnback: View as Tree');
+    await window.dropDown(window.changes, 'More Actions', 'View as Tree');
     await window.act(window.change('src/deep').first(), 'Revert');
     await window.change('1 file changed').waitFor();
     assert.equal(project.read('src/deep/one.txt'), undefined);
@@ -58,7 +58,7 @@ describe('Changes', () => {
     await window.act(window.changes, 'Show Newer Turn');
     await window.change('committed.txt').waitFor();
     await window.change(/Committed \w{7}.*By the agent/).waitFor();
-    await window.contextMenu(window.turn('Commit your work'), 'Restore Files to Before This Turn');
+    await window.contextMenu(window.turn('Commit your work'), 'Restore All Files to Before This Turn…');
     await window.answer('Restore 1 file');
     await eventually(() => assert.equal(project.read('committed.txt'), undefined));
   });

@@ -59,7 +59,7 @@ describe('Conversations', () => {
     await eventually(() => assert.equal(project.read('Test.md'), 'Test the retries\n'));
 
     const head = project.git('rev-parse', 'HEAD');
-    await window.contextMenu(window.turn('Step 2'), 'Rewind to Here…');
+    await window.contextMenu(window.turn('Step 2'), 'Rewind Files and Chat to Before This Turn…');
     await window.dialog.getByText('Test.md: will be deleted · committed').waitFor();
     await editor.picture('commits-dialog');
     await window.answer('Leave Committed Work');
@@ -92,7 +92,7 @@ describe('Conversations', () => {
     }
     const window = await editor.open(project);
 
-    await window.contextMenu(window.turn('Step 2'), 'Rewind to Here…');
+    await window.contextMenu(window.turn('Step 2'), 'Rewind Files and Chat to Before This Turn…');
     await window.answer('Rewind');
     await window.turn('Step 2').getByText('rewound').waitFor();
     assert.equal(project.read('a.txt'), '1\n');
@@ -105,11 +105,29 @@ describe('Conversations', () => {
     await window.respond('Rewound to before turn 2', 'Redo');
     await window.toast('has ended this redo').waitFor();
 
+    await window.contextMenu(window.turn('Step 2'), 'Rewind Files and Chat to Before This Turn…');
+    await window.answer('Rewind');
+    await eventually(() => assert.notDeepEqual(lastCall(), ['--resume=original']));
+    project.write({ 'a.txt': 'mine\n' });
+    await window.status('Undo rewind').click();
+    await window.answer('Skip');
+    await window.toast(/but not every file.*a\.txt/).waitFor();
+    await eventually(() => assert.deepEqual(lastCall(), ['--resume=original']));
+    assert.equal(project.read('a.txt'), 'mine\n');
+    project.write({ 'a.txt': '2\n' });
+
+    await window.contextMenu(window.turn('Step 1'), 'Edit and Resend…');
+    await window.code('Step 1').waitFor();
     await window.contextMenu(window.turn('Step 2'), 'Edit and Resend…');
     await window.code('Step 2').click();
     await window.page.keyboard.insertText(' $(touch ran)\n"again"');
+    await window.respond('Edit the prompt of turn 1', 'Send');
+    await window.dialog.getByText('Restore the files to before turn 1,').waitFor();
+    await window.answer('Keep Files');
+    await eventually(() => assert.equal(lastCall().at(-1), 'Step 1'));
+    await window.code('Step 2').click();
     await window.press('Control+Enter');
-    await window.dialog.getByText('Revert files to this message?').waitFor();
+    await window.dialog.getByText('Restore the files to before turn 2,').waitFor();
     await window.answer('Keep Files');
     await eventually(() => assert.equal(lastCall().at(-1), 'Step 2 $(touch ran)\n"again"'));
     assert.deepEqual([project.read('a.txt'), project.read('ran')], ['2\n', undefined]);
@@ -124,7 +142,7 @@ describe('Conversations', () => {
     await window.toast("The fork's files").waitFor();
     assert.deepEqual([sandbox.project('shop-fork').read('a.txt'), project.read('a.txt')], ['1\n', '2\n']);
 
-    await window.run('Turnback: Export Chat…');
+    await window.contextMenu(window.turn('Step 2'), 'Export Chat…');
     await window.dialog.getByText(/look like secrets:\s*\.env/).waitFor();
     await window.answer('Export');
     await window.quickInput.getByRole('button', { name: 'OK' }).click();
@@ -137,7 +155,7 @@ describe('Conversations', () => {
     await once(server.listen(0, '127.0.0.1').unref(), 'listening');
     const project = editor.sandbox.project('shop');
     const window = await editor.open({ folder: project.folder, settings: { 'workbench.hover.delay': 100 } });
-    await window.run('Turnback: Set Preview Address…');
+    await window.dropDown(window.history, 'More Actions', 'Set Preview Address…');
     await window.enter('Set Preview Address', `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
     await window.run('Turnback: Create Checkpoint…');
     await window.enter('Create Checkpoint', 'Teal');

@@ -23,18 +23,18 @@ describe('History', () => {
     assert.ok(await window.turn('Add a salad').isVisible());
     await window.act(window.history, 'Show All History');
     await window.chat('Write the docs').waitFor();
-    await window.run('Turnback: Filter History by This Chat');
+    await window.dropDown(window.history, 'Filter', 'This Chat');
     await window.chat('Write the docs').waitFor({ state: 'hidden' });
     await window.act(window.history, 'Show All History');
     await window.chat('Write the docs').waitFor();
 
     await window.contextMenu(window.turn('Add a salad'), 'Compare with Now');
     await window.change('3 files changed').waitFor();
-    await window.run('Turnback: Save as Patch…');
+    await window.dropDown(window.changes, 'More Actions', 'Save as Patch…');
     await window.quickInput.getByRole('button', { name: 'OK' }).click();
     await window.toast('Saved').waitFor();
     assert.match(editor.sandbox.project('home').read('turnback.patch') ?? '', /^\+salad$/m);
-    await window.contextMenu(window.turn('Add a salad'), 'Restore Files to Before This Turn');
+    await window.contextMenu(window.turn('Add a salad'), 'Restore All Files to Before This Turn…');
     await window.dialog.getByText('mine.txt: will be deleted · has your edits').waitFor();
     assert.match(await window.dialog.innerText(), /branch main and is now on the branch other/);
     await window.answer('Keep My Edits');
@@ -42,7 +42,7 @@ describe('History', () => {
     await window.turn('Restore to before turn 2').getByText('menu.txt, prices.txt').waitFor();
     assert.deepEqual([project.read('menu.txt'), project.read('mine.txt')], ['soup\n', 'mine\n']);
 
-    await window.contextMenu(window.turn('Write the docs'), 'Revert This Turn…');
+    await window.contextMenu(window.turn('Write the docs'), 'Revert Only This Turn…');
     await window.answer('Revert 1 file');
     await eventually(() => assert.equal(project.read('docs.txt'), undefined));
 
@@ -63,7 +63,7 @@ describe('History', () => {
     await window.enter('Create Checkpoint', 'Known good');
     await window.turn('Known good').waitFor();
     project.write({ 'mine.txt': 'spoilt\n' });
-    await window.act(window.turn('Known good'), 'Restore Files');
+    await window.act(window.turn('Known good'), 'Restore All Files');
     await window.answer('Restore 1 file');
     await eventually(() => assert.equal(project.read('mine.txt'), 'mine\n'));
 

@@ -34,7 +34,7 @@ describe('The main flow', () => {
     await window.press('k');
     await window.tab('a.txt (Turn 1)').waitFor();
 
-    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.restoreShownTurn();
     await window.dialog.getByText('b.txt: will come back').waitFor();
     assert.match(
       await window.dialog.innerText(),

@@ -13,11 +13,11 @@ describe('Safety', () => {
     await window.code('new').click();
     await window.page.keyboard.type('-typed');
 
-    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.restoreShownTurn();
     await window.dialog.getByText('a.txt has unsaved changes').waitFor();
     await window.answer('Cancel');
     assert.equal(project.read('a.txt'), 'new\n');
-    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.restoreShownTurn();
     await window.answer('Save and Continue');
     await window.answer('Restore 1 file');
     await window.code('old').waitFor();
@@ -37,6 +37,30 @@ describe('Safety', () => {
     await window.answer('End Turn and Continue');
     await eventually(() => assert.equal(project.read('b.txt'), 'old\n'));
     await window.change('Interrupted').waitFor();
+
+    await window.code('new-typed').click();
+    await window.page.keyboard.type('?');
+    await window.editor.locator('.tab.dirty').waitFor();
+    project.hook('UserPromptSubmit', 'other', { prompt: 'Write under the editor' });
+    project.write({ 'a.txt': 'agent\n' });
+    await window.act(window.change(/^a\.txt/), 'Revert');
+    await window.answer('End Turn and Continue');
+    await window.dialog.getByText('changed on disk while you typed').waitFor();
+    await window.answer('Cancel');
+    await window.act(window.change(/^a\.txt/), 'Revert');
+    await window.answer('End Turn and Continue');
+    await window.answer('Continue Without Saving');
+    await eventually(() => assert.equal(project.read('a.txt'), 'new-typed!\n'));
+    await window.code('new-typed!?').waitFor();
+
+    project.turn('Rename', { 'b.txt': null, 'c.txt': 'old\n' });
+    await window.turn('Rename').click();
+    await window.change('c.txt').waitFor();
+    await window.restoreShownTurn();
+    await window.dialog.getByText('c.txt: will be b.txt again').waitFor();
+    await window.answer('Restore 1 file');
+    await window.toast('Restored c.txt').waitFor();
+    assert.deepEqual([project.read('b.txt'), project.read('c.txt')], ['old\n', undefined]);
   });
 
   scenario('says what was left out or failed, with a way to mend it', async (editor) => {
@@ -77,7 +101,7 @@ describe('Safety', () => {
     await window.respond('was set aside', 'Bring Back');
     await eventually(() => assert.equal(project.read('.env'), 'KEY=1\n'));
 
-    await window.run('Turnback: Record Ignored .env Files…');
+    await window.dropDown(window.changes, 'More Actions', 'Record Ignored .env Files…');
     await window.choice('.env').waitFor();
     await window.quickInput.getByRole('button', { name: 'OK' }).click();
     await eventually(() => assert.equal(project.read('.turnbackignore'), '!/big.txt\n!/.env\n'));
@@ -124,7 +148,7 @@ describe('Safety', () => {
     await window.quickInput.getByText('10 Selected').waitFor();
     await window.press('Escape');
 
-    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.restoreShownTurn();
     await window.answer('Show All Files');
     await window.choice(/own9\.txt.*will be deleted/).waitFor();
     await window.press('Escape');

@@ -64,7 +64,7 @@ describe('Steps', () => {
     await window.choice('1.2 cart.txt').click();
     await window.tab('cart.txt (Step 1.2)').waitFor();
 
-    await window.act(window.turn('Step 1.4'), 'Restore Files to Before This Step');
+    await window.act(window.turn('Step 1.4'), 'Restore All Files to Before This Step…');
     await window.dialog.getByText('Restore to before step 1.4?').waitFor();
     await editor.picture('steps-restore');
     await window.answer('Restore 3 files');
@@ -92,7 +92,7 @@ describe('Steps', () => {
     const mine = numbered({ 10: 'line 10 is mine' });
     await eventually(() => assert.doesNotMatch(project.turnback('diff'), /^[+-].*line 10/m));
 
-    await window.contextMenu(window.turn('Tidy the cart'), 'Revert This Turn…');
+    await window.contextMenu(window.turn('Tidy the cart'), 'Revert Only This Turn…');
     await window.dialog.getByText('What you saved in cart.txt during the turn is yours').waitFor();
     await editor.picture('steps-saves');
     await window.answer('Revert 1 file');
@@ -100,7 +100,7 @@ describe('Steps', () => {
     await window.status('Undo revert').click();
     await eventually(() => assert.equal(project.read('cart.txt'), whole));
 
-    await window.act(window.turn('Tidy the cart'), 'Restore Files to Before This Turn');
+    await window.act(window.turn('Tidy the cart'), 'Restore All Files to Before This Turn…');
     await window.dialog.getByText('has your edits').waitFor();
     await window.answer('Keep My Edits');
     await window.dialog.getByText('keeping your edits').waitFor();

@@ -64,7 +64,7 @@ describe('Worktrees', () => {
     await eventually(() => assert.equal(shop.read('parser.ts'), lines('grammar', 'mine')));
 
     shop.turn('Add notes', { 'notes.md': 'notes\n' }, 'main');
-    await window.contextMenu(window.turn('Add notes'), 'Revert This Turn…');
+    await window.contextMenu(window.turn('Add notes'), 'Revert Only This Turn…');
     await window.answer('Revert 1 file');
     await window.turn('Add notes, Reverted').waitFor();
     await editor.picture('worktrees-reverted');

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { agentName, MANUAL, noticeToCopy, readBranches, type Operation, type Plan } from '../../app';
+import { agentName, MANUAL, noticeToCopy, rewindOf, type Operation, type Plan } from '../../app';
 import type { Editor } from '../../views/editor';
 import type { FolderContext } from '../../views/folders/folder-context';
 import { command, notify, type Actions } from '../../views/messages';
@@ -8,9 +8,15 @@ import { oneLine } from '../../views/text/plain-text';
 import { noteText, some, TurnbackError } from '../../wording';
 import { folderOf, rowOf, type Source } from '../command-target';
 
-export function reportOutcome(folder: FolderContext, operation: Operation, { notes, files }: Plan): void {
+export function reportOutcome(
+  { folders }: Editor,
+  folder: FolderContext,
+  operation: Operation,
+  { notes, files }: Plan,
+  renames = new Map<string, string>(),
+): void {
   const row = { row: 'operation', folder, operation };
-  const branch = readBranches(folder.store, folder.history).find((each) => each.operation === operation.id);
+  const branch = rewindOf(folder.store, folder.history, operation);
   // A plain undo would bring back a rewind's files without its conversation.
   const actions: Actions = branch
     ? { Redo: command('redoRewind', { row: 'rewind', folder, branch }) }
@@ -25,11 +31,14 @@ export function reportOutcome(folder: FolderContext, operation: Operation, { not
     .map((note) => noteText(note, 'editor'));
   const marked = files.filter(({ markedLines }) => markedLines).map(({ path }) => oneLine(path));
   if (marked.length > 0) remarks.unshift(`Resolve the marked lines in ${some(marked)}.`);
-  notify('info', [...rewound, `${operationResult(operation)}.`, ...remarks].join(' '), actions);
+  const earlierNames = new Set(renames.values());
+  const paths = files.map(({ path }) => path).filter((path) => !earlierNames.has(path));
+  const result = operationResult(renames.size > 0 ? { ...operation, paths, files: paths.length } : operation);
+  notify('info', folders.about(folder, [...rewound, `${result}.`, ...remarks].join(' ')), actions);
 }
 
 export async function copyNotice(editor: Editor, source: Source): Promise<void> {
-  const folder = await folderOf(editor, source);
+  const folder = await folderOf(editor, source, ({ history }) => history.operations.length > 0);
   if (!folder) return;
   const row = rowOf(source);
   const operation = row?.row === 'operation' ? row.operation : folder.history.operations.at(-1);

@@ -62,6 +62,7 @@ export async function runAction(editor: Editor, call: ActionCall): Promise<Actio
       dialog = answer === 'compared' ? (call.dialog ?? {}) : call.dialog;
     } else {
       const answer = await confirmation(
+        editor,
         { ...call, dialog: dialog ?? (takesOwnEdits(action, plan) ? {} : undefined) },
         action,
         plan,

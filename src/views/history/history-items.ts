@@ -115,8 +115,9 @@ function turnItem(node: TurnNode): ItemFields {
   return {
     id: listOf(node),
     collapsibleState: steps > 0 ? Collapsed : undefined,
-    label: `${turn.id}. ${turnTitle(turn, PROMPT_WIDTH)}`,
-    description: joinParts(fate, shortTime(startedAt), outcome, isWaiting && 'unreviewed'),
+    // A row is cut at its end, so the time comes before the prompt.
+    label: joinParts(String(turn.id), briefTime(startedAt), turnTitle(turn, PROMPT_WIDTH)),
+    description: joinParts(fate, outcome, isWaiting && 'unreviewed'),
     iconPath: turnIcon(turn, isWaiting),
     // A narrow row loses its description, but never its badge.
     resourceUri: rowUri(

@@ -127,6 +127,12 @@ export class Workbench {
     await this.press('Enter');
   }
 
+  /** The palette's Restore offers the shown turn first. */
+  async restoreShownTurn(): Promise<void> {
+    await this.run('Turnback: Restore All Files to Before a Turn…');
+    await this.quickInput.locator('.monaco-list-row.focused', { hasText: 'Shown in Turn Changes' }).click();
+  }
+
   async enter(title: string, text: string): Promise<void> {
     const heading = this.quickInput.locator('.quick-input-title', { hasText: title });
     await heading.waitFor();
