@@ -31,7 +31,14 @@ import { copyNotice } from './operations/report-outcome';
 import { restore, restoreAny } from './operations/restore';
 import { redo, undo } from './operations/undo';
 import { revert, revertAll, revertHunk, revertSelected } from './operations/revert';
-import { explainFile, includeFile, openSettings, recordEnvFiles, switchRecording, turnBackOn } from './what-is-recorded';
+import {
+  explainFile,
+  includeFile,
+  openSettings,
+  recordEnvFiles,
+  switchRecording,
+  turnBackOn,
+} from './what-is-recorded';
 import * as scopes from './choose-scope';
 
 export type Command = (editor: Editor, ...args: never[]) => unknown;

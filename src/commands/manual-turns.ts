@@ -22,7 +22,10 @@ async function askPerson(editor: Editor): Promise<TurnArguments | undefined> {
   const folder = await folderOf(editor);
   const prompt =
     folder &&
-    (await vscode.window.showInputBox({ title: editor.folders.about(folder, 'Start a Turn'), placeHolder: 'What is this turn for? (optional)' }));
+    (await vscode.window.showInputBox({
+      title: editor.folders.about(folder, 'Start a Turn'),
+      placeHolder: 'What is this turn for? (optional)',
+    }));
   return folder && prompt !== undefined ? { folder: folder.store.folder, prompt } : undefined;
 }
 

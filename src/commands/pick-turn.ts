@@ -18,7 +18,9 @@ export async function pickTurn(
 ): Promise<SpanRef | undefined> {
   if (entries.length === 0) throw new TurnbackError('not-found', 'No turn has been recorded here yet.');
   const choices = [...entries.map(turnChoice), ...operations.map(operationChoice)].sort((a, b) => b.at - a.at);
-  const first = choices.filter(({ ref }) => ref === shown).map((choice) => ({ ...choice, detail: 'Shown in Turn Changes' }));
+  const first = choices
+    .filter(({ ref }) => ref === shown)
+    .map((choice) => ({ ...choice, detail: 'Shown in Turn Changes' }));
   const items = [...first, ...choices.filter(({ ref }) => ref !== shown)];
   return (await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }))?.ref;
 }

@@ -52,6 +52,6 @@ describe('A window with several folders', () => {
     await window.turn('Change the site').click();
     await window.change('web.txt').click();
     await window.act(window.changes, 'End Turn');
-    await eventually(() => assert.equal(JSON.parse(api.turnback('log', '--json')).turns.at(-1).state, 'done'));
+    await eventually(() => assert.equal(JSON.parse(api.turnback('log', '--json')).turns.at(-1).state, 'finished'));
   });
 });

@@ -27,7 +27,9 @@ export async function redoChosenRewind(editor: Editor, { folder, branch }: Rewin
   const terminal = await terminalWithChat({ folder, turn: folder.history.turn(branch.turn) });
   if (terminal) terminal.show();
   else open();
-  const skipped = (outcome?.notes ?? []).filter(({ kind }) => kind === 'skipped').map((note) => noteText(note, 'editor'));
+  const skipped = (outcome?.notes ?? [])
+    .filter(({ kind }) => kind === 'skipped')
+    .map((note) => noteText(note, 'editor'));
   const message =
     skipped.length > 0
       ? `The chat is back as it was before the rewind, but not every file. ${skipped.join(' ')}`

@@ -17,7 +17,9 @@ export async function renamesIn(
   const created = new Set(plain.filter((file) => file.creates).map(({ path }) => path));
   const scope = deleted.size > 0 && created.size > 0 ? scopeTakenBack(action) : undefined;
   const { files: changed = [] } = (scope && (await review.changesOf({ folder, scope })).changes) ?? {};
-  return new Map(changed.flatMap(({ path, from }) => (from && deleted.has(path) && created.has(from) ? [[path, from]] : [])));
+  return new Map(
+    changed.flatMap(({ path, from }) => (from && deleted.has(path) && created.has(from) ? [[path, from]] : [])),
+  );
 }
 
 function scopeTakenBack(action: Action): Scope | undefined {

@@ -11,7 +11,12 @@ export async function restore(editor: Editor, source: Source): Promise<void> {
   const folder = await folderInView(editor, source);
   if (!folder) return;
   const scope = findScope(editor, source)?.scope;
-  await restoreBefore(editor, folder, scope && 'turn' in scope ? scope.turn : await askWhich(editor, folder), scope?.exact);
+  await restoreBefore(
+    editor,
+    folder,
+    scope && 'turn' in scope ? scope.turn : await askWhich(editor, folder),
+    scope?.exact,
+  );
 }
 
 /** From the palette, where nothing shows which turn is meant. */

@@ -89,7 +89,9 @@ async function confirmation(
     reportNothingToDo(plan);
     return undefined;
   }
-  return !dialog || (agreed && unconfirmedPaths(agreed, plan).length === 0) ? 'go' : confirmPlan(editor, folder, action, plan, dialog);
+  return !dialog || (agreed && unconfirmedPaths(agreed, plan).length === 0)
+    ? 'go'
+    : confirmPlan(editor, folder, action, plan, dialog);
 }
 
 async function perform(editor: Editor, folder: FolderContext, action: Action, consent: Consent): Promise<ActionResult> {
@@ -103,7 +105,8 @@ async function perform(editor: Editor, folder: FolderContext, action: Action, co
   editor.log.info(`${operationTitle(outcome)}: ${outcome.files.length} changed in ${folder.store.folder}`);
   await folder.reload();
   // The usual toast would call the redo of a rewind an undo, and offer a Redo of its own.
-  if (outcome.operation && action.kind !== 'redo-rewind') reportOutcome(editor, folder, outcome.operation, outcome, renames);
+  if (outcome.operation && action.kind !== 'redo-rewind')
+    reportOutcome(editor, folder, outcome.operation, outcome, renames);
   else if (!branch) reportNothingToDo(outcome);
   await openMarkedFiles(folder, outcome.files);
   return result;

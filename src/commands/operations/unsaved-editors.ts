@@ -37,7 +37,8 @@ export class UnsavedEditors {
 }
 
 async function offerToLeave(outdated: vscode.Uri[]): Promise<boolean> {
-  const advice = 'It was changed on disk while you typed. Your text stays in its editor, and saving will offer to compare the two.';
+  const advice =
+    'It was changed on disk while you typed. Your text stays in its editor, and saving will offer to compare the two.';
   return askAbout(outdated, advice, 'Continue Without Saving');
 }
 

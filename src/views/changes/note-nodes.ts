@@ -25,7 +25,9 @@ export function noteNodes(folders: Folders, shown?: LoadedScope): NoteNode[] {
 
 /** Whether its cause, and so its cure, lies outside any one folder. */
 function isShared({ note }: NoteNode, isInAll: boolean): boolean {
-  return note.kind === 'recording-off' ? note.everywhere : isInAll && (note.kind === 'settings' || note.kind === 'recording-failed');
+  return note.kind === 'recording-off'
+    ? note.everywhere
+    : isInAll && (note.kind === 'settings' || note.kind === 'recording-failed');
 }
 
 function notesOf(folder: FolderContext, shown?: LoadedScope): NoteNode[] {
