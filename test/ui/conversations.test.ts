@@ -103,15 +103,15 @@ describe('Conversations', () => {
     await window.toast('back as it was before the rewind').waitFor();
     await window.turn('Undo: Restore').waitFor();
     await window.respond('Rewound to before turn 2', 'Redo');
-    await window.toast('has ended this redo').waitFor();
+    await window.respond('has ended this redo', 'OK');
 
     await window.contextMenu(window.turn('Step 2'), 'Rewind Files and Chat to Before This Turn…');
     await window.answer('Rewind');
-    await eventually(() => assert.notDeepEqual(lastCall(), ['--resume=original']));
+    await window.status('Undo rewind').waitFor();
     project.write({ 'a.txt': 'mine\n' });
     await window.status('Undo rewind').click();
     await window.answer('Skip');
-    await window.toast(/but not every file.*a\.txt/).waitFor();
+    await window.respond(/but not every file.*a\.txt/, 'OK');
     await eventually(() => assert.deepEqual(lastCall(), ['--resume=original']));
     assert.equal(project.read('a.txt'), 'mine\n');
     project.write({ 'a.txt': '2\n' });

@@ -42,7 +42,7 @@ describe('A window with several folders', () => {
     await window.status('Recording off').waitFor();
     // Two such rows would fail this click.
     await window.change('Recording is off').click();
-    await window.respond('Recording is off', 'Turn On');
+    await window.respond('Recording is off, so', 'Turn On');
     await window.change('Recording is off').waitFor({ state: 'hidden' });
     assert.doesNotMatch(sandbox.project('data').read('config.json') ?? '', /recording/);
 

@@ -84,7 +84,7 @@ export class Workbench {
   }
 
   /** A toast fades after some seconds, and is then only in the list. */
-  async respond(toast: string, button: string): Promise<void> {
+  async respond(toast: string | RegExp, button: string): Promise<void> {
     const target = this.toast(toast).getByRole('button', { name: button, exact: true });
     const isShown = await target.waitFor({ timeout: 5000 }).then(
       () => true,
@@ -150,10 +150,10 @@ export class Workbench {
   async act(place: Locator, label: string): Promise<void> {
     await eventually(async () => {
       await place.hover({ timeout: 2000 });
-      await place
-        .locator(`.action-label[aria-label^=${JSON.stringify(label)}]`)
-        .first()
-        .click({ timeout: 2000 });
+      const button = place.locator(`.action-label[aria-label^=${JSON.stringify(label)}]`).first();
+      await button.click({ trial: true, timeout: 2000 });
+      // On a busy machine, a click that times out may still have been made.
+      await button.click({ timeout: PATIENCE_MS / 2 });
     });
   }
 
