@@ -54,7 +54,7 @@ describe('Safety', () => {
     await window.code('new-typed!?').waitFor();
 
     project.turn('Rename', { 'b.txt': null, 'c.txt': 'old\n' });
-    console.log(project.turnback('restore', '4', '--dry-run'), project.turnback('cat', '4', 'a.txt'));
+    assert.equal(project.turnback('cat', '4', 'a.txt'), 'new-typed!\n');
     await window.turn('Rename').click();
     await window.change('c.txt').waitFor();
     await window.restoreShownTurn();
