@@ -125,7 +125,7 @@ describe('Unreviewed', () => {
     await badge(other, '2 files to review').waitFor();
     await other.page.close();
 
-    await window.run('Turnback: Show Changes of This Chat');
+    await window.dropDown(window.changes, 'Scope', 'This Chat');
     await window.change('2 files changed +4 −4').waitFor();
     await window.change('a.txt').click();
     await window.lens('Kept').waitFor();
@@ -166,7 +166,7 @@ describe('Unreviewed', () => {
     await Promise.all([window.page.waitForEvent('load'), window.run('Developer: Reload Window')]);
     await window.change('1 file to review').waitFor();
 
-    await window.run('Turnback: Show Changes of This Chat');
+    await window.dropDown(window.changes, 'Scope', 'This Chat');
     await window.change('2 files changed').waitFor();
     await window.act(window.change('a.txt'), 'Revert');
     await window.dialog.getByText('has your edits').waitFor();

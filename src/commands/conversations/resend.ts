@@ -20,7 +20,7 @@ export async function editAndResend(editor: Editor, source: Source): Promise<voi
   // Markdown wraps long lines, and plain text does not.
   const document = await vscode.workspace.openTextDocument({ content: chosen.turn.prompt, language: 'markdown' });
   drafts.set(document, chosen);
-  watcher ??= vscode.window.onDidChangeActiveTextEditor(publishKey, undefined, editor.extension.subscriptions);
+  watcher ??= vscode.window.onDidChangeActiveTextEditor(publishKey);
   await vscode.window.showTextDocument(document);
   notify('info', editor.folders.about(chosen.folder, `Edit the prompt of turn ${chosen.turn.id}, then send it.`), {
     Send: command('sendPrompt', { document }),
