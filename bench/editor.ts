@@ -49,7 +49,7 @@ async function play(editor: InstalledEditor, step: Step): Promise<void> {
     await window.change('1 reverted').waitFor();
   });
   await step('Restore', async (lap) => {
-    await window.run('Turnback: Restore Files to Before This Turn');
+    await window.restoreShownTurn();
     await window.answer('Restore 4999 files');
     lap('Its dialog');
     await window.status('Undo restore').waitFor();

@@ -48,13 +48,17 @@ async function objectsAndTrees(shadow: Git, repository: Git) {
   };
   const fastImport = async (files, { parent, compression }) => {
     const input = Buffer.concat([
-      Buffer.from(`commit refs/heads/${parent ? 'later' : 'first'}\ncommitter a <a@b> 0 +0000\ndata 0\n${parent ? `from ${parent}\n` : ''}`),
+      Buffer.from(
+        `commit refs/heads/${parent ? 'later' : 'first'}\ncommitter a <a@b> 0 +0000\ndata 0\n${parent ? `from ${parent}\n` : ''}`,
+      ),
       ...files.flatMap(({ path, bytes }) => [Buffer.from(`M 644 inline ${path}\ndata ${bytes.length}\n`), bytes]),
       Buffer.from('ls ""\n'),
     ]);
     // With no deltas, no compression beyond Turnback's, and no second process to unpack a small pack.
     const tuned = shadow.with({ config: [`pack.compression=${compression}`, 'fastimport.unpackLimit=0'] });
-    return /[0-9a-f]{40}/.exec(String(await tuned.output(['fast-import', '--quiet', '--force', '--depth=0'], input)))[0];
+    return /[0-9a-f]{40}/.exec(
+      String(await tuned.output(['fast-import', '--quiet', '--force', '--depth=0'], input)),
+    )[0];
   };
   const item = (objects, { bytes }) => ({ mode: FILE, oid: objects.write('blob', bytes) });
 
@@ -63,7 +67,10 @@ async function objectsAndTrees(shadow: Git, repository: Git) {
   await compare('All trees, from known ids', 5, emptyStore, {
     Turnback: () => own((_, trees) => trees.writeSorted(entries, ({ oid }) => ({ mode: FILE, oid }))),
     'update-index, write-tree': async () => {
-      await shadow.output(['update-index', '--index-info'], entries.map(({ oid, path }) => `100644 ${oid}\t${path}\n`).join(''));
+      await shadow.output(
+        ['update-index', '--index-info'],
+        entries.map(({ oid, path }) => `100644 ${oid}\t${path}\n`).join(''),
+      );
       return String(await shadow.output(['write-tree', '--missing-ok'])).trim();
     },
   });
@@ -77,8 +84,15 @@ async function objectsAndTrees(shadow: Git, repository: Git) {
   const changed = (round) => spread(PATHS, 10).map((path) => ({ path, bytes: contentOf(`${path} ${round}`) }));
   let latest = tree;
   await compare('10 files and their trees', 100, () => undefined, {
-    Turnback: async (round) => (latest = await own((objects, trees) => trees.edit(latest, changed(round).map((file) => [file.path, item(objects, file)])))),
-    'fast-import': (round) => fastImport(changed(round), { parent: `refs/heads/${round ? 'later' : 'first'}^0`, compression: 1 }),
+    Turnback: async (round) =>
+      (latest = await own((objects, trees) =>
+        trees.edit(
+          latest,
+          changed(round).map((file) => [file.path, item(objects, file)]),
+        ),
+      )),
+    'fast-import': (round) =>
+      fastImport(changed(round), { parent: `refs/heads/${round ? 'later' : 'first'}^0`, compression: 1 }),
   });
 }
 
@@ -86,27 +100,43 @@ async function indexes(repository: Git) {
   const folder = repository.setup.cwd;
   const theirs = path.join(folder, '.git/index');
   const onCopy = repository.with({ variables: { GIT_INDEX_FILE: INDEX } });
-  const entries = IndexFile.parse(fs.readFileSync(theirs)).plainEntries().map(({ path, oid }) => ({ path, oid, stamp: stampOf(fs.lstatSync(`${folder}/${path}`, { bigint: true })) }));
+  const entries = IndexFile.parse(fs.readFileSync(theirs))
+    .plainEntries()
+    .map(({ path, oid }) => ({ path, oid, stamp: stampOf(fs.lstatSync(`${folder}/${path}`, { bigint: true })) }));
   const few = spread(entries, 10);
   const size = () => fs.statSync(INDEX).size;
   const written = (bytes) => (fs.writeFileSync(INDEX, bytes), size());
   // Git takes no stat data as input: it has to read the files again.
-  const updated = async (some) => (await onCopy.output(['update-index', '--add', '--info-only', '--stdin'], some.map(({ path }) => `${path}\n`).join('')), size());
+  const updated = async (some) => (
+    await onCopy.output(
+      ['update-index', '--add', '--info-only', '--stdin'],
+      some.map(({ path }) => `${path}\n`).join(''),
+    ),
+    size()
+  );
 
   await compare('Write an index with stat data', 10, emptyStore, {
     Turnback: () => written(serializeIndex(entries)),
     'update-index': () => updated(entries),
   });
-  const without = IndexFile.parse(fs.readFileSync(theirs)).patched(few.map(({ path }) => path), []);
+  const without = IndexFile.parse(fs.readFileSync(theirs)).patched(
+    few.map(({ path }) => path),
+    [],
+  );
   await compare('Add 10 entries to it', 50, () => written(without), {
     Turnback: () => written(IndexFile.parse(fs.readFileSync(INDEX)).patched([], few)),
     'update-index': () => updated(few),
   });
   await compare('Read ids and stat data from it', 20, () => undefined, {
-    Turnback: () => IndexFile.parse(fs.readFileSync(theirs)).plainEntries().filter(({ oid, stamp }) => oid && stamp).length,
+    Turnback: () =>
+      IndexFile.parse(fs.readFileSync(theirs))
+        .plainEntries()
+        .filter(({ oid, stamp }) => oid && stamp).length,
     'ls-files --debug': async () => {
       const text = String(await repository.output(['ls-files', '--stage', '--debug', '-z']));
-      const rows = text.matchAll(/ ([0-9a-f]{40}) 0\t([^\0]*)\0 +ctime: (\d+):(\d+)\s+mtime: (\d+):(\d+)[^s]*size: (\d+)/g);
+      const rows = text.matchAll(
+        / ([0-9a-f]{40}) 0\t([^\0]*)\0 +ctime: (\d+):(\d+)\s+mtime: (\d+):(\d+)[^s]*size: (\d+)/g,
+      );
       return Array.from(rows, ([, oid, path, ...stamp]) => ({ oid, path, stamp: stamp.map(Number) })).length;
     },
   });
@@ -130,5 +160,7 @@ async function compare(title, rounds, prepare, contenders: Record<string, (round
     }
     assert.equal(results.size, 1, `${title}: ${[...results].join(' and ')} differ.`);
   }
-  console.log(`  ${title.padEnd(34)}${Array.from(totals, ([name, total]) => `${name} ${(total / rounds).toFixed(0)} ms`).join(', ')}`);
+  console.log(
+    `  ${title.padEnd(34)}${Array.from(totals, ([name, total]) => `${name} ${(total / rounds).toFixed(0)} ms`).join(', ')}`,
+  );
 }

@@ -6,6 +6,11 @@ const TICK_MS = 10;
 /** The processor time of this process and of the children that have ended, in ms. Other programs hardly affect it. */
 export function processorTime() {
   const { user, system } = process.cpuUsage();
-  const [childUser, childSystem] = fs.readFileSync('/proc/self/stat', 'utf8').split(') ').at(-1).split(' ').slice(13, 15);
+  const [childUser, childSystem] = fs
+    .readFileSync('/proc/self/stat', 'utf8')
+    .split(') ')
+    .at(-1)
+    .split(' ')
+    .slice(13, 15);
   return (user + system) / 1000 + (Number(childUser) + Number(childSystem)) * TICK_MS;
 }

@@ -14,10 +14,15 @@ export function replacedImages(rounds) {
   const times = {};
   for (const count of [40, 400]) {
     const costs = Array.from({ length: rounds }, () => costOfReplacing(count));
-    for (const verb of ['end', 'changes']) times[`${verb}, ${count} images`] = summarize(costs.map((cost) => cost[verb]));
+    for (const verb of ['end', 'changes'])
+      times[`${verb}, ${count} images`] = summarize(costs.map((cost) => cost[verb]));
   }
   const growth = (verb) => times[`${verb}, 400 images`].median / times[`${verb}, 40 images`].median;
-  report('Images of 1.2 MB replaced by others, processor time', times, ...['end', 'changes'].map((verb) => against(`${verb}, times as long`, growth(verb), 'at most', 10)));
+  report(
+    'Images of 1.2 MB replaced by others, processor time',
+    times,
+    ...['end', 'changes'].map((verb) => against(`${verb}, times as long`, growth(verb), 'at most', 10)),
+  );
 }
 
 function costOfReplacing(count) {
@@ -25,7 +30,8 @@ function costOfReplacing(count) {
   const fill = (prefix) => {
     fs.mkdirSync(turnback.folder, { recursive: true });
     for (const name of fs.readdirSync(turnback.folder)) fs.rmSync(path.join(turnback.folder, name));
-    for (let i = 0; i < count; i++) fs.writeFileSync(path.join(turnback.folder, `${prefix}-${i}.png`), randomBytes(IMAGE_BYTES));
+    for (let i = 0; i < count; i++)
+      fs.writeFileSync(path.join(turnback.folder, `${prefix}-${i}.png`), randomBytes(IMAGE_BYTES));
   };
   fill('old');
   turnback.json('start');

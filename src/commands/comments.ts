@@ -12,7 +12,7 @@ import { terminalWithChat } from './conversations/open-branch';
 
 export async function addCommentHere(editor: Editor, { thread, text }: vscode.CommentReply): Promise<void> {
   const { folder, path } = locationOf(editor, thread.uri);
-  const { start, end } = thread.range ?? new vscode.Range(0, 0, 0, 0);
+  const { start, end } = thread.range;
   const document = await vscode.workspace.openTextDocument(thread.uri);
   // The editor counts an empty line after the last line end, which the file does not have.
   const lines = Math.max(1, document.lineCount - Number(document.lineAt(document.lineCount - 1).text === ''));

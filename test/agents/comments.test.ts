@@ -5,22 +5,26 @@ import { ClaudeChat, hook } from './chat';
 
 const told = (reply) => reply?.hookSpecificOutput?.additionalContext ?? '';
 const comment = (scene: Scene, path, line, text) => scene.use(commentOn, { path, first: line, last: line, text });
-const pending = (scene: Scene) => scene.json('comment').comments.map(({ path, line, text }) => `${path}:${line} ${text}`);
+const pending = (scene: Scene) =>
+  scene.json('comment').comments.map(({ path, line, text }) => `${path}:${line} ${text}`);
 
 describe('comments', () => {
-  scenario('follow their line through edits and a rename, and are repeated until a turn ends normally', async (scene) => {
-    const chat = new ClaudeChat(scene);
-    chat.turn('f', thirty({ 10: 'wrong' }));
-    scene.json('comment', 'f:10', '-m', 'Fix this');
-    await scene.turn('sed -i 1inew f; mv f g');
-    assert.deepEqual(pending(scene), ['g:11 Fix this']);
-    assert.match(told(chat.prompt()), /^g:11\n> wrong\nComment: Fix this$/m);
-    chat.send('StopFailure');
-    scene.sh('line g 11 other');
-    assert.match(told(chat.prompt()), /^g:11 \(these lines have changed since\)\n> wrong$/m);
-    chat.stop();
-    assert.deepEqual([pending(scene), told(chat.prompt())], [[], '']);
-  });
+  scenario(
+    'follow their line through edits and a rename, and are repeated until a turn ends normally',
+    async (scene) => {
+      const chat = new ClaudeChat(scene);
+      chat.turn('f', thirty({ 10: 'wrong' }));
+      scene.json('comment', 'f:10', '-m', 'Fix this');
+      await scene.turn('sed -i 1inew f; mv f g');
+      assert.deepEqual(pending(scene), ['g:11 Fix this']);
+      assert.match(told(chat.prompt()), /^g:11\n> wrong\nComment: Fix this$/m);
+      chat.send('StopFailure');
+      scene.sh('line g 11 other');
+      assert.match(told(chat.prompt()), /^g:11 \(these lines have changed since\)\n> wrong$/m);
+      chat.stop();
+      assert.deepEqual([pending(scene), told(chat.prompt())], [[], '']);
+    },
+  );
 
   scenario("go with the folder's next prompt once their chat has ended, and to one chat at a time", async (scene) => {
     const [author, second, third] = ['author', 'second', 'third'].map((id) => new ClaudeChat(scene, id));
@@ -35,7 +39,8 @@ describe('comments', () => {
     await scene.turn('echo 1 > f');
     await comment(scene, 'f', 1, 'Why?');
     const fields = { conversation_id: 'c', generation_id: 'g', workspace_roots: [scene.project], cursor_version: '2' };
-    const send = (name, more = {}) => JSON.stringify(hook(scene, ['cursor', name], { ...fields, hook_event_name: name, ...more }) ?? '');
+    const send = (name, more = {}) =>
+      JSON.stringify(hook(scene, ['cursor', name], { ...fields, hook_event_name: name, ...more }) ?? '');
     assert.doesNotMatch(send('beforeSubmitPrompt', { prompt: 'go' }), /Why/);
     const tool = { tool_name: 'Shell', tool_input: { command: 'ls' } };
     assert.match(send('postToolUse', tool), /Why/);

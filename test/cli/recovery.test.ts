@@ -37,13 +37,17 @@ describe('recovering a deleted folder', () => {
   scenario('offers the last recorded state first in a terminal', async (s) => {
     await deleteAfterTwoTurns(s);
     const answer = (text, directory) =>
-      spawnSync('script', ['-qec', `'${process.execPath}' '${s.cli}' -C project restore last --to ../${directory}`, '/dev/null'], {
-        cwd: s.root,
-        env: s.env,
-        input: `${text}\n`,
-        encoding: 'utf8',
-        ...TIME_LIMIT,
-      });
+      spawnSync(
+        'script',
+        ['-qec', `'${process.execPath}' '${s.cli}' -C project restore last --to ../${directory}`, '/dev/null'],
+        {
+          cwd: s.root,
+          env: s.env,
+          input: `${text}\n`,
+          encoding: 'utf8',
+          ...TIME_LIMIT,
+        },
+      );
     assert.deepEqual([answer('', 'none').status, fs.existsSync(`${s.root}/none`)], [3, false]);
     assert.match(answer('2', 'before').stdout, /1.*As last recorded: after turn 2, 2 files[^]*2.*before turn 2/);
     assert.deepEqual([names(s, 'before'), turnsIn(s, 'project')], [['first'], 2]);
@@ -52,30 +56,43 @@ describe('recovering a deleted folder', () => {
   });
 
   for (const ends of [true, false])
-    scenario(`reaches the last step before the deletion began, in a turn that ${ends ? 'ended' : 'never ended'}`, (s) => {
-      s.sh('touch .hidden a b c');
-      const chat = new ClaudeChat(s);
-      chat.prompt();
-      for (const [i, command] of ['echo work > new', 'rm a', 'rm *'].entries()) {
-        const call = { tool_name: 'Bash', tool_input: { command }, tool_use_id: `call${i}` };
-        chat.send('PreToolUse', call);
-        s.sh(command);
-        chat.send('PostToolUse', call);
-      }
-      fs.rmSync(s.project, { recursive: true });
-      if (ends) hook(s, ['claude'], chat.event('Stop'), { cwd: s.root });
-      const { stdout } = outside(s, 'restore', ...(ends ? ['last', '--after'] : []), '--to', `${s.root}/back`, '--yes');
-      assert.match(stdout, /after step 1\.1/);
-      assert.deepEqual(names(s, 'back'), ['.hidden', 'a', 'b', 'c', 'new']);
-    });
+    scenario(
+      `reaches the last step before the deletion began, in a turn that ${ends ? 'ended' : 'never ended'}`,
+      (s) => {
+        s.sh('touch .hidden a b c');
+        const chat = new ClaudeChat(s);
+        chat.prompt();
+        for (const [i, command] of ['echo work > new', 'rm a', 'rm *'].entries()) {
+          const call = { tool_name: 'Bash', tool_input: { command }, tool_use_id: `call${i}` };
+          chat.send('PreToolUse', call);
+          s.sh(command);
+          chat.send('PostToolUse', call);
+        }
+        fs.rmSync(s.project, { recursive: true });
+        if (ends) hook(s, ['claude'], chat.event('Stop'), { cwd: s.root });
+        const { stdout } = outside(
+          s,
+          'restore',
+          ...(ends ? ['last', '--after'] : []),
+          '--to',
+          `${s.root}/back`,
+          '--yes',
+        );
+        assert.match(stdout, /after step 1\.1/);
+        assert.deepEqual(names(s, 'back'), ['.hidden', 'a', 'b', 'c', 'new']);
+      },
+    );
 
-  scenario("keeps a last turn's ordinary deletion, and leaves the history of a folder that is still there", async (s) => {
-    s.sh('touch a b c');
-    await s.turn('rm a');
-    s.json('restore', '--to', '../copy', '--yes');
-    assert.deepEqual([names(s, 'copy'), turnsIn(s, 'copy'), turnsIn(s, 'project')], [['b', 'c'], 0, 1]);
-    assert.equal(s.run(['restore', '--yes']).status, 2);
-  });
+  scenario(
+    "keeps a last turn's ordinary deletion, and leaves the history of a folder that is still there",
+    async (s) => {
+      s.sh('touch a b c');
+      await s.turn('rm a');
+      s.json('restore', '--to', '../copy', '--yes');
+      assert.deepEqual([names(s, 'copy'), turnsIn(s, 'copy'), turnsIn(s, 'project')], [['b', 'c'], 0, 1]);
+      assert.equal(s.run(['restore', '--yes']).status, 2);
+    },
+  );
 });
 
 describe('a checkout that was deleted and cloned again', () => {

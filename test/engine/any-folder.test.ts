@@ -241,7 +241,7 @@ describe('any kind of checkout', () => {
 
   scenario('a repository of another user', async (s) => {
     s.dropRoot();
-fs.mkdirSync(s.data.stores, { recursive: true });
+    fs.mkdirSync(s.data.stores, { recursive: true });
     s.sh(`${MANY}; echo 0 > f.log; init; echo '*.log' > .gitignore`);
     await s.comesBack('echo 1 > f.log; rm -r many');
   });

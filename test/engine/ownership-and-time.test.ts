@@ -26,7 +26,11 @@ const AS_ROOT = { uid: 0, gid: 0 };
     assert.match((await s.refuses('unsafe-folder', () => s.start())).message, /as root.*another user/);
   });
 
-  for (const damage of ['chown 0 journal.jsonl', 'chown -R 0 shadow/objects/??; chmod 700 shadow/objects/??', 'chown 0 .; chmod 700 .'])
+  for (const damage of [
+    'chown 0 journal.jsonl',
+    'chown -R 0 shadow/objects/??; chmod 700 shadow/objects/??',
+    'chown 0 .; chmod 700 .',
+  ])
     scenario(`explains what an earlier version left there: ${damage}`, (s) => {
       s.dropRoot();
       s.run(['run', '--', 'sh', '-c', 'echo 1 > f']);
@@ -59,7 +63,12 @@ describe('a wrong clock', () => {
       const from = Date.now();
       const { id, startedAt } = await s.turn('echo 2 > f');
       assert.ok(from <= startedAt && startedAt <= Date.now());
-      assert.deepEqual(times(s), times(s).filter((at) => at >= began).sort());
+      assert.deepEqual(
+        times(s),
+        times(s)
+          .filter((at) => at >= began)
+          .sort(),
+      );
       assert.equal(readHistory(s.store).turn(id - 1).key, key);
       await s.restore(id);
       assert.equal(s.read('f'), '1\n');

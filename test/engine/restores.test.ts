@@ -108,8 +108,8 @@ describe('restore', () => {
 
   scenario('keeps the owner', async (s) => {
     s.dropRoot();
-fs.mkdirSync(s.data.stores, { recursive: true });
- s.sh('mkdir d; echo 0 | tee f d/g');
+    fs.mkdirSync(s.data.stores, { recursive: true });
+    s.sh('mkdir d; echo 0 | tee f d/g');
     const owners = () => s.sh('stat -c %u:%g f d d/g');
     const before = owners();
     await s.turn('echo 1 > f; rm -r d');

@@ -22,7 +22,10 @@ describe('the real claude in a worktree', () => {
       await trial.run('git', ['branch', '-D', 'worktree-attempt']);
 
       const { turns, folders } = await trial.turnback('log', '--all');
-      assert.deepEqual(turns.map(({ folder, prompt, files }) => [folder, prompt, files]), [[worktree, 'ALPHA', 2]]);
+      assert.deepEqual(
+        turns.map(({ folder, prompt, files }) => [folder, prompt, files]),
+        [[worktree, 'ALPHA', 2]],
+      );
       assert.deepEqual([folders[1].name, folders[1].removed], ['worktree-attempt', true]);
       fs.writeFileSync(trial.file('log.txt'), 'mine\nstart\n');
       await trial.turnback('apply', '--from', 'worktree-attempt', '--yes');
@@ -48,7 +51,10 @@ describe('the real claude in a worktree', () => {
       const { turns } = await trial.turnback('log', '--all');
       assert.deepEqual(
         turns.map(({ folder, state, files }) => [folder, state, files]),
-        [[trial.project, 'finished', 1], [worktree, 'finished', 1]],
+        [
+          [trial.project, 'finished', 1],
+          [worktree, 'finished', 1],
+        ],
       );
       await trial.turnback('apply', '--from', worktree, '--yes');
       assert.equal(trial.read('log.txt'), 'start\nthere\n');

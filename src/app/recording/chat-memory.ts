@@ -24,8 +24,8 @@ export interface ChatMemory {
   heardUntil: number;
   /** What a forked chat's model has to know, until a turn has taken it in. */
   briefing?: string;
-/** Its agent has said that the session is over, and no prompt has come since. */
-hasEnded?: boolean;
+  /** Its agent has said that the session is over, and no prompt has come since. */
+  hasEnded?: boolean;
   /** A failure that came when no hook was there to report it. */
   unreportedFault?: Fault;
 }

@@ -43,7 +43,7 @@ export async function advance(chat: ChatRecorder, event: AgentEvent): Promise<vo
       return onCutShort(chat, event.kind === 'error' ? 'failed' : 'interrupted');
     case 'session-end':
       if (isOfEarlierTurn(memory, event)) return;
- memory.hasEnded = true;
+      memory.hasEnded = true;
       chat.release();
       delete memory.background;
       return memory.turn?.phase === 'stopped' ? endStopped(chat) : end(chat, 'interrupted', { unseen: true });
@@ -86,7 +86,7 @@ async function onPrompt(chat: ChatRecorder, event: AgentEvent & { kind: 'prompt'
   const earlier = [...memory.earlierPrompts, ...(turn?.promptIds ?? [])];
   memory.earlierPrompts = latest(earlier.filter((id) => id !== event.promptId));
   memory.turn = newTurn(event, event.prompt);
- delete memory.hasEnded;
+  delete memory.hasEnded;
   // One that is still at work shows again with its next tool. One that died unseen must not hold this turn open.
   memory.subagents = [];
   chat.release();
@@ -105,7 +105,7 @@ async function onStop(chat: ChatRecorder, event: AgentEvent & { kind: 'stop' }):
   if (!turn.cutShort) {
     memory.heardUntil = Math.max(memory.heardUntil, turn.toldUntil ?? 0);
     delete memory.briefing;
- await chat.noteHeard();
+    await chat.noteHeard();
   }
   if (event.reply) await chat.keepReply(event.reply);
   memory.background = event.subagents?.filter((id) => !memory.endedSubagents.includes(id));

@@ -20,7 +20,13 @@ export function expendable(
   const isOld = (operation: Operation): boolean =>
     firstKept !== undefined && operation.at < timeOf(firstKept) && operation !== undoable && operation !== redoable;
   return [
-    ...older.filter((entry) => !isKept(entry)).map((entry) => ({ at: endOf(entry), turn: entry.id, hasSteps: entry.kind === 'turn' && entry.steps.length > 0 })),
+    ...older
+      .filter((entry) => !isKept(entry))
+      .map((entry) => ({
+        at: endOf(entry),
+        turn: entry.id,
+        hasSteps: entry.kind === 'turn' && entry.steps.length > 0,
+      })),
     ...operations.filter(isOld).map((operation) => ({ at: operation.at, operation: operation.id })),
   ].sort((a, b) => a.at - b.at);
 }

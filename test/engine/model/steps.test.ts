@@ -15,7 +15,14 @@ const edit = { file, line: fc.nat(1) };
 const events = fc.array(
   fc.oneof(
     { weight: 3, arbitrary: event('fileTool', { ...call, ...edit }) },
-    { weight: 3, arbitrary: event('shell', { ...call, ...edit, does: fc.constantFrom('edit', 'edit', 'wipe', 'delete', 'nothing') }) },
+    {
+      weight: 3,
+      arbitrary: event('shell', {
+        ...call,
+        ...edit,
+        does: fc.constantFrom('edit', 'edit', 'wipe', 'delete', 'nothing'),
+      }),
+    },
     { weight: 3, arbitrary: event('save', { file }) },
     { weight: 1, arbitrary: event('background', {}) },
   ),
@@ -102,10 +109,18 @@ async function playAndCheck(scene: Scene, played, tally) {
     tally[by] = (tally[by] ?? 0) + 1;
     if (by !== 'person') continue;
     const withoutTyping = (state) => JSON.stringify(state).replace(new RegExp(`${PERSONS_LINE}=\\d+`, 'g'), '');
-    assert.equal(withoutTyping(states.at(-1)), withoutTyping(states.at(-2)), `Step ${number} holds more than was typed.`);
+    assert.equal(
+      withoutTyping(states.at(-1)),
+      withoutTyping(states.at(-2)),
+      `Step ${number} holds more than was typed.`,
+    );
   }
   if (player.hasCalls || steps.length > 0) assert.deepEqual(states.at(-1), after);
-  for (const [name, text] of player.left) assert.ok(states.some((state) => state[name] === `644 ${text}`), `${name} lost a version.`);
+  for (const [name, text] of player.left)
+    assert.ok(
+      states.some((state) => state[name] === `644 ${text}`),
+      `${name} lost a version.`,
+    );
 
   if (steps.length > 0) {
     const pick = played.length % steps.length;
