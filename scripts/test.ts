@@ -49,7 +49,9 @@ async function main(): Promise<void> {
 }
 
 async function runScript(script: string): Promise<{ output: string; succeeded: boolean }> {
-  const child = spawn(`npm run --silent ${script}`, { shell: true, stdio: ['ignore', 'pipe', 'inherit'] });
+  // `pretest` has built and packaged for all suites, so each one's own `pre` script is skipped.
+  const command = `npm run --silent --ignore-scripts ${script}`;
+  const child = spawn(command, { shell: true, stdio: ['ignore', 'pipe', 'inherit'] });
   let output = '';
   child.stdout.on('data', (chunk: Buffer) => {
     output += chunk.toString();

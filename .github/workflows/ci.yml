@@ -34,8 +34,7 @@ jobs:
         with:
           node-version: 20
       - run: npm ci
-      - run: npm run test:editor
-      - run: npm run test:packages
+      - run: npm run test:portable
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')
