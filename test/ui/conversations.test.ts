@@ -159,6 +159,7 @@ describe('Conversations', () => {
     await window.enter('Set Preview Address', `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
     await window.run('Turnback: Create Checkpoint…');
     await window.enter('Create Checkpoint', 'Teal');
+    const picture = editor.sandbox.inStore('previews', '1-after.png');
     await eventually(() => assert.ok(existsSync(picture)));
     server.close();
 

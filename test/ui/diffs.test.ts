@@ -48,7 +48,7 @@ describe('Diffs', () => {
 
     await window.dropDown(window.editor.locator('.editor-actions'), 'Diff Layout', 'Split');
     await window.editor.locator('.monaco-diff-editor.side-by-side').waitFor();
-    await window.dropDown(window.editor.locator('.editor-actions'), 'Diff Layout', 'Show Unified Diff');
+    await window.dropDown(window.editor.locator('.editor-actions'), 'Diff Layout', 'Unified');
     await window.editor.locator('.monaco-diff-editor:not(.side-by-side)').waitFor();
 
     await window.change('c.txt').click();
