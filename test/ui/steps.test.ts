@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-
+import { readFileSync } from 'node:fs';
 import { scenario } from './support/scenario';
+import { SlowLink } from './support/slow-link';
 import { eventually } from './support/workbench';
 
 const numbered = (replaced = {}) =>
@@ -75,14 +76,21 @@ describe('Steps', () => {
   scenario('keeps a line typed during a turn, with Auto Save on, through Revert and Keep My Edits', async (editor) => {
     const project = editor.sandbox.project('shop', { 'cart.txt': numbered() });
     const settings = { 'files.autoSave': 'afterDelay', 'files.autoSaveDelay': 100 };
-    const window = await editor.open({ folder: project.folder, settings });
+    const link = new SlowLink();
+    const window = await editor.open({ folder: project.folder, settings, link });
 
     project.hook('UserPromptSubmit', 'chat', { prompt: 'Tidy the cart' });
     edit(project, 'cart.txt', numbered({ 2: 'agent one' }));
     await window.openFile('cart.txt');
     await window.code('line 10').click();
     await window.press('End');
-    await window.page.keyboard.type(' is mine', { delay: 150 });
+    const { keyboard } = window.page;
+    await link.duringSave(
+      () => keyboard.insertText(' is'),
+      'line 10 is',
+      () => keyboard.insertText(' mi'),
+    );
+    await keyboard.type('ne', { delay: 150 });
     await eventually(() => assert.equal(project.read('cart.txt'), numbered({ 2: 'agent one', 10: 'line 10 is mine' })));
     await window.turn('Tidy the cart').locator('.monaco-tl-twistie.collapsible').click();
     await window.turn('Step 1.2: cart.txt, You').waitFor();
@@ -91,6 +99,11 @@ describe('Steps', () => {
     const whole = project.read('cart.txt');
     const mine = numbered({ 10: 'line 10 is mine' });
     await eventually(() => assert.doesNotMatch(project.turnback('diff'), /^[+-].*line 10/m));
+    await eventually(() => {
+      const saves = readFileSync(editor.sandbox.inStore('journal.jsonl'), 'utf8').match(/^\{"type":"save".*/gm);
+      const [first, second] = saves.map((line) => JSON.parse(line).change);
+      assert.equal(first.after, second?.before, 'The first save was noted with text that was typed after it.');
+    });
 
     await window.contextMenu(window.turn('Tidy the cart'), 'Revert Only This Turn…');
     await window.dialog.getByText('What you saved in cart.txt during the turn is yours').waitFor();

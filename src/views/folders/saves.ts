@@ -17,6 +17,8 @@ type Contents = Buffer | undefined | 'unknown';
 interface Underway {
   at: number;
   before: Contents;
+  /** Of the text, as the save began. */
+  version?: number;
   /** The folders in which it is the person's save. */
   folders: FolderContext[];
 }
@@ -32,28 +34,29 @@ export class SaveReporter extends DisposableOwner {
   ) {
     super();
     const { workspace } = vscode;
-    this.own(workspace.onWillSaveTextDocument(({ document }) => this.willSave(document.uri)));
+    this.own(workspace.onWillSaveTextDocument(({ document }) => this.willSave(document.uri, document.version)));
     this.own(workspace.onWillSaveNotebookDocument(({ notebook }) => this.willSave(notebook.uri)));
     this.own(workspace.onDidSaveTextDocument((document) => this.didSave(document.uri, document)));
     this.own(workspace.onDidSaveNotebookDocument(({ uri }) => this.didSave(uri)));
   }
 
-  private willSave(uri: vscode.Uri): void {
+  private willSave(uri: vscode.Uri, version?: number): void {
     const folders = this.foldersOf(uri);
-    this.underway.set(uri.toString(), { at: Date.now(), before: folders[0] && contentsOf(uri), folders });
+    this.underway.set(uri.toString(), { at: Date.now(), before: folders[0] && contentsOf(uri), version, folders });
   }
 
   /** Save Without Formatting announces nothing beforehand. */
   private didSave(uri: vscode.Uri, document?: vscode.TextDocument): void {
     const key = uri.toString();
-    const { at, before, folders } = this.underway.get(key) ?? {
+    const { at, before, version, folders } = this.underway.get(key) ?? {
       at: Date.now(),
       before: 'unknown',
       folders: this.foldersOf(uri),
     };
     this.underway.delete(key);
     for (const folder of folders.filter(({ store }) => mayBeInTurn(store, at))) {
-      const after = savedContents(uri, document);
+      // Text that was typed during the save may not be in it, and here `isDirty` is false even then.
+      const after = savedContents(uri, document?.version === version ? document : undefined);
       const contents = before === 'unknown' || after === 'unknown' || !after ? undefined : { before, after };
       const save = { path: folder.pathOf(uri) ?? '', at, contents };
       // One at a time, since each save starts from the one before it.
@@ -74,7 +77,7 @@ export class SaveReporter extends DisposableOwner {
 /** What the editor wrote. The agent may have written again by now, so the editor's own text wins where it is the saved one. */
 function savedContents(uri: vscode.Uri, document?: vscode.TextDocument): Contents {
   const bytes = contentsOf(uri);
-  if (!document || document.isDirty || !bytes || bytes === 'unknown') return bytes;
+  if (!document || !bytes || bytes === 'unknown') return bytes;
   const [encoding, onDisk, text] = [encodingOf(bytes), decodeText(bytes), document.getText()];
   // The editor does not say in which encoding it wrote, and a file in a legacy one reads as another text here.
   if (onDisk === text || (encoding === 'utf-8' && !isUtf8(bytes))) return bytes;
