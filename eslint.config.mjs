@@ -79,7 +79,11 @@ export default defineConfig(
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
   { files: ['{test,scripts,bench}/**/*.ts'], extends: [typescript.configs.recommended] },
   // The type checker does not see these files, so nothing else finds a missing name before it runs.
-  { files: ['{test,scripts,bench}/**/*.ts'], rules: { 'no-undef': 'error' } },
+  {
+    files: ['{test,scripts,bench}/**/*.ts'],
+    languageOptions: { globals: { NodeJS: false } },
+    rules: { 'no-undef': 'error' },
+  },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
   {
     files: ['src/**/*.ts'],
