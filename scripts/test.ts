@@ -1,4 +1,4 @@
-// Runs every suite, and closes with one line that sums them.
+// Runs CI's suites, and closes with one line that sums them.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
@@ -18,7 +18,7 @@ const SUITES: Suite[] = [
   { title: 'Engine and command line', script: 'test:node' },
   { title: 'Extension, inside the editor', script: 'test:editor' },
   { title: 'Packages', script: 'test:packages' },
-  { title: 'Installed package, by clicks and keys', script: 'test:ui', missing: missingFor(CODE_SERVER) },
+  { title: 'Installed package, by clicks and keys', script: 'test:ui:ci', missing: missingFor(CODE_SERVER) },
   {
     title: 'Installed package, in the oldest supported editor',
     script: 'test:ui:oldest',

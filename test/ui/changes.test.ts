@@ -63,7 +63,7 @@ describe('Changes', () => {
     await eventually(() => assert.equal(project.read('committed.txt'), undefined));
   });
 
-  scenario('reverts selections, and settles conflicts', async (editor) => {
+  scenario('reverts selections, and settles conflicts @ci', async (editor) => {
     const files = ['a.txt', 'b.txt', 'c.txt', 'd.txt'];
     const all = (text: string): Record<string, string> => Object.fromEntries(files.map((file) => [file, text]));
     const project = editor.sandbox.project('shop', all('old\n'));

@@ -20,7 +20,7 @@ require('readline').createInterface(process.stdin).on('line', (prompt) => {
 console.log('Ready for a prompt');`;
 
 describe('Talking back', () => {
-  scenario('a comment goes with the next prompt, and a hover says why a line is there', async (editor) => {
+  scenario('a comment goes with the next prompt, and a hover says why a line is there @ci', async (editor) => {
     const project = editor.sandbox.project('shop', { 'cart.txt': 'first\nlast\n' });
     const call = { tool_name: 'Edit', tool_input: { file_path: project.path('cart.txt') } };
     project.hook('UserPromptSubmit', 'chat', { prompt: 'Add a [limit](command:workbench.action.quit)' });

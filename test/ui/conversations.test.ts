@@ -14,7 +14,7 @@ if (process.stdin.isTTY) process.stdin.resume();
 `;
 
 describe('Conversations', () => {
-  scenario('are rewound together with what they committed, and without what they pulled', async (editor) => {
+  scenario('are rewound together with what they committed, and without what they pulled @ci', async (editor) => {
     const { sandbox } = editor;
     const transcript = [1, 2, 3].map((n) =>
       JSON.stringify({ type: 'user', promptId: `p${n}`, parentUuid: `before-${n}` }),

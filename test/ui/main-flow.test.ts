@@ -4,7 +4,7 @@ import { scenario } from './support/scenario';
 import { eventually } from './support/workbench';
 
 describe('The main flow', () => {
-  scenario('connects, shows a turn, walks its diffs, restores and undoes', async (editor) => {
+  scenario('connects, shows a turn, walks its diffs, restores and undoes @ci', async (editor) => {
     const project = editor.sandbox.project('shop', { 'a.txt': 'apple\n', 'b.txt': 'bread\n', 'notes.txt': '' });
     project.commit('Start');
     editor.sandbox.project('home', { '.claude/history.jsonl': '' });

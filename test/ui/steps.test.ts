@@ -17,7 +17,7 @@ const edit = (project, name, text) =>
   toolCall(project, 'Edit', { file_path: project.path(name) }, () => project.write({ [name]: text }));
 
 describe('Steps', () => {
-  scenario('plays through a turn that ruined its own work, and goes back to before the step', async (editor) => {
+  scenario('plays through a turn that ruined its own work, and goes back to before the step @ci', async (editor) => {
     const project = editor.sandbox.project('shop', { 'cart.txt': numbered(), 'price.txt': numbered() });
     project.commit('Start');
     const window = await editor.open({ folder: project.folder });
@@ -73,7 +73,7 @@ describe('Steps', () => {
     await eventually(() => assert.equal(project.read('notes.txt'), undefined));
   });
 
-  scenario('keeps a line typed during a turn, with Auto Save on, through Revert and Keep My Edits', async (editor) => {
+  scenario('keeps a line auto-saved during a turn through Revert and Keep My Edits @ci', async (editor) => {
     const project = editor.sandbox.project('shop', { 'cart.txt': numbered() });
     const settings = { 'files.autoSave': 'afterDelay', 'files.autoSaveDelay': 100 };
     const link = new SlowLink();

@@ -5,7 +5,7 @@ import { eventually } from './support/workbench';
 const lines = (first: string, last: string): string => `${first}\n2\n3\n4\n${last}\n`;
 
 describe('Worktrees', () => {
-  scenario('are listed by branch, compared, and taken over once they are gone', async (editor) => {
+  scenario('are listed by branch, compared, and taken over once they are gone @ci', async (editor) => {
     const { sandbox } = editor;
     const shop = sandbox.project('shop', { 'parser.ts': lines('old', 'end') });
     shop.commit('Start');
