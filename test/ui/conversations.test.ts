@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { chmodSync, copyFileSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -159,9 +159,9 @@ describe('Conversations', () => {
     await window.enter('Set Preview Address', `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
     await window.run('Turnback: Create Checkpoint…');
     await window.enter('Create Checkpoint', 'Teal');
-    const picture = editor.sandbox.inStore('previews', '1-after.png');
-    await eventually(() => assert.ok(existsSync(picture)));
-    server.close();
+    const pictures = (): string[] =>
+      readdirSync(editor.sandbox.inStore('previews')).filter((name) => name.endsWith('.png'));
+    await eventually(() => assert.equal(pictures().length, 1));
 
     const thumbnail = window.page.locator('.monaco-hover img');
     await eventually(async () => {
@@ -171,9 +171,16 @@ describe('Conversations', () => {
     });
     await eventually(async () => assert.equal(await thumbnail.evaluate((image) => image.naturalWidth), 1280));
     await thumbnail.click();
-    await window.tab('1-after.png').waitFor();
-    copyFileSync(picture, picture.replace('1-after', '1-before'));
-    await window.contextMenu(window.turn('Teal'), 'Compare Previews');
-    await window.tab('Preview (Turn 1)').waitFor();
+    await window.tab(pictures()[0]).waitFor();
+
+    project.hook('UserPromptSubmit', 'chat', { prompt: 'Paint it' });
+    await eventually(() => assert.equal(pictures().length, 2));
+    project.write({ 'page.css': 'teal\n' });
+    project.hook('Stop', 'chat');
+    await eventually(async () => {
+      await window.contextMenu(window.turn('Paint it'), 'Compare Previews');
+      await window.tab('Preview (Turn 2)').waitFor({ timeout: 3000 });
+    });
+    server.close();
   });
 });

@@ -158,7 +158,13 @@ export class Workbench {
   }
 
   async contextMenu(row: Locator, item: string): Promise<void> {
-    await this.pickFromMenu(() => row.click({ button: 'right' }), item);
+    await this.pickFromMenu(async () => {
+      await row.click({ button: 'right' });
+      await this.page.locator('.monaco-menu').first().waitFor({ timeout: 3000 });
+      // A new row can push this one from under the pointer.
+      if (await row.evaluate((element) => element.closest('.monaco-list-row:not(.focused)') !== null))
+        throw new Error('The menu opened on another row.');
+    }, item);
   }
 
   async dropDown(place: Locator, label: string, item: string): Promise<void> {
