@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
+import { scripts } from '../package.json';
 import { canInstall } from './conda';
 import { findBrowser } from './editors/browser';
 import { type BrowserBuild, CODE_SERVER, OPENVSCODE_SERVER } from './editors/browser-builds';
@@ -9,7 +10,7 @@ import { canGoOffline } from './editors/offline';
 
 interface Suite {
   title: string;
-  script: string;
+  script: keyof typeof scripts;
   /** What this machine lacks to run it. */
   missing?: string;
 }
@@ -48,10 +49,9 @@ async function main(): Promise<void> {
   process.exitCode = total.failed > 0 ? 1 : 0;
 }
 
-async function runScript(script: string): Promise<{ output: string; succeeded: boolean }> {
-  // `pretest` has built and packaged for all suites, so each one's own `pre` script is skipped.
-  const command = `npm run --silent --ignore-scripts ${script}`;
-  const child = spawn(command, { shell: true, stdio: ['ignore', 'pipe', 'inherit'] });
+async function runScript(script: Suite['script']): Promise<{ output: string; succeeded: boolean }> {
+  // Not through npm, which would build again for each suite. Its --ignore-scripts would reach the tests' own installs.
+  const child = spawn(scripts[script], { shell: true, stdio: ['ignore', 'pipe', 'inherit'] });
   let output = '';
   child.stdout.on('data', (chunk: Buffer) => {
     output += chunk.toString();
