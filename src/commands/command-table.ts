@@ -106,6 +106,9 @@ export const COMMANDS: Record<string, Command> = {
   discardSelected: revertSelected,
   restore,
   restoreStep: restore,
+  // The view's title has its own, so that a row that a redraw has lost is never taken for the title.
+  restoreShown: restore,
+  restoreShownStep: restore,
   restoreAny,
   applyAll,
   applyFiles,

@@ -1,24 +1,20 @@
 import * as vscode from 'vscode';
 import { earlierHistory, explainFailure } from '../app';
-import type { ChangesNode } from '../views/changes/changes-nodes';
 import type { Editor } from '../views/editor';
 import { command, notify } from '../views/messages';
 import { noteText, worded, type TurnbackError } from '../wording';
 import { CALLED_BY_PROGRAMS, COMMANDS } from './command-table';
 import { isFromProgram } from './command-target';
-import { rowOf, type Source } from './command-target';
-
-/** During a redraw, a row's button passes `undefined` for its row, which must not be taken to mean the open file. */
-const ACT_UNASKED = new Set(['revert', 'applyFiles']);
+import { checkedArguments } from './menu-arguments';
 
 export function registerCommands(editor: Editor): vscode.Disposable {
   const registered = Object.entries(COMMANDS).map(([name, run]) =>
     vscode.commands.registerCommand(`turnback.${name}`, async (...args: unknown[]) => {
       try {
-        if (ACT_UNASKED.has(name) && args.length > 0 && args[0] === undefined)
-          return notify('info', 'Nothing was changed, since the list was being redrawn. Try again.');
+        const checked = checkedArguments(editor, `turnback.${name}`, args);
+        if (!checked) return notify('info', 'Nothing was done, since the list was being redrawn. Try again.');
         await editor.folders.loaded;
-        return await run(editor, ...withFocusNoted(editor, args));
+        return await run(editor, ...(checked as never[]));
       } catch (error) {
         editor.log.warn(`${name}:`, error);
         if (CALLED_BY_PROGRAMS.has(name) && isFromProgram(args[0])) throw worded(error, 'editor');
@@ -28,17 +24,6 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     }),
   );
   return vscode.Disposable.from(...registered);
-}
-
-/**
- * The stable API tells a tree's selection, but not which row has the focus. A key in Turn Changes passes `tree` and a
- * placeholder, which the editor replaces with that row, as it does for a view's title buttons.
- */
-function withFocusNoted({ changes }: Editor, args: unknown[]): never[] {
-  const [source, row] = args.flat();
-  if (source !== 'tree') return args as never[];
-  changes.focused = rowOf(row as Source) as ChangesNode | undefined;
-  return [source] as never[];
 }
 
 /** A failure is always shown, so that it is never taken for Cancel. */

@@ -94,8 +94,15 @@ describe('Changes', () => {
     await window.change('2 of 4 reviewed').waitFor();
     await selected('c.txt').waitFor();
 
-    await window.change('a.txt').click();
-    await window.change('b.txt').click({ modifiers: ['Control'] });
+    await window.tab('c.txt').waitFor();
+    // The row of the file that has just opened may be selected once more.
+    await eventually(async () => {
+      await window.change('a.txt').click();
+      await window.tab('a.txt').waitFor({ timeout: 5000 });
+      await window.change('b.txt').click({ modifiers: ['Control'] });
+      await selected('b.txt').waitFor({ timeout: 2000 });
+      assert.equal(await selected('a.txt').count(), 1);
+    });
     await window.contextMenu(window.change('b.txt'), 'Revert File');
     await window.change(/^b\.txt.*Reverted/).waitFor();
     assert.equal(contents(), 'old,old,new,mine');
@@ -128,5 +135,22 @@ describe('Changes', () => {
     assert.equal(contents(), 'old,old,old,old');
     await window.respond('Reverted d.txt', 'Undo');
     await eventually(() => assert.equal(contents(), 'old,old,old,mine'));
+
+    await window.contextMenu(window.change('Undone'), 'Copy Notice for the Agent');
+    await window.act(window.changes.locator('.pane-header'), 'Restore All Files');
+    await window.dialog.getByText('Restore to before turn 1?').waitFor();
+    await window.answer('Cancel');
+
+    project.turn('Second', { 'second.txt': '2\n' });
+    project.turn('Third', { 'third.txt': '3\n' });
+    await window.turn('Third').getByText('unreviewed').waitFor();
+    const { repeats } = window;
+    await link.duringRedraw(
+      () => project.turnback('checkpoint'),
+      '["turnback.history"]',
+      () => window.contextMenu(window.turn('Second'), 'Restore All Files to Before This Turn…'),
+    );
+    await window.dialog.getByText('Restore to before turn 2?').waitFor();
+    assert.ok(window.repeats > repeats);
   });
 });

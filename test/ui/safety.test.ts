@@ -58,7 +58,6 @@ describe('Safety', () => {
     await window.turn('Rename').click();
     await window.change('c.txt').waitFor();
     await window.restoreShownTurn();
-    await window.answer('Continue Without Saving');
     await window.dialog.getByText('c.txt: will be b.txt again').waitFor();
     await window.answer('Restore 1 file');
     await window.toast('Restored c.txt').waitFor();

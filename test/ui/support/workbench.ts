@@ -4,7 +4,14 @@ export const PATIENCE_MS = Number(process.env.TURNBACK_TEST_PATIENCE_MS ?? 45_00
 
 /** One editor window, driven as a person would: by what it shows, with clicks and keys. */
 export class Workbench {
-  constructor(readonly page: Page) {}
+  /** How often a row's button or menu was refused during a redraw, and used again. */
+  repeats = 0;
+  private lastRowAction?: () => Promise<void>;
+
+  constructor(readonly page: Page) {
+    // It ends when the page closes.
+    this.repeatRefusedActions().catch(() => undefined);
+  }
 
   get changes(): Locator {
     return this.pane('Turn Changes');
@@ -148,6 +155,7 @@ export class Workbench {
 
   /** Clicks a button that a row, a view or a title bar shows under the pointer. */
   async act(place: Locator, label: string): Promise<void> {
+    this.lastRowAction = () => this.act(place, label);
     await eventually(async () => {
       await place.hover({ timeout: 2000 });
       const button = place.locator(`.action-label[aria-label^=${JSON.stringify(label)}]`).first();
@@ -158,6 +166,7 @@ export class Workbench {
   }
 
   async contextMenu(row: Locator, item: string): Promise<void> {
+    this.lastRowAction = () => this.contextMenu(row, item);
     await this.pickFromMenu(async () => {
       await row.click({ button: 'right' });
       await this.page.locator('.monaco-menu').first().waitFor({ timeout: 3000 });
@@ -176,6 +185,17 @@ export class Workbench {
     await this.quickInput.locator('input[type=text]').fill(name);
     await this.choice(name).click();
     await this.tab(name).waitFor();
+  }
+
+  private async repeatRefusedActions(): Promise<void> {
+    const refusal = this.toast('the list was being redrawn');
+    for (;;) {
+      await refusal.waitFor({ timeout: 0 });
+      await refusal.getByRole('button', { name: 'OK', exact: true }).click();
+      await refusal.waitFor({ state: 'hidden' });
+      this.repeats++;
+      await this.lastRowAction?.();
+    }
   }
 
   /** A menu closes when the workbench shifts under it, and ignores clicks in its first moments, but never keys. */
