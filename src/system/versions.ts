@@ -3,7 +3,8 @@ export function versionIn(text: string): string | undefined {
 }
 
 export function compareVersions(a: string, b: string): number {
-  return a.localeCompare(b, 'en', { numeric: true });
+  // Every command compares the launcher's version with its own, and a first localeCompare loads the locale's tables.
+  return a === b ? 0 : a.localeCompare(b, 'en', { numeric: true });
 }
 
 export function isOlder(version: string, than: string): boolean {

@@ -2,8 +2,8 @@
 import { nameOf, parentOf } from '../../system/paths';
 
 /** Git, Mercurial, Jujutsu, Subversion, Sapling, Pijul, Bazaar, Darcs, Fossil, Plastic, TFVC and Android's repo. */
-const VERSION_CONTROL =
-  /^(\.(git|hg|jj|svn|sl|pijul|bzr|fslckout|plastic|tf|repo)|_darcs|_FOSSIL_|\$tf|.+\.fossil(-wal|-shm|-journal)?)$/i;
+const VERSION_CONTROL = /^(\.(git|hg|jj|svn|sl|pijul|bzr|fslckout|plastic|tf|repo)|_darcs|_FOSSIL_|\$tf)$/i;
+const FOSSIL_FILE = /.\.fossil(-wal|-shm|-journal)?$/i;
 /** An ordinary directory may be named CVS, so only that program's own files count. */
 const CVS_FILE = /^(Root|Repository|Tag|Entries(\.\w+)?)$/;
 
@@ -13,7 +13,9 @@ const SIDE_FILE_ENDINGS = ['-wal', '-shm', '-journal', '.wal'];
 
 export function isVersionControlName(name: string, directory: string): boolean {
   return (
-    VERSION_CONTROL.test(name) || (directory.endsWith('CVS') && nameOf(directory) === 'CVS' && CVS_FILE.test(name))
+    VERSION_CONTROL.test(name) ||
+    FOSSIL_FILE.test(name) ||
+    (directory.endsWith('CVS') && nameOf(directory) === 'CVS' && CVS_FILE.test(name))
   );
 }
 

@@ -46,8 +46,9 @@ export async function walk(
   const { listingSeconds } = session.settings;
   const deadline = Date.now() + listingSeconds * 1000;
   const walker = new Walker(session, earlier, options.forced);
-  // With no stamp for the folder, this is a first scan, or the disk is one that may hang, such as a network's.
-  if (!earlier.listing.directories.get('')?.stamp.length) expectLongWork();
+  // A disk that gives no stamps may hang, as a network's does.
+  if (!earlier.listing.directories.get('')?.stamp.length && !new DirectoryStamps(session.store.folder).take(''))
+    expectLongWork();
   const [rules] = await Promise.all([Rules.around(session, options.heavy), walker.findStale()]);
   const queue: Visit[] = [['', rules]];
   await paced(queue, async ([directory, inherited]) => {
