@@ -42,11 +42,9 @@ for (const agent of Object.keys(INTERACTIVE) as (keyof typeof INTERACTIVE)[]) {
         fs.writeFileSync(path.join(stores, fs.readdirSync(stores)[0], 'format'), '999\n');
         trial.model.script('ALPHA', []);
         await onScreen(trial, async (screen) => {
-          // opencode sometimes draws the prompt over the first line of its toast.
+          // opencode sometimes draws the prompt over the first line of its toast, which may wrap at any word.
           const warning =
-            agent === 'opencode' || agent === 'kilo'
-              ? /has format 999[^]*"turnback doctor"/
-              : /Turnback could not record/;
+            agent === 'opencode' || agent === 'kilo' ? /\b999,[^]*\bdoctor"/ : /Turnback could not record/;
           await screen.until(async () => warning.test(await screen.text()));
           await screen.until(() => trial.model.requestsFor('ALPHA').length > 0);
         });

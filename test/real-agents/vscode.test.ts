@@ -84,9 +84,7 @@ describe("the real vscode's Local agent", () => {
     });
     const window = await editor.open({ folder: project.folder, settings: SETTINGS });
 
-    await window.changes.getByRole('button', { name: 'Connect Other Agents…' }).click();
-    await window.choice(/VS Code chat.*installed, not connected/).waitFor();
-    await window.quickInput.getByRole('button', { name: 'OK' }).click();
+    await window.changes.getByRole('button', { name: 'Connect VS Code chat' }).click();
     await window.toast('VS Code chat is connected').waitFor();
     await window.run('Notifications: Clear All Notifications');
     await chooseModel(window);
