@@ -41,6 +41,8 @@ describe('Talking back', () => {
     await page.keyboard.type(', please');
     await thread.getByRole('button', { name: 'Save' }).click();
     await thread.locator('.comment-body', { hasText: 'you must keep it at ten, please' }).waitFor();
+    const listed = page.locator('.comments-panel .monaco-list-row', { hasText: 'you must keep it at ten, please' });
+    await eventually(async () => assert.equal(await listed.count(), 1));
     await editor.picture('comment');
 
     await window.act(window.changes, 'Send Review');

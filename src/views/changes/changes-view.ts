@@ -186,7 +186,7 @@ function messageOf(shown: LoadedScope): string | undefined {
   const reply = shown.scope.kind === 'turn' && turn?.kind === 'turn' ? turn.reply?.replace(/\s+/g, ' ') : undefined;
   const parts = [
     turn && promptOf(turn) && turnTitle(turn, MESSAGE_WIDTH),
-    reply && `↳ ${oneLine(reply, MESSAGE_WIDTH)}`,
+    reply && `↳\u00a0${oneLine(reply, MESSAGE_WIDTH)}`,
   ];
   return withoutLinks(parts.filter(Boolean).join('\n')) || undefined;
 }

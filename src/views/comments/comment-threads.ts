@@ -111,7 +111,11 @@ export class CommentThreads extends DisposableOwner {
         else places.set(comment.id, [uri, comment]);
       }
     }
-    return [...places.values(), ...inDiffs];
+    // The Comments panel lists every thread, so a file that is out of sight leaves its thread to the diff.
+    const inSight = new Set(vscode.window.visibleTextEditors.map(({ document }) => document.uri.toString()));
+    const inADiff = new Set(inDiffs.map(([, { id }]) => id));
+    const inFiles = [...places.values()].filter(([uri, { id }]) => inSight.has(uri.toString()) || !inADiff.has(id));
+    return [...inFiles, ...inDiffs];
   }
 
   private show(folder: FolderContext, uri: vscode.Uri, stored: PlacedComment): string {
