@@ -185,7 +185,7 @@ describe('Safety', () => {
     assert.equal(project.read('both.txt'), 'new\n');
   });
 
-  scenario('says "Recording" only while that is so, and leaves removed data removed @ci', async (editor) => {
+  scenario('says "Recording" only while that is so, and leaves removed data removed', async (editor) => {
     const { sandbox } = editor;
     const project = sandbox.project('shop', { 'a.txt': 'old\n' });
     const data = sandbox.env.TURNBACK_HOME;

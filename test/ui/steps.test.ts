@@ -73,7 +73,7 @@ describe('Steps', () => {
     await eventually(() => assert.equal(project.read('notes.txt'), undefined));
   });
 
-  scenario('keeps a line auto-saved during a turn through Revert and Keep My Edits @ci', async (editor) => {
+  scenario('keeps a line auto-saved during a turn through Revert and Keep My Edits', async (editor) => {
     const project = editor.sandbox.project('shop', { 'cart.txt': numbered() });
     const settings = { 'files.autoSave': 'afterDelay', 'files.autoSaveDelay': 100 };
     const link = new SlowLink();

@@ -25,7 +25,7 @@ const waiting = (project: Project) =>
 describe('The main flow of a review', function () {
   this.timeout(400_000);
 
-  scenario('takes twelve turns to an empty list by keyboard, in diffs and in ordinary editors @ci', async (editor) => {
+  scenario('takes twelve turns to an empty list by keyboard, in diffs and in ordinary editors', async (editor) => {
     const start = { 'e-one.txt': 'old\n', 'e-two.txt': 'old\n', 'f.bin': '\0' };
     const project = editor.sandbox.project('shop', { ...start, ...Object.fromEntries(TEXTS.map((f) => [f, lines()])) });
     twelveTurns(project, 'one');
