@@ -47,8 +47,7 @@ export async function walk(
   const deadline = Date.now() + listingSeconds * 1000;
   const walker = new Walker(session, earlier, options.forced);
   // A disk that gives no stamps may hang, as a network's does.
-  if (!earlier.listing.directories.get('')?.stamp.length && !new DirectoryStamps(session.store.folder).take(''))
-    expectLongWork();
+  if (!earlier.listing.directories.get('')?.stamp.length && !walker.stamps.take('')) expectLongWork();
   const [rules] = await Promise.all([Rules.around(session, options.heavy), walker.findStale()]);
   const queue: Visit[] = [['', rules]];
   await paced(queue, async ([directory, inherited]) => {
@@ -66,9 +65,9 @@ export async function walk(
 class Walker {
   readonly directories: Map<string, DirectoryRecord>;
   readonly tracked = new Map<Repository, TrackedDigests[number]>();
+  readonly stamps: DirectoryStamps;
   hasReplaced = false;
   private readonly root: string;
-  private readonly stamps: DirectoryStamps;
   private readonly startedAt = Date.now();
   /** By directory; a subdirectory's name ends in a slash. */
   private readonly forced = new Map<string, Set<string>>();
