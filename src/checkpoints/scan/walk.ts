@@ -46,8 +46,8 @@ export async function walk(
   const { listingSeconds } = session.settings;
   const deadline = Date.now() + listingSeconds * 1000;
   const walker = new Walker(session, earlier, options.forced);
-  // A disk that gives no stamps may hang, as a network's does.
-  if (!earlier.listing.directories.get('')?.stamp.length && !walker.stamps.take('')) expectLongWork();
+  // With no stamp for the folder, this is a first scan, or the disk is one that may hang, such as a network's.
+  if (!earlier.listing.directories.get('')?.stamp.length) expectLongWork();
   const [rules] = await Promise.all([Rules.around(session, options.heavy), walker.findStale()]);
   const queue: Visit[] = [['', rules]];
   await paced(queue, async ([directory, inherited]) => {
@@ -65,9 +65,9 @@ export async function walk(
 class Walker {
   readonly directories: Map<string, DirectoryRecord>;
   readonly tracked = new Map<Repository, TrackedDigests[number]>();
-  readonly stamps: DirectoryStamps;
   hasReplaced = false;
   private readonly root: string;
+  private readonly stamps: DirectoryStamps;
   private readonly startedAt = Date.now();
   /** By directory; a subdirectory's name ends in a slash. */
   private readonly forced = new Map<string, Set<string>>();
