@@ -26,6 +26,10 @@ const net = (times, name) => times[name].median - times['bare Node'].median;
 /** Lets the times of fresh files settle, as they do between two prompts. */
 const settle = () => pause(1.2);
 
+/** The other bundles on the same folder, if `BENCH_BASELINE` names any. */
+const baselineOf = (folder, options = {}) =>
+  BASELINE ? new Turnback(folder, { name: 'baseline', dist: BASELINE, ...options }) : undefined;
+
 const CASES = {
   first() {
     const folder = kernel();
@@ -43,7 +47,7 @@ const CASES = {
     };
     const times = race(SLOW_ROUNDS, {
       Turnback: prompt,
-      baseline: BASELINE && new Turnback(folder, { name: 'baseline', dist: BASELINE }).prompt(FIRST),
+      baseline: baselineOf(folder)?.prompt(FIRST),
       'with LFS and text=auto': withAttributes,
       [PLAIN]: plain.checkpoint(FIRST),
       jj: jujutsu(folder)?.first,
@@ -64,7 +68,11 @@ const CASES = {
       new Turnback(folder, { data: path.join(OTHER_DISK, 'data') }),
       new PlainShadow(folder, path.join(OTHER_DISK, 'shadow')),
     ];
-    const times = race(SLOW_ROUNDS, { Turnback: turnback.prompt(FIRST), [PLAIN]: plain.checkpoint(FIRST) });
+    const times = race(SLOW_ROUNDS, {
+      Turnback: turnback.prompt(FIRST),
+      baseline: baselineOf(folder, { data: path.join(OTHER_DISK, 'baseline') })?.prompt(FIRST),
+      [PLAIN]: plain.checkpoint(FIRST),
+    });
     assert.notEqual(fs.statSync(OTHER_DISK).dev, fs.statSync(folder).dev, 'BENCH_OTHER_DISK is on the same disk.');
     fs.rmSync(OTHER_DISK, { recursive: true });
     report(
@@ -79,6 +87,7 @@ const CASES = {
     const turnback = new Turnback(folder);
     const times = race(SLOW_ROUNDS, {
       Turnback: turnback.prompt(FIRST),
+      baseline: baselineOf(folder)?.prompt(FIRST),
       [PLAIN]: new PlainShadow(folder).checkpoint(FIRST),
     });
     assert.deepEqual(turnback.json('changes').notes, [], 'Something was left out.');
@@ -105,7 +114,8 @@ const CASES = {
     const folder = kernel();
     const files = spread(sourceFiles(folder), 5000);
     const [turnback, plain] = [new Turnback(folder).reset().turn(), new PlainShadow(folder).caughtUp()];
-    const times = race(SLOW_ROUNDS, { Turnback: turnback.prompt(), [PLAIN]: plain.checkpoint() }, () => {
+    const baseline = baselineOf(folder)?.reset().turn().prompt();
+    const times = race(SLOW_ROUNDS, { Turnback: turnback.prompt(), baseline, [PLAIN]: plain.checkpoint() }, () => {
       // A branch that neither has seen, packed as after a fetch.
       git(folder, 'checkout', '-qB', 'other');
       touchUp(folder, files);
@@ -128,8 +138,11 @@ const CASES = {
       kernel: kernel(),
       '2,000 files': sample(2000, { repository: true }),
     })) {
-      const turnback = new Turnback(folder).reset().turn(() => touchUp(folder, spread(sourceFiles(folder), 10)));
-      for (const verb of ['changes', 'log']) contenders[`${verb}, ${name}`] = { commands: () => [turnback.cli(verb)] };
+      const [turnback, baseline] = recordedByBoth(folder, spread(sourceFiles(folder), 10));
+      for (const verb of ['changes', 'log']) {
+        contenders[`${verb}, ${name}`] = { commands: () => [turnback.cli(verb)] };
+        contenders[`${verb}, ${name}, baseline`] = baseline && { commands: () => [baseline.cli(verb)] };
+      }
     }
     report('Reading a finished turn of 10 files', race(ROUNDS, { ...contenders, 'bare Node': bareNode }));
   },
@@ -138,14 +151,17 @@ const CASES = {
     const folder = kernel();
     const files = spread(sourceFiles(folder), 10);
     settle();
-    const turnback = new Turnback(folder).reset().turn(() => touchUp(folder, files));
-    const operation = (changed, ...args) => ({
-      commands: () => [turnback.cli(...args, '--yes')],
-      after: () => assert.equal(turnback.json('undo').files.length, changed),
-    });
+    const [turnback, baseline] = recordedByBoth(folder, files);
+    const operation = (build, changed, ...args) =>
+      build && {
+        commands: () => [build.cli(...args, '--yes')],
+        after: () => assert.equal(build.json('undo').files.length, changed),
+      };
     const times = race(ROUNDS, {
-      revert: operation(1, 'revert', files[5]),
-      restore: operation(10, 'restore', '1'),
+      revert: operation(turnback, 1, 'revert', files[5]),
+      'revert, baseline': operation(baseline, 1, 'revert', files[5]),
+      restore: operation(turnback, 10, 'restore', '1'),
+      'restore, baseline': operation(baseline, 10, 'restore', '1'),
       'git status': gitStatus(folder),
       'bare Node': bareNode,
     });
@@ -217,6 +233,14 @@ const CASES = {
 
   formats: gitFormats,
 };
+
+/** One turn that changes these files, as each build records it. */
+function recordedByBoth(folder, files) {
+  const [turnback, baseline] = [new Turnback(folder).reset(), baselineOf(folder)?.reset()];
+  const work = () => touchUp(folder, files);
+  turnback.turn(baseline ? () => baseline.turn(work) : work);
+  return [turnback, baseline];
+}
 
 function storeOf({ data, folder }: Turnback) {
   return findStore(new DataDirectory({ ...process.env, TURNBACK_HOME: data }), folder);

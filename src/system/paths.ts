@@ -34,6 +34,12 @@ export function fromByteKey(key: string): string {
   return NOT_ASCII.test(key) ? decodePath(Buffer.from(key, 'latin1')) : key;
 }
 
+/** Gives the position after it. For a short key this is quicker than a call to `write`. */
+export function writeByteKey(bytes: Buffer, at: number, key: string): number {
+  for (let i = 0; i < key.length; i++) bytes[at + i] = key.charCodeAt(i);
+  return at + key.length;
+}
+
 /** What to hand to `fs` for a path inside `root`. */
 export function onDisk(root: string, path: string): string | Buffer {
   const full = path === '' ? root : `${root}/${path}`;

@@ -1,6 +1,6 @@
 // Git's index format (gitformat-index), versions 2 to 4. docs/performance.md compares this with git's commands.
 import { digest } from '../../system/files';
-import { fromByteKey, toByteKey } from '../../system/paths';
+import { fromByteKey, toByteKey, writeByteKey } from '../../system/paths';
 import { withChecksum, words } from './object-format';
 import { readStamp, writeStamp, type Stamp } from './stamp';
 
@@ -62,17 +62,26 @@ export class IndexFile {
     return digest(Array.from(this.keys, (_, i) => this.keyAt(i)).join('\0'));
   }
 
-  /** The names directly inside a directory. A subdirectory's name ends in a slash. */
-  namesIn(directory: string): Set<string> {
+  /** Tells whether a name is directly inside a directory. A subdirectory's name ends in a slash. */
+  namesIn(directory: string): (name: string) => boolean {
     const prefix = directory === '' ? '' : `${toByteKey(directory)}/`;
-    const names = new Set<string>();
-    for (let i = this.firstFrom(prefix), key; (key = this.keyAt(i))?.startsWith(prefix);) {
-      const slash = key.indexOf('/', prefix.length);
-      names.add(fromByteKey(key.slice(prefix.length, slash === -1 ? undefined : slash + 1)));
-      // "0" is the character after the slash.
-      i = slash === -1 ? i + 1 : this.firstFrom(`${key.slice(0, slash)}0`);
-    }
-    return names;
+    // "0" is the character after the slash.
+    const end = prefix === '' ? this.keys.length : this.firstFrom(`${prefix.slice(0, -1)}0`);
+    let next = this.firstFrom(prefix);
+    return (name) => {
+      const wanted = toByteKey(name);
+      if (wanted.endsWith('/'))
+        return this.keyAt(this.firstFrom(prefix + wanted))?.startsWith(prefix + wanted) ?? false;
+      // Directories are listed in nearly git's order, so the search is seldom needed.
+      const guess = next < end ? this.keyAt(next) : undefined;
+      if (guess?.length !== prefix.length + wanted.length || !guess.endsWith(wanted)) {
+        const found = this.firstFrom(prefix + wanted);
+        if (this.keyAt(found) !== prefix + wanted) return false;
+        next = found;
+      }
+      next++;
+      return true;
+    };
   }
 
   holds(path: string): boolean {
@@ -188,6 +197,11 @@ class Row implements IndexEntry {
   get stamp(): Stamp {
     return readStamp(this.rows.view, this.at);
   }
+
+  /** Writes its stamp and its id, without decoding them. */
+  copyTo(view: DataView, at: number): void {
+    for (let n = 0; n < STAMP_BYTES + 20; n += 4) view.setUint32(at + n, this.rows.view.getUint32(this.at + n));
+  }
 }
 
 /** The entries must be in git's order. */
@@ -207,12 +221,15 @@ function rowsOf(entries: IndexEntry[]): Buffer {
   const bytes = Buffer.allocUnsafe(keys.reduce((size, key) => size + rowBytes(key), 0)).fill(0);
   const view = new DataView(bytes.buffer, bytes.byteOffset);
   let at = 0;
-  entries.forEach(({ stamp, oid }, i) => {
+  entries.forEach((entry, i) => {
     const key = keys[i] ?? '';
-    writeStamp(view, at, stamp);
-    bytes.write(oid, at + STAMP_BYTES, 'hex');
+    if (entry instanceof Row) entry.copyTo(view, at);
+    else {
+      writeStamp(view, at, entry.stamp);
+      bytes.write(entry.oid, at + STAMP_BYTES, 'hex');
+    }
     view.setUint16(at + STAMP_BYTES + 20, Math.min(key.length, LONG_NAME));
-    bytes.write(key, at + STAMP_BYTES + 22, 'latin1');
+    writeByteKey(bytes, at + STAMP_BYTES + 22, key);
     at += rowBytes(key);
   });
   return bytes;

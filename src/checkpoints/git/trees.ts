@@ -1,5 +1,5 @@
 import { paced } from '../../system/pacer';
-import { ancestorsOf, childOf, fromByteKey, nameOf, parentOf, toByteKey } from '../../system/paths';
+import { ancestorsOf, childOf, fromByteKey, nameOf, parentOf, toByteKey, writeByteKey } from '../../system/paths';
 import { ResidentCache } from '../../system/resident-cache';
 import { EMPTY_TREE } from './object-format';
 import type { Objects } from './objects';
@@ -162,7 +162,9 @@ export class Trees {
     const bytes = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.key.length + 28, 0));
     let at = 0;
     for (const { key, item } of rows) {
-      at += bytes.write(`${item.mode.toString(8)} ${key}\0`, at, 'latin1');
+      at = writeByteKey(bytes, at, item.mode === FILE ? '100644 ' : `${item.mode.toString(8)} `);
+      at = writeByteKey(bytes, at, key);
+      bytes[at++] = 0;
       at += bytes.write(item.oid, at, 'hex');
     }
     return rows.length === 0 ? EMPTY_TREE : this.objects.write('tree', bytes.subarray(0, at));

@@ -42,8 +42,9 @@ export function checksumAt(store: Store, path: string, bytes = MOST_CHECKED_BYTE
 }
 
 /** Where the disk keeps no birth times, Node reports the change time in their place. */
-export function identityIn(store: Store, stats: fs.BigIntStats): string {
-  return store.record?.identity ? `${stats.ino}@${stats.birthtimeNs}` : String(stats.ino);
+export function identitiesIn(store: Store): (stats: fs.BigIntStats) => string {
+  const hasBirths = Boolean(store.record?.identity);
+  return (stats) => (hasBirths ? `${stats.ino}@${stats.birthtimeNs}` : String(stats.ino));
 }
 
 /** Undefined also for what cannot be looked at. */
@@ -79,12 +80,13 @@ export class Survey {
       .slice(0, MOST_NAMES.leftOut)
       .map(({ path }) => ({ path, place: path }));
     const items: InventoryItem[] = [];
+    const identityOf = identitiesIn(this.store);
     await paced(queue, ({ path, place }) => {
       const stats = statIn(this.store, path);
       const found = stats && (stats.isDirectory() ? this.directory(path, place) : this.file(path, stats));
       if (!stats || !found) return;
       const { kind, checksum, names = [] } = found;
-      items.push({ path, kind, checksum, identity: identityIn(this.store, stats), ...measuresOf(stats) });
+      items.push({ path, kind, checksum, identity: identityOf(stats), ...measuresOf(stats) });
       for (const name of names) queue.push({ path: childOf(path, name), place });
     });
     return items;

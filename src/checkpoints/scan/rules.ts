@@ -52,7 +52,7 @@ interface RuleContext {
 /** What decides, in one directory, whether an untracked path is recorded. */
 export class Rules {
   private resolved?: Layers;
-  private trackedNames?: Set<string>;
+  private trackedNames?: ((name: string) => boolean)[];
   private namesOnDisk?: string[];
 
   private constructor(
@@ -147,15 +147,14 @@ export class Rules {
 
   /** Whether a repository tracks this name here. A directory that holds tracked files has a slash after its name. */
   tracks(name: string): boolean {
-    if (!this.trackedNames) {
-      const { indexes, repositories, directory } = this.context;
-      const lists = repositories.flatMap(
-        (repository) => indexes.get(repository)?.namesIn(repository.toRepositoryPath(directory)) ?? [],
-      );
-      this.trackedNames = lists.length === 1 && lists[0] ? lists[0] : new Set(lists.flatMap((names) => [...names]));
-    }
+    const { indexes, repositories, directory } = this.context;
+    this.trackedNames ??= repositories.flatMap(
+      (repository) => indexes.get(repository)?.namesIn(repository.toRepositoryPath(directory)) ?? [],
+    );
     // macOS may spell an accent otherwise than git's index does.
-    return this.trackedNames.has(name) || (process.platform === 'darwin' && this.trackedNames.has(name.normalize()));
+    for (const has of this.trackedNames)
+      if (has(name) || (process.platform === 'darwin' && has(name.normalize()))) return true;
+    return false;
   }
 
   judge(name: string, isDirectory: boolean): Verdict {

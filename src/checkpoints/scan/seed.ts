@@ -49,9 +49,14 @@ function isAsIndexed(indexed: Stamp, stamp: Stamp, written: Stamp): boolean {
 
 function listingOf(entries: IndexEntry[]): Listing {
   const names = new Map<string, string[]>();
+  let [directory, siblings] = ['/', [] as string[]];
   for (const { path } of entries) {
-    const directory = parentOf(path);
-    if (!names.get(directory)?.push(nameOf(path))) names.set(directory, [nameOf(path)]);
+    // In git's order, most files follow one of the same directory.
+    if (path.lastIndexOf('/') !== directory.length || !path.startsWith(directory)) {
+      directory = parentOf(path);
+      names.set(directory, (siblings = names.get(directory) ?? []));
+    }
+    siblings.push(nameOf(path));
   }
   const directories = new Map<string, DirectoryRecord>();
   for (const [directory, tracked] of names)

@@ -23,7 +23,7 @@ export async function sparseIgnoreFiles(
   const isCollapsed = [directory, ...ancestorsOf(directory)].some((above) => index.holds(`${above}/`));
   for (const name of names) {
     const file = childOf(directory, name);
-    const isSkipped = isCollapsed || (tracked.has(name) && !index.plainEntry(file));
+    const isSkipped = isCollapsed || (tracked(name) && !index.plainEntry(file));
     if (!isSkipped || statOf(onDisk(repository.location.workTree, file))) continue;
     const { ok, stdout } = await repository.git.run(['cat-file', 'blob', `:0:${file}`], { mayFail: true });
     if (ok) texts.set(name, decodeNames(stdout));

@@ -7,7 +7,7 @@ import type { Turn } from '../model/history';
 import type { IgnoredLosses, InventoryItem } from '../model/ignored';
 import { CLOCK_SLACK_MS, PERSON_AFTER_MS } from '../record/late';
 import { isEditorSetting, isEnvironmentFile } from '../record/replaceable';
-import { CHECKSUM_LENGTH, checksumAt, identityIn, isFile, measuresOf, statIn, Survey } from '../record/survey';
+import { CHECKSUM_LENGTH, checksumAt, identitiesIn, isFile, measuresOf, statIn, Survey } from '../record/survey';
 import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import type { Store } from '../store/store';
@@ -81,7 +81,7 @@ async function fateOf(store: Store, item: InventoryItem, { turn, before, late }:
   const stats = statIn(store, path);
   if (!stats || stats.isDirectory() === isFile(item)) return 'deleted';
   if (!isFile(item)) return undefined;
-  const isSame = identityIn(store, stats) === item.identity;
+  const isSame = identitiesIn(store)(stats) === item.identity;
   const { size, modifiedAt, changedAt } = measuresOf(stats);
   if (item.kind === 'side-file' || (late && changedAt > turn.lastEventAt + PERSON_AFTER_MS)) return undefined;
   if (item.kind === 'live-file')
@@ -102,10 +102,11 @@ async function findMoves(
   { leftOut }: TurnEnd,
   added: Change[],
 ): Promise<string[]> {
+  const identityOf = identitiesIn(store);
   // A directory may have been moved, and made anew.
   const isReplaced = ({ path, identity }: InventoryItem): boolean => {
     const stats = statIn(store, path);
-    return !stats || identityIn(store, stats) !== identity;
+    return !stats || identityOf(stats) !== identity;
   };
   const missing = items.filter((item) => (isFile(item) ? fates.has(item.path) : isReplaced(item)));
   if (missing.length === 0) return [];
@@ -123,7 +124,7 @@ async function findMoves(
   await paced(recorded, (path) => {
     const stats = statIn(store, path);
     if (!stats) return;
-    places.set(tagOf({ identity: identityIn(store, stats), ...measuresOf(stats) }), path);
+    places.set(tagOf({ identity: identityOf(stats), ...measuresOf(stats) }), path);
     places.set(keyOf(Number(stats.size), oids.get(path)), path);
   });
   const arrivals = new Set<string>();
