@@ -58,7 +58,13 @@ const bundles = await Promise.all([
   }),
   build({ ...shared, entryPoints: ['src/hook/start.ts'], outfile: 'dist/start.js' }),
   build({ ...shared, entryPoints: ['src/recorder/main.ts'], outfile: 'dist/recorder.js' }),
-  build({ ...shared, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } }),
+  build({ ...shared, entryPoints: ['src/cli/main.ts'], outfile: 'dist/verbs.js' }),
+  build({
+    ...shared,
+    entryPoints: ['src/cli/start.ts'],
+    outfile: 'dist/cli.js',
+    banner: { js: '#!/usr/bin/env node' },
+  }),
 ]);
 
 const inputs = bundles.flatMap(({ metafile }) =>

@@ -102,17 +102,19 @@ describe('the launcher', () => {
       editLauncher(scene, 'hook.js', () => `console.log('${word}')`);
       assert.equal(sendPrompt(scene), `${word}\n`);
     }
-    fs.truncateSync(
-      scene.path('../data/launcher/hook.cache'),
-      scene.read('../data/launcher/hook.cache').indexOf(']\n') + 60,
-    );
+    const cache = scene.path('../data/launcher/hook.cache');
+    assert.equal(sendPrompt(scene), 'two\n');
+    assert.equal(fs.readFileSync(cache)[0], 2, 'The second run built on the first.');
+    fs.writeFileSync(cache, fs.readFileSync(cache, 'latin1').replace('two', 'bad'), 'latin1');
+    assert.equal(sendPrompt(scene), 'two\n');
+    fs.truncateSync(cache, 80);
     assert.equal(sendPrompt(scene), 'two\n');
   });
 
-  scenario('needs repair without either bundle, and gets it', async (scene) => {
+  scenario('needs repair without any one bundle, and gets it', async (scene) => {
     onlyPrograms(scene);
     await connectAgent(scene.data, 'gemini', INSTALLED);
-    for (const bundle of ['cli.js', 'hook.js']) {
+    for (const bundle of ['cli.js', 'verbs.js', 'hook.js']) {
       fs.rmSync(path.join(scene.data.path, 'launcher', bundle));
       assert.deepEqual(launcherProblem(scene.data), { kind: 'no-launcher' });
       refreshLauncher(scene.data, INSTALLED);

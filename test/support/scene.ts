@@ -221,7 +221,7 @@ export class Scene {
   dropRoot() {
     if (process.getuid() !== 0) return;
     this.cli = path.join(this.root, 'cli.js');
-    fs.copyFileSync(CLI, this.cli);
+    for (const name of ['cli.js', 'verbs.js']) fs.copyFileSync(path.join(CLI, '..', name), path.join(this.root, name));
     this.sh(`chown -R 65534:65534 '${this.root}'`);
     this.user = { uid: 65534, gid: 65534 };
   }

@@ -42,8 +42,6 @@ record() {
   [ -f "$1" ] && [ -x "$1" ] || return
   set -- "$1" "$TURNBACK_HOME/launcher/start.js" hook "$agent" "$event"
   if [ -n "$tb_payload" ]; then printf %s "$tb_payload" | "$@"; else "$@"; fi && exit 0
-  # Node.js may have crashed on damaged code there.
-  true >"$TURNBACK_HOME/launcher/hook.cache"
 }
 for node in ${nodes.map(quoteForShell).join(' ')}; do record "$node"; done
 # Only absolute entries: a relative one would find a program in the project.

@@ -1,0 +1,55 @@
+// Runs a bundle from V8's cache of its compiled code, since compiling is a third of a short command's time.
+// This is all that loads before it, so it imports nothing else of Turnback's.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { Script } from 'node:vm';
+
+/** V8 compiles a function at its first call, so the cache grows over this many runs. */
+const LEARNING_RUNS = 32;
+const SEAL_BYTES = 20;
+
+/** Runs `NAME.js`. Its cache is `NAME.cache` beside it, so only those who may change the one may change the other. */
+export function runCompiled(directory: string, name: string): void {
+  const [bundle, cache] = [path.join(directory, `${name}.js`), path.join(directory, `${name}.cache`)];
+  // V8 checks only the source's length, crashes on damaged code, and takes one build of its version for another.
+  const { ino, size, ctimeMs } = fs.statSync(bundle);
+  const build = JSON.stringify([ino, size, ctimeMs, process.versions, process.arch]);
+  const sealOf = (code: Buffer): Buffer => createHash('sha1').update(build).update(code).digest();
+  const saved = readCache(cache);
+  const code = saved.subarray(1 + SEAL_BYTES);
+  const script = new Script(`(function (require, module, __dirname) {${fs.readFileSync(bundle, 'utf8')}\n})`, {
+    filename: bundle,
+    cachedData: sealOf(code).equals(saved.subarray(1, 1 + SEAL_BYTES)) ? code : undefined,
+  });
+  const runs = script.cachedDataRejected === false ? (saved[0] ?? 0) : 0;
+  if (runs < LEARNING_RUNS) {
+    process.on('exit', () =>
+      writeCache(cache, () => {
+        const learnt = script.createCachedData();
+        return Buffer.concat([Buffer.of(runs + 1), sealOf(learnt), learnt]);
+      }),
+    );
+  }
+  (script.runInThisContext() as (...scope: unknown[]) => void)(require, { exports: {} }, directory);
+}
+
+function readCache(cache: string): Buffer {
+  try {
+    return fs.readFileSync(cache);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
+function writeCache(cache: string, content: () => Buffer): void {
+  const temporary = `${cache}.${process.pid}.tmp`;
+  try {
+    // First, so that an installation that cannot be written costs no time.
+    fs.writeFileSync(temporary, '');
+    fs.writeFileSync(temporary, content());
+    fs.renameSync(temporary, cache);
+  } catch {
+    if (fs.existsSync(temporary)) fs.rmSync(temporary);
+  }
+}
