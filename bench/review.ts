@@ -7,7 +7,8 @@ import { withWriter } from '../src/checkpoints/access/access';
 import { Checkpoint } from '../src/checkpoints/session/checkpoint';
 import { bareNode, Turnback } from './contenders';
 import { kernel, sourceFiles, spread, touchUp } from './projects';
-import { against, race, report } from './timing';
+import { against, race, report, summarize } from './timing';
+import { withWorker } from './worker';
 
 const TURNS = 10_000;
 /** Each turn adds a line to the next of these, so that 100 turns touch each. */
@@ -38,6 +39,36 @@ export async function review(rounds: number, storeOf: (turnback: Turnback) => St
     'Unreviewed and blame after 10,000 turns, kernel',
     { ...cold, ...all, ...times },
     against('Unreviewed, in checkpoints', times['Unreviewed, 10 files'].median / times.checkpoint.median, 'at most', 1),
+    against('blame, in seconds', times.blame.median / 1000, 'at most', 0.5),
+  );
+  await reviewInWorker(turnback, storeOf(turnback), files[0], rounds);
+}
+
+/** Here the worker and the recorder both have the history and the last scan in memory. */
+async function reviewInWorker(turnback: Turnback, store: Store, path: string, rounds: number) {
+  turnback.json('config', 'recorder', 'true');
+  turnback.turn();
+  const [unreviewed, blame, checkpoint] = [[], [], []];
+  await withWorker(store, async (call) => {
+    for (let round = 0; round < rounds; round++) {
+      checkpoint.push(race(1, { prompt: turnback.prompt() }).prompt.median);
+      const start = performance.now();
+      const { files } = await call('changesInExplorerOrder', { scope: { kind: 'unreviewed' } });
+      const listed = performance.now();
+      const origin = await call('originOfLine', {
+        path,
+        index: fs.readFileSync(`${store.folder}/${path}`, 'utf8').split('\n').length - 2,
+      });
+      blame.push(performance.now() - listed);
+      unreviewed.push(listed - start);
+      assert.deepEqual([files.length, origin.turn], [10, TURNS - FILES + 2]);
+    }
+  });
+  const times = { Unreviewed: summarize(unreviewed), blame: summarize(blame), checkpoint: summarize(checkpoint) };
+  report(
+    "The same in the editor's worker, beside a checkpoint in the recorder",
+    times,
+    against('Unreviewed, in checkpoints', times.Unreviewed.median / times.checkpoint.median, 'at most', 1),
     against('blame, in seconds', times.blame.median / 1000, 'at most', 0.5),
   );
 }

@@ -20,7 +20,7 @@ const words = process.argv.slice(2);
 const verbAt = words.findIndex((word, i) => !word.startsWith('-') && words[i - 1] !== '-C');
 actAsOwner(new DataDirectory(), { mayReturn: words[verbAt] === 'run' });
 if (words[0] === '__complete') console.log(completionLines(program(), words.slice(1)).join('\n'));
-else if (words[verbAt] !== 'hook') program().parseAsync().catch(fail);
+else if (words[verbAt] !== 'hook') program(words[0]).parseAsync().catch(fail);
 else {
   // A hook exits 0 however it was called: an agent takes 2 as an order to stop.
   const isPlain = verbAt === 0 && !words.includes('--help') && !words.includes('-h');

@@ -8,7 +8,7 @@ import { explained } from './explain';
 import { groupedHelp } from './help';
 import { errorJson } from './json';
 import { chooseColor } from './terminal';
-import type { Report, Verb } from './verb';
+import { nameOf, type Report, type Verb } from './verb';
 import { VERBS } from './verb-table';
 import { hookVerb } from './verbs/hook';
 
@@ -26,7 +26,8 @@ interface SharedOptions {
 
 const COLOR_CHOICES = { always: true, never: false, auto: 'auto' };
 
-export function program(): Command {
+/** Where the first word is a verb, the others are left out, since setting them up takes longer than some verbs do. */
+export function program(firstWord?: string): Command {
   const root = new Command('turnback')
     .description('Record a folder around each turn of a coding agent, and take back what it did.')
     .version(version)
@@ -38,7 +39,8 @@ export function program(): Command {
       '\nEach verb has its own --help.\nExit codes: 0 done, 1 failed, 2 wrong call, 3 refused with nothing changed.',
     );
   addSharedOptions(root, false);
-  for (const verb of VERBS) addVerb(root, verb);
+  const named = VERBS.find((verb) => nameOf(verb) === firstWord);
+  for (const verb of named ? [named] : VERBS) addVerb(root, verb);
   refuseRepeatedOptions(root);
   // Set last, since a verb inherits what is set when it is added.
   return root.configureHelp({ formatHelp: groupedHelp });

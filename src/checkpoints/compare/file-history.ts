@@ -65,7 +65,9 @@ export async function laterNameOf(session: Session, history: History, path: stri
 }
 
 function lastChanging(happened: Happened[], changed: Map<Happened, string[]>, name: string, end: number): number {
-  return happened.findLastIndex((each, i) => i < end && changed.get(each)?.some((path) => isAtOrUnder(path, name)));
+  for (let i = end - 1, each; (each = happened[i]); i--)
+    if (changed.get(each)?.some((path) => isAtOrUnder(path, name))) return i;
+  return -1;
 }
 
 /** The first index up to `high` whose before checkpoint passes the test. All later ones pass it too. */

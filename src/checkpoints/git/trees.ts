@@ -199,11 +199,11 @@ function treeOf(item: TreeItem | undefined): string {
 
 function parseTree(bytes: Buffer): Items {
   const items = new Map<string, TreeItem>();
-  const text = bytes.toString('latin1');
+  const [text, hex] = [bytes.toString('latin1'), bytes.toString('hex')];
   for (let at = 0; at < text.length;) {
     const space = text.indexOf(' ', at);
     const end = text.indexOf('\0', space);
-    const item = { mode: parseInt(text.slice(at, space), 8), oid: bytes.toString('hex', end + 1, end + 21) };
+    const item = { mode: parseInt(text.slice(at, space), 8), oid: hex.slice(2 * end + 2, 2 * end + 42) };
     items.set(fromByteKey(text.slice(space + 1, end)), item);
     at = end + 21;
   }

@@ -17,12 +17,19 @@ const SLICE_BYTES = 100_000;
 
 const kept = new Map<string, Replayed>();
 
+/** In slices too, since lines that are dropped soon after they are read cost the garbage collector nothing. */
 export function replayJournal(file: string): History {
+  Array.from(slices(file));
   return advance(file, Infinity).history;
 }
 
 /** Makes the next `replayJournal` quick, and never holds the thread for long itself. */
 export async function replayInSlices(file: string): Promise<void> {
+  for (const steps = slices(file); !steps.next().done;) await setImmediate();
+}
+
+/** Replays all but the journal's end, and pauses after each slice. */
+function* slices(file: string): Generator<void> {
   let reached = 0;
   let bytes = SLICE_BYTES;
   for (;;) {
@@ -31,7 +38,7 @@ export async function replayInSlices(file: string): Promise<void> {
     // One line can be longer than a slice.
     bytes = offset === reached ? 2 * bytes : SLICE_BYTES;
     reached = offset;
-    await setImmediate();
+    yield;
   }
 }
 

@@ -17,7 +17,7 @@ export function readLines(file: string, from: number, mostBytes = Infinity): Lin
     const room = Buffer.allocUnsafe(Math.min(mostBytes, Math.max(0, fs.fstatSync(descriptor).size - from)));
     const bytes = room.subarray(0, fs.readSync(descriptor, room, 0, room.length, from));
     const whole = bytes.lastIndexOf(10) + 1;
-    return { lines: bytes.toString('utf8', 0, whole).split('\n').flatMap(parseLine), offset: from + whole };
+    return { lines: parseLines(bytes.toString('utf8', 0, whole)), offset: from + whole };
   } finally {
     fs.closeSync(descriptor);
   }
@@ -33,13 +33,17 @@ export function linesAfter(file: string, time: number): JournalLine[] {
   }
 }
 
-function parseLine(text: string): JournalLine[] {
-  try {
-    const line: unknown = JSON.parse(text || 'null');
-    return isObject(line) && typeof line.at === 'number' ? [upgradeLine(line as JournalLine)] : [];
-  } catch {
-    return [];
+function parseLines(text: string): JournalLine[] {
+  const lines: JournalLine[] = [];
+  for (const row of text.split('\n')) {
+    try {
+      const line: unknown = JSON.parse(row || 'null');
+      if (isObject(line) && typeof line.at === 'number') lines.push(upgradeLine(line as JournalLine));
+    } catch {
+      // A damaged line costs that line alone.
+    }
   }
+  return lines;
 }
 
 export function sizeOf(file: string): number {

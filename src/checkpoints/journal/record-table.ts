@@ -288,15 +288,25 @@ export function redacted(line: JournalLine, forgetting: Forgetting): JournalLine
 
 function newTurn({ turn: id, origin, before, inventory, late, at, key = at, reflog }: JournalLine<'start'>): Turn {
   requireText(origin.prompt, before);
+  // No spread: it would make a long history several times slower to read.
+  const { chat, agent, prompt, promptId, owner, terminal, details } = origin;
   return {
     id,
-    ...origin,
+    chat,
+    agent,
+    prompt,
+    promptId,
+    owner,
+    terminal,
+    details,
     kind: 'turn',
     key,
     state: 'running',
     startedAt: at,
     lastEventAt: at,
+    endedAt: undefined,
     before,
+    after: undefined,
     inventory,
     files: 0,
     checkoutMoved: false,
