@@ -27,6 +27,23 @@ describe('restore', () => {
       assert.match(message, /d\/a .*Skip it, or clear the way by hand \(--skip-conflicts\)\.$/);
     });
 
+  scenario("marks a hunk of a chat as the person's only if it holds their lines", async (s) => {
+    s.sh('seq 1 40 > a');
+    await s.turn('line a 2 agent; line a 8 agent8; line a 14 agent14');
+    s.sh('line a 8 tweaked; line a 20 between');
+    await s.turn(async () => {
+      await s.save('a', s.read('a').replace('26\n', 'saved\n'))();
+      await s.toolRuns('line a 30 agent30');
+    });
+    s.sh('sed -i 36d a');
+    const marks = [];
+    for (let hunk = 1; hunk <= 7; hunk++) {
+      const request = { kind: 'revert', scope: { kind: 'chat', chat: 'one' }, paths: ['a'], hunk };
+      marks.push((await planOperation(s.store, request)).files[0].changedBy ?? 'agent');
+    }
+    assert.deepEqual(marks, ['agent', 'person', 'agent', 'person', 'person', 'agent', 'person']);
+  });
+
   scenario('discards all since the turn, and lists first what others changed', async (s) => {
     s.sh('echo 0 | tee a m z');
     const before = s.files();

@@ -31,6 +31,7 @@ describe('Changes', () => {
     await window.change('1 file changed').waitFor();
     await chooseScope('Uncommitted');
     await window.act(window.change('by-hand.txt'), 'Discard');
+    await window.answer('Discard 1 file');
     await window.toast('Discarded changes in by-hand.txt').waitFor();
     assert.equal(project.read('by-hand.txt'), undefined);
 

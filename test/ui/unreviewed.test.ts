@@ -168,6 +168,13 @@ describe('Unreviewed', () => {
 
     await window.dropDown(window.changes, 'Scope', 'This Chat');
     await window.change('2 files changed').waitFor();
+    await window.change('a.txt').click();
+    await window.lens('Revert').first().click();
+    await window.dialog.getByText('has your edits').waitFor();
+    await editor.picture('hunk-with-own-edits');
+    await window.answer('Cancel');
+    await window.lens('Revert').nth(1).click();
+    await eventually(() => assert.equal(project.read('a.txt'), saved.replace('third', 'line15')));
     await window.act(window.change('a.txt'), 'Revert');
     await window.dialog.getByText('has your edits').waitFor();
     await window.answer('Keep My Edits');

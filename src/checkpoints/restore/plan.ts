@@ -43,6 +43,8 @@ interface Drafted extends Pick<Comparison, 'notes' | 'present'>, Pick<Range, 'fi
   extent?: Extent;
   /** The paths with work that went into own commits, where that is taken back too. */
   committed?: string[];
+  /** The paths in which only some hunks are taken back. */
+  narrowed?: string[];
   /** Those that are taken back, newest first. */
   comparisons?: Comparison[];
   /** The checkpoints that the files to write come from. */
@@ -80,7 +82,11 @@ export async function makePlan(
           stagedNotes(session, edits),
           // The baseline holds the person's edits, and one that it does not hold is a conflict.
           isBackToBaseline(request) ||
-            markOtherAuthors(session, history, edits, drafted.since ?? sinceLastCommit(history), drafted.first?.chat),
+            markOtherAuthors(session, history, edits, {
+              since: drafted.since ?? sinceLastCommit(history),
+              chat: drafted.first?.chat,
+              narrowed: new Set(drafted.narrowed),
+            }),
         ]);
   if (request.kind === 'apply') for (const edit of edits) edit.conflict &&= reasonOnApply(edit.conflict);
   const committed = new Set(drafted.committed);
@@ -146,6 +152,7 @@ async function revert(
   return {
     ...draftedFrom(comparison, { kind: 'revert', scope: comparison.range.name, ...named, ...(partly && { partly }) }),
     ...(isOnlyCopies && { notes: [] }),
+    narrowed: narrowed.map(({ path }) => path),
     extent: await extentOf(draft, { narrowed, rest, notes: comparison.notes }),
   };
 }

@@ -43,15 +43,18 @@ export async function confirmPlan(
     .map((file) => ({ ...file, fate: fateOf(file, plan.kind, renames.get(file.path)) }));
   const title = operationTitle(plan);
   const verb = action.kind === 'revert' ? revertVerb(action.scope) : action.kind === 'apply' ? 'Apply' : 'Restore';
+  // For a hunk, Cancel is what keeps them: the other way would take back the agent's work in all of the file.
+  const isHunk = subject.kind === 'revert' && subject.hunk !== undefined;
   const canKeepMine =
     subject.kind === 'revert'
       ? subject.scope.kind === 'chat' || (subject.scope.kind === 'since' && subject.scope.span.kind !== 'operation')
       : subject.kind === 'restore' && subject.span.kind !== 'operation' && !subject.keepMine;
   const own = plan.notes.flatMap((note) => (note.kind === 'checkout-moved' && note.own) || []);
   const answers = new Map<string, PlanAnswer>();
-  if (files.length > 0 || dialog.button) answers.set(dialog.button ?? `${verb} ${count(files.length, 'file')}`, 'go');
+  if (files.length > 0 || dialog.button)
+    answers.set(dialog.button ?? (isHunk ? verb : `${verb} ${count(files.length, 'file')}`), 'go');
   if (dialog.canKeepFiles) answers.set('Keep Files', 'keep-files');
-  if (canKeepMine && files.some((file) => file.changedBy)) answers.set('Keep My Edits', 'keep-mine');
+  if (canKeepMine && !isHunk && files.some((file) => file.changedBy)) answers.set('Keep My Edits', 'keep-mine');
   if (files.some((file) => file.committed)) answers.set('Leave Committed Work', 'leave-commits');
   else if (own.some((part) => !part.isIncluded && part.files + part.split.length > 0))
     answers.set('Include Committed Work', 'with-commits');
@@ -96,10 +99,14 @@ export function amended(folder: FolderContext, action: Action, answer: PlanAnswe
   };
 }
 
-/** A chat's list reaches to the disk, so putting a whole file back takes the person's edits with the agent's. */
+/** These lists reach to the disk, so they hold the person's edits with the agent's. Uncommitted may hold any. */
 export function takesOwnEdits(action: Action, { files }: Plan): boolean {
-  if (action.kind !== 'revert' || action.hunk !== undefined) return false;
-  return ['chat', 'since'].includes(action.scope.kind) && files.some(({ changedBy }) => changedBy === 'person');
+  if (action.kind !== 'revert') return false;
+  const { kind } = action.scope;
+  return (
+    kind === 'uncommitted' ||
+    (['chat', 'since'].includes(kind) && files.some(({ changedBy }) => changedBy === 'person'))
+  );
 }
 
 /** Whether a dialog would have nothing to offer. */
