@@ -5,7 +5,7 @@ import { scenario } from './support/scenario';
 import { eventually, PATIENCE_MS } from './support/workbench';
 
 describe('Safety', () => {
-  scenario('saves unsaved editors into the undo, and waits for a running turn', async (editor) => {
+  scenario('saves unsaved editors into the undo, and waits for a running turn @ci', async (editor) => {
     const project = editor.sandbox.project('shop', { 'a.txt': 'old\n', 'b.txt': 'old\n' });
     project.turn('Renew', { 'a.txt': 'new\n' });
     const window = await editor.open({ folder: project.folder, settings: { 'files.autoSave': 'off' } });
