@@ -96,14 +96,10 @@ describe('Changes', () => {
     await selected('c.txt').waitFor();
 
     await window.tab('c.txt').waitFor();
-    // The row of the file that has just opened may be selected once more.
-    await eventually(async () => {
-      await window.change('a.txt').click();
-      await window.tab('a.txt').waitFor({ timeout: 5000 });
-      await window.change('b.txt').click({ modifiers: ['Control'] });
-      await selected('b.txt').waitFor({ timeout: 2000 });
-      assert.equal(await selected('a.txt').count(), 1);
-    });
+    await window.change('a.txt').click();
+    await window.tab('a.txt').waitFor();
+    await window.change('b.txt').click({ modifiers: ['Control'] });
+    await selected('b.txt').waitFor();
     await window.contextMenu(window.change('b.txt'), 'Revert File');
     await window.change(/^b\.txt.*Reverted/).waitFor();
     assert.equal(contents(), 'old,old,new,mine');

@@ -244,6 +244,26 @@ describe('Safety', () => {
     assert.equal(sandbox.hasData && readdirSync(data, { recursive: true }).join(), false);
   });
 
+  scenario("notices by itself that an agent's hooks were switched off", async (editor) => {
+    const project = editor.sandbox.project('shop');
+    const home = editor.sandbox.project('home');
+    project.turnback('connect', 'claude');
+    project.turn('Edit', { 'a.txt': 'new\n' });
+    const window = await editor.open(project);
+    const recording = window.status(/^\s*Recording\s*$/);
+    await recording.waitFor();
+
+    const settings = home.read('.claude/settings.json');
+    home.write({ '.claude/settings.json': JSON.stringify({ ...JSON.parse(settings), disableAllHooks: true }) });
+    await window.status('Not recording').click({ timeout: 60_000 + PATIENCE_MS });
+    await window.choice(/Claude Code.*hooks/i).waitFor();
+    await editor.picture('hooks-off');
+    await window.press('Escape');
+    home.write({ '.claude/settings.json': settings });
+    await window.status('Not recording').click();
+    await recording.waitFor();
+  });
+
   scenario('runs nothing in Restricted Mode, and says why', async (editor) => {
     const window = await editor.open({ folder: editor.sandbox.project('shop').folder, restricted: true });
     await window.changes.getByText('does nothing in Restricted Mode').waitFor();

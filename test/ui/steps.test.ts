@@ -51,6 +51,8 @@ describe('Steps', () => {
     await window.turn('Step 1.1').click();
     await window.tab('cart.txt (Step 1.1)').waitFor();
     await window.press(']');
+    await window.editor.locator('.codelens-decoration:visible', { hasText: 'Edited later' }).waitFor();
+    await editor.picture('steps-edited-later');
     await window.code('good cart').click();
     await window.press(']');
     await window.tab('price.txt (Step 1.3)').waitFor();

@@ -117,8 +117,8 @@ describe('The window', () => {
     await window.tab('file4999.txt (Turn 10001)').waitFor();
     await window.press('k');
     await window.tab('file4949.txt (Turn 10001)').waitFor();
-    // Its row takes the focus after the diff has opened, and would take the next key from History.
-    await window.changes.locator('.monaco-list-row.focused.selected', { hasText: 'file4949.txt' }).waitFor();
+    // A row that took the focus only now would take it from History.
+    assert.equal(await window.changes.locator('.monaco-list-row.focused', { hasText: 'file4949.txt' }).count(), 1);
 
     await window.turn('Number 10000').click();
     await window.press('End');

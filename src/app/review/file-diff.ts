@@ -13,6 +13,8 @@ export interface FileDiff {
   hunks: KeyedHunk[];
   /** The numbers of the hunks that the file on disk no longer has. Empty unless `findReverted` is set. */
   reverted: number[];
+  /** Likewise, those of which no added line is left. */
+  replaced: number[];
   invisibleChange?: InvisibleChange;
 }
 
@@ -24,14 +26,15 @@ export async function readFileDiff({
 }: ScopeInput & { file: FileChange; findReverted?: boolean }): Promise<FileDiff> {
   const found = file.wholeFile ? undefined : await readHunks(Store.at(store), scope, file.path, { findReverted });
   // UTF-16 is listed as binary, yet it has hunks.
-  if (!found || (file.binary && found.hunks.length === 0)) return { hunks: [], reverted: [] };
+  if (!found || (file.binary && found.hunks.length === 0)) return { hunks: [], reverted: [], replaced: [] };
   // A large file only gets here if it was renamed or its mode changed, so its content does not matter.
   const { before, after } = found.contents ?? { before: Buffer.alloc(0), after: Buffer.alloc(0) };
   const sides = { before: linesOf(before) ?? [], after: linesOf(after) ?? [] };
-  const reverted = new Set(found.reverted);
+  const numbers = new Map(found.hunks.map((hunk, index) => [hunk, index + 1]));
   return {
     hunks: found.hunks.map((hunk, index) => ({ ...hunk, number: index + 1, key: hunkKey(sides, hunk) })),
-    reverted: found.hunks.flatMap((hunk, index) => (reverted.has(hunk) ? index + 1 : [])),
+    reverted: found.reverted.flatMap((hunk) => numbers.get(hunk) ?? []),
+    replaced: found.replaced.flatMap((hunk) => numbers.get(hunk) ?? []),
     invisibleChange: findInvisibleChange(file, before, after),
   };
 }

@@ -6,8 +6,9 @@ import { Disk } from '../disk/disk';
 import { isLink, sameEntry, type Entry } from '../git/entry';
 import type { History } from '../journal/history';
 import { readHistory } from '../journal/journal';
+import { originsOf } from '../lines/follow';
 import { diffBytes, type LineDiff } from '../lines/hunks';
-import { MAX_LINEWISE_BYTES } from '../lines/lines';
+import { linesOf, MAX_LINEWISE_BYTES } from '../lines/lines';
 import { revertedHunks } from '../lines/reverted';
 import type { Changes, FileChange, Hunk } from '../model/changes';
 import type { LogEntry } from '../model/history';
@@ -118,6 +119,8 @@ export interface FileHunks {
   hunks: Hunk[];
   /** Those that the file on disk no longer has. Empty unless `findReverted` is set. */
   reverted: Hunk[];
+  /** Those of which no added line is on disk, for whatever reason. Also empty unless `findReverted` is set. */
+  replaced: Hunk[];
   /** Missing for a file that is too large to compare by line. */
   contents?: Contents;
 }
@@ -134,10 +137,21 @@ export function readHunks(
     if (!change) return undefined;
     const contents = await contentsOf(session, change);
     const diff = contents && diffBytes(contents.before, contents.after);
-    if (typeof diff !== 'object') return { hunks: [], reverted: [], contents };
+    if (typeof diff !== 'object') return { hunks: [], reverted: [], replaced: [], contents };
     const reverted = findReverted ? await revertedOnDisk(session, scope, change, diff) : [];
-    return { hunks: diff.hunks, reverted, contents };
+    const replaced = findReverted ? await replacedOnDisk(session, path, diff) : [];
+    return { hunks: diff.hunks, reverted, replaced, contents };
   });
+}
+
+async function replacedOnDisk(session: Session, path: string, { after, hunks }: LineDiff): Promise<Hunk[]> {
+  const { entry } = await new Disk(session.store.folder).file(path, session.objects);
+  const bytes = entry && (await session.objects.readUpTo(entry.oid, MAX_LINEWISE_BYTES));
+  const left = new Set(originsOf(after, (bytes && linesOf(bytes)) ?? []));
+  return hunks.filter(
+    ({ afterStart, afterLines }) =>
+      afterLines > 0 && Array.from({ length: afterLines }).every((_, i) => !left.has(afterStart + i)),
+  );
 }
 
 export async function revertedOnDisk(session: Session, scope: Scope, change: Change, diff: LineDiff): Promise<Hunk[]> {

@@ -75,8 +75,10 @@ export async function goTo(
   line?: number,
 ): Promise<void> {
   const target = { folder: place.folder, scope: place.scope, file };
-  await editor.diffs.openFile(target, { preserveFocus: source === 'tree', line });
-  await editor.changes.select(target, source === 'tree');
+  // The row first: once the diff shows, the person may click elsewhere, and the row would take the focus from there.
+  const selected = editor.changes.select(target, source === 'tree');
+  if (source === 'tree') await selected;
+  await Promise.all([selected, editor.diffs.openFile(target, { preserveFocus: source === 'tree', line })]);
 }
 
 function neighbour({ changes: { files }, index }: FilePosition, direction: Direction): FileChange | undefined {

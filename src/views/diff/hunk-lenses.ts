@@ -44,20 +44,20 @@ export class HunkLenses extends DisposableOwner implements vscode.CodeLensProvid
     const target = { folder, scope, file };
     const reading = this.readings.get(file) ?? readHunkStates(target, changes.live);
     this.readings.set(file, reading);
-    const { hunks, invisibleChange, reverted } = await reading;
+    const { hunks, invisibleChange, reverted, replaced } = await reading;
     return [
       ...(invisibleChange ? [lensAt(0, explain(invisibleChange))] : []),
       ...hunks.flatMap((hunk) => {
         const commands = reverted.includes(hunk.number)
           ? [{ title: '$(history) Reverted', command: '' }]
-          : actions(target, hunk);
+          : actions(target, hunk, replaced.includes(hunk.number));
         return commands.map((command) => lensAt(hunk.afterStart, command));
       }),
     ];
   }
 }
 
-function actions(target: ScopedFile, { key, number }: KeyedHunk): vscode.Command[] {
+function actions(target: ScopedFile, { key, number }: KeyedHunk, isReplaced: boolean): vscode.Command[] {
   const args: [HunkTarget] = [{ ...target, key }];
   const isKept = !isHunkWaiting(target.file, number);
   if (target.scope.kind === 'versus') return [];
@@ -66,7 +66,10 @@ function actions(target: ScopedFile, { key, number }: KeyedHunk): vscode.Command
   return [
     ...(isOfAttempt(target) ? [apply] : []),
     ...(isReadOnly(target) ? [] : [revert]),
-    { title: isKept ? '$(pass-filled) Kept' : '$(check) Keep', command: 'turnback.keepHunk', arguments: args },
+    // Nothing of it waits, and "Kept" would say that it is still in the file.
+    isKept && isReplaced
+      ? { title: '$(edit) Edited later', command: '' }
+      : { title: isKept ? '$(pass-filled) Kept' : '$(check) Keep', command: 'turnback.keepHunk', arguments: args },
   ];
 }
 

@@ -4,8 +4,9 @@ import { eventually } from './workbench';
 
 /** Stands between a window and its server. */
 export class SlowLink {
-  private held?: { text: string; send: () => void }[];
+  private held?: (() => void)[];
   private holdAfter?: string;
+  private holdFrom?: string;
 
   attach(page: Page): Promise<void> {
     return page.routeWebSocket(/./, (socket) => {
@@ -16,16 +17,18 @@ export class SlowLink {
       });
       server.onMessage((message) => {
         const send = (): void => socket.send(message);
-        if (!this.held?.push({ text: message.toString(), send })) send();
+        if (this.holdFrom && message.includes(this.holdFrom)) this.held ??= [];
+        if (!this.held?.push(send)) send();
       });
     });
   }
 
   /** Runs `act` after the extension has begun the redraw that `cause` leads to, and before the window knows of it. */
   async duringRedraw(cause: () => unknown, sign: string, act: () => Promise<unknown>): Promise<void> {
-    const held = (this.held = []);
+    // No sooner: the extension begins no redraw while an earlier one is held up.
+    this.holdFrom = sign;
     cause();
-    await eventually(() => assert.ok(held.some(({ text }) => text.includes(sign))));
+    await eventually(() => assert.ok(this.held?.length));
     await act();
     this.release();
   }
@@ -41,7 +44,7 @@ export class SlowLink {
 
   private release(): void {
     const { held = [] } = this;
-    this.held = this.holdAfter = undefined;
-    for (const { send } of held) send();
+    this.held = this.holdAfter = this.holdFrom = undefined;
+    for (const send of held) send();
   }
 }
