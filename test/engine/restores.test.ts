@@ -44,6 +44,18 @@ describe('restore', () => {
     assert.deepEqual(marks, ['agent', 'person', 'agent', 'person', 'person', 'agent', 'person']);
   });
 
+  scenario("keeps the person's lines in a hunk of a chat, and the chat's other hunks", async (s) => {
+    s.sh('seq 1 9 > a');
+    await s.turn('line a 2 agent; line a 8 agent8');
+    s.sh("sed -i '2i mine' a; line a 6 alone");
+    const revert = (hunk) => s.revert({ scope: { kind: 'chat', chat: 'one' }, paths: ['a'], hunk, keepMine: true });
+    assert.deepEqual((await revert(2)).files, []);
+    assert.equal((await revert(1)).files[0].changedBy, undefined);
+    assert.equal(s.read('a'), '1\nmine\n2\n3\n4\nalone\n6\n7\nagent8\n9\n');
+    s.sh('line a 9 tweaked');
+    await s.refuses('conflict', () => revert(3));
+  });
+
   scenario('discards all since the turn, and lists first what others changed', async (s) => {
     s.sh('echo 0 | tee a m z');
     const before = s.files();

@@ -172,10 +172,13 @@ describe('Unreviewed', () => {
     await window.lens('Revert').first().click();
     await window.dialog.getByText('has your edits').waitFor();
     await editor.picture('hunk-with-own-edits');
-    await window.answer('Cancel');
+    await window.answer('Keep My Edits');
+    await eventually(() => assert.equal(project.read('a.txt'), saved.replace('first', 'line3')));
+    await window.respond('Reverted', 'Undo');
+    await window.code('first').waitFor();
     await window.lens('Revert').nth(1).click();
     await eventually(() => assert.equal(project.read('a.txt'), saved.replace('third', 'line15')));
-    await window.act(window.change('a.txt'), 'Revert');
+    await window.act(window.change(/^a\.txt/), 'Revert');
     await window.dialog.getByText('has your edits').waitFor();
     await window.answer('Keep My Edits');
     await eventually(() => assert.equal(project.read('a.txt'), lines({ 2: 'line2\nyuXjm' })));

@@ -6,8 +6,11 @@ import type { Scope, SpanRef } from './points';
 import type { ShownFile } from './review';
 
 export type OperationRequest =
-  /** `files` stand in for `paths` and `hunk`. It is refused if what they name has changed since it was shown. */
-  | ({ kind: 'revert'; files?: ShownFile[] } & MergeRequest)
+  /**
+   * `files` stand in for `paths` and `hunk`. It is refused if what they name has changed since it was shown.
+   * `keepMine` is for hunks of a scope that reaches to the disk: only the chat's own lines in them go.
+   */
+  | ({ kind: 'revert'; files?: ShownFile[]; keepMine?: boolean } & MergeRequest)
   /** `paths` count only with `keepMine`. */
   | ({ kind: 'restore'; turn: SpanRef; keepMine?: boolean; paths?: string[] } & Correction)
   | ApplyRequest

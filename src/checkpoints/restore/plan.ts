@@ -11,7 +11,7 @@ import type { History } from '../journal/history';
 import type { Extent, Operation, Subject } from '../model/history';
 import type { Note, OffLimitsPlace } from '../model/notes';
 import type { ApplyRequest, OperationRequest, Plan, PlannedFile, PlanOptions } from '../model/plans';
-import { spanOf, spanOfOperation, timeOf } from '../model/points';
+import { spanOfOperation, timeOf } from '../model/points';
 import type { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import { attemptName } from '../store/relatives';
@@ -19,10 +19,11 @@ import { markOtherAuthors } from './authors';
 import { mergeIn, opposite, reasonOnApply, withOnlyHunks } from './bring-in';
 import { Draft, type PlannedEdit } from './draft';
 import { extentOf, unchosen } from './extent';
-import { followMoves, selectFollowed, type FollowedChange } from './follow-moves';
+import { selectFollowed } from './follow-moves';
 import { contestDeletions, directoryModesFor, notKeptNotes, planAcls, strandedNotes } from './harm';
 import { onlyHunks, partsAsShown, type Part } from './hunks';
 import { incomingChanges } from './incoming';
+import { takeBackChatFrom, takeBackChatInHunks } from './keep-mine';
 import { remainingCommits } from './remaining-commits';
 import { bringBackCopies } from './set-aside';
 import { stagedNotes } from './staged';
@@ -126,7 +127,7 @@ function fill(draft: Draft, history: History, request: OperationRequest): Promis
 async function revert(
   draft: Draft,
   history: History,
-  { scope, files, paths = files?.map(({ path }) => path) ?? [], hunk, markers }: Request<'revert'>,
+  { scope, files, paths = files?.map(({ path }) => path) ?? [], hunk, markers, keepMine }: Request<'revert'>,
 ): Promise<Drafted> {
   const { session } = draft;
   if (scope.kind === 'versus') throw new Failure({ kind: 'only-for-reading' });
@@ -138,6 +139,10 @@ async function revert(
   const chosen = isOnlyCopies ? [] : await selectFollowed(draft, history, comparison, all, listed);
   const parts = files ? await partsAsShown(session, chosen, files) : partsAsNamed(chosen, numbers);
   await paced(parts, async ({ change: whole, hunks }) => {
+    if (keepMine && hunks.length > 0) {
+      const span = history.span('turn' in scope ? scope.turn : (comparison.range.first?.id ?? 'last'));
+      return takeBackChatInHunks(draft, history, span, { change: whole, hunks }, scope);
+    }
     const change = hunks.length > 0 ? await onlyHunks(session, whole, hunks, await draft.current(whole.path)) : whole;
     if (scope.kind === 'turn') await mergeBack(draft, change, markers ?? 'possible');
     else await putBack(draft, change, scope.kind === 'unreviewed' ? change.doubt : undefined);
@@ -228,25 +233,12 @@ async function restore(
 async function restoreKeepingMine(
   draft: Draft,
   history: History,
-  { turn: ref, paths, ...correction }: Request<'restore'>,
+  { turn, paths, exact, withCommits }: Request<'restore'>,
 ): Promise<Drafted> {
-  const { name, start, entry: first } = history.span(ref);
-  if (!first) throw new Failure({ kind: 'keep-mine-without-chat', span: name });
-  const notes = new Map<string, Note>();
-  const comparisons: Comparison[] = [];
-  const named = new Set<string | undefined>(paths);
-  const isNamed = ({ path, from, movedFrom }: FollowedChange): boolean =>
-    !paths || [path, from, movedFrom].some((name) => named.has(name));
-  for (const turn of history.turns.filter(({ chat, id }) => chat === first.chat && id >= first.id).reverse()) {
-    const span = turn === first ? { ...spanOf(turn), start } : spanOf(turn);
-    const comparison = await compareRange(draft.session, history, rangeOf(span), correction);
-    const changes = await pairRenames(draft.session, comparison.changes);
-    const chosen = (await followMoves(draft, history, comparison, changes)).filter(isNamed);
-    for (const { from } of chosen) if (from !== undefined) named.add(from);
-    await paced(chosen, (change) => mergeBack(draft, change));
-    comparisons.push(comparison);
-    for (const note of comparison.notes) notes.set(JSON.stringify(note), note);
-  }
+  const span = history.span(turn);
+  const { name, start, entry: first } = span;
+  const comparisons = await takeBackChatFrom(draft, history, span, { paths, exact, withCommits });
+  const notes = new Map(comparisons.flatMap((each) => each.notes).map((note) => [JSON.stringify(note), note]));
   return {
     subject: { kind: 'restore', span: name, keepMine: true },
     first,

@@ -43,7 +43,6 @@ export async function confirmPlan(
     .map((file) => ({ ...file, fate: fateOf(file, plan.kind, renames.get(file.path)) }));
   const title = operationTitle(plan);
   const verb = action.kind === 'revert' ? revertVerb(action.scope) : action.kind === 'apply' ? 'Apply' : 'Restore';
-  // For a hunk, Cancel is what keeps them: the other way would take back the agent's work in all of the file.
   const isHunk = subject.kind === 'revert' && subject.hunk !== undefined;
   const canKeepMine =
     subject.kind === 'revert'
@@ -54,7 +53,8 @@ export async function confirmPlan(
   if (files.length > 0 || dialog.button)
     answers.set(dialog.button ?? (isHunk ? verb : `${verb} ${count(files.length, 'file')}`), 'go');
   if (dialog.canKeepFiles) answers.set('Keep Files', 'keep-files');
-  if (canKeepMine && !isHunk && files.some((file) => file.changedBy)) answers.set('Keep My Edits', 'keep-mine');
+  if (canKeepMine && !(action.kind === 'revert' && action.keepMine) && files.some((file) => file.changedBy))
+    answers.set('Keep My Edits', 'keep-mine');
   if (files.some((file) => file.committed)) answers.set('Leave Committed Work', 'leave-commits');
   else if (own.some((part) => !part.isIncluded && part.files + part.split.length > 0))
     answers.set('Include Committed Work', 'with-commits');
@@ -87,6 +87,7 @@ export function amended(folder: FolderContext, action: Action, answer: PlanAnswe
   if (answer === 'markers') return { ...action, markers: MARKER_LABELS[action.kind] };
   const { scope } = action;
   if (answer !== 'keep-mine') return { ...action, scope: { ...scope, ...CHANGES[answer] } };
+  if (action.kind === 'revert' && action.hunk !== undefined) return { ...action, keepMine: true };
   // Reverting everything since some turn is a restore to before it.
   const turn = 'turn' in scope ? scope.turn : (firstEntry({ folder, scope })?.id ?? 'last');
   return {
