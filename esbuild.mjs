@@ -25,7 +25,8 @@ const loadBuiltInsLazily = {
       ({ path, namespace }) => (namespace === 'file' ? { path, namespace: 'lazy' } : undefined),
     );
     bundle.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
-      contents: `const get = (_, name) => (name === '__esModule' ? undefined : require('${path}')[name]);
+      contents: `let loaded;
+        const get = (_, name) => (name === '__esModule' ? undefined : (loaded ??= require('${path}'))[name]);
         module.exports = Object.create(new Proxy({}, { get }));`,
     }));
   },

@@ -17,7 +17,7 @@ export function digest(text: string | Buffer): string {
 /** `via` is the directory for the temporary file. Use it where git would mistake a leftover for an object or a ref. */
 export function replaceFile(
   file: string,
-  content: string | Buffer,
+  content: string | Buffer | Buffer[],
   { durable = false, via }: { durable?: boolean; via?: string } = {},
 ): void {
   const temporary = `${via === undefined ? file : path.join(via, path.basename(file))}.${uniqueName()}.tmp`;
@@ -60,13 +60,27 @@ function renamePatiently(from: fs.PathLike, to: fs.PathLike): void {
   }
 }
 
-function writeWithParents(file: string, content: string | Buffer): void {
+function writeWithParents(file: string, content: string | Buffer | Buffer[]): void {
+  const write = (): void => (Array.isArray(content) ? writeParts(file, content) : fs.writeFileSync(file, content));
   try {
-    fs.writeFileSync(file, content);
+    write();
   } catch (error) {
     if (!hasCode(error, 'ENOENT')) throw error;
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(file, content);
+    write();
+  }
+}
+
+/** Joining them first would double the memory that they take. */
+function writeParts(file: string, parts: Buffer[]): void {
+  const descriptor = fs.openSync(file, 'w');
+  try {
+    const written = fs.writevSync(descriptor, parts);
+    // A full disk cuts the write short with no error. Writing the rest raises it.
+    if (written < parts.reduce((size, { length }) => size + length, 0))
+      fs.writeFileSync(descriptor, Buffer.concat(parts).subarray(written));
+  } finally {
+    fs.closeSync(descriptor);
   }
 }
 

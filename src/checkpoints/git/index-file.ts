@@ -136,7 +136,8 @@ export class IndexFile {
     const at = this.offsets[i];
     const { rows } = this;
     if (at === undefined || flagsOf(rows, at) & SPECIAL_FLAGS) return undefined;
-    return new Row(path, rows, at);
+    const isVerbatim = rows.view.getUint32(4) < 4 && rows.oidBytes === 20 && path === this.keys[i];
+    return new Row(path, rows, at, isVerbatim ? this.offsets[i + 1] : undefined);
   }
 
   private firstFrom(key: string): number {
@@ -186,8 +187,10 @@ function abbreviatedName(bytes: Buffer, at: number, previous: string): [key: str
 class Row implements IndexEntry {
   constructor(
     readonly path: string,
-    private readonly rows: Rows,
-    private readonly at: number,
+    readonly rows: Rows,
+    readonly at: number,
+    /** Known only where its bytes are those of a version 2 row with this path. */
+    readonly end?: number,
   ) {}
 
   get oid(): string {
@@ -197,16 +200,24 @@ class Row implements IndexEntry {
   get stamp(): Stamp {
     return readStamp(this.rows.view, this.at);
   }
-
-  /** Writes its stamp and its id, without decoding them. */
-  copyTo(view: DataView, at: number): void {
-    for (let n = 0; n < STAMP_BYTES + 20; n += 4) view.setUint32(at + n, this.rows.view.getUint32(this.at + n));
-  }
 }
 
-/** The entries must be in git's order. */
+/** The entries must be in git's order. Rows that another index has just so are copied from there, many at a time. */
 export function serializeIndex(entries: IndexEntry[]): Buffer {
-  return indexOf(entries.length, [rowsOf(entries)]);
+  const runs: (IndexEntry[] | { bytes: Buffer; start: number; end: number })[] = [];
+  for (const entry of entries) {
+    const last = runs.at(-1);
+    if (!(entry instanceof Row) || entry.end === undefined) {
+      if (Array.isArray(last)) last.push(entry);
+      else runs.push([entry]);
+    } else if (last && !Array.isArray(last) && last.bytes === entry.rows.bytes && last.end === entry.at)
+      last.end = entry.end;
+    else runs.push({ bytes: entry.rows.bytes, start: entry.at, end: entry.end });
+  }
+  return indexOf(
+    entries.length,
+    runs.map((run) => (Array.isArray(run) ? rowsOf(run) : run.bytes.subarray(run.start, run.end))),
+  );
 }
 
 /** Quick on entries that are nearly in order already. */
@@ -221,13 +232,10 @@ function rowsOf(entries: IndexEntry[]): Buffer {
   const bytes = Buffer.allocUnsafe(keys.reduce((size, key) => size + rowBytes(key), 0)).fill(0);
   const view = new DataView(bytes.buffer, bytes.byteOffset);
   let at = 0;
-  entries.forEach((entry, i) => {
+  entries.forEach(({ stamp, oid }, i) => {
     const key = keys[i] ?? '';
-    if (entry instanceof Row) entry.copyTo(view, at);
-    else {
-      writeStamp(view, at, entry.stamp);
-      bytes.write(entry.oid, at + STAMP_BYTES, 'hex');
-    }
+    writeStamp(view, at, stamp);
+    bytes.write(oid, at + STAMP_BYTES, 'hex');
     view.setUint16(at + STAMP_BYTES + 20, Math.min(key.length, LONG_NAME));
     writeByteKey(bytes, at + STAMP_BYTES + 22, key);
     at += rowBytes(key);

@@ -33,8 +33,7 @@ export async function writePack(
     parts.push(header, body);
     offset += header.length + body.length;
   });
-  const pack = withChecksum(parts);
-  const checksum = pack.subarray(-20);
+  const checksum = parts.reduce((hash, part) => hash.update(part), createHash('sha1')).digest();
 
   rows.sort((a, b) => (a.oid < b.oid ? -1 : 1));
   const fanOut = new Array<number>(256).fill(0);
@@ -50,7 +49,7 @@ export async function writePack(
 
   const base = path.join(objectsDirectory, 'pack', (compressed ? 'pack-' : UNCOMPRESSED) + checksum.toString('hex'));
   // Git finds a pack by its index, so that comes last.
-  replaceFile(`${base}.pack`, pack);
+  replaceFile(`${base}.pack`, [...parts, checksum]);
   replaceFile(`${base}.idx`, index);
 }
 
@@ -70,7 +69,9 @@ export async function hasTrueChecksum(file: string): Promise<boolean> {
 
 /** Level 1 is the fastest that compresses, and a prompt is waiting. */
 export function deflate(bytes: Buffer, level: 0 | 1 = 1): Buffer {
-  return zlib.deflateSync(bytes, { level, chunkSize: bytes.length + 64 });
+  // zlib clears its tables for each object, which takes longer than the work itself on a small or uncompressed one.
+  const tables = level === 0 || bytes.length <= 1024 ? { windowBits: 10, memLevel: 3 } : {};
+  return zlib.deflateSync(bytes, { level, chunkSize: bytes.length + 64, ...tables });
 }
 
 function entryHeader({ type, bytes }: GitObject): Buffer {
