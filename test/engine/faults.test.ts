@@ -293,3 +293,12 @@ describe('a failed checkpoint is never passed off as a good one', () => {
     await s.comesBack('echo 1 > f');
   });
 });
+
+describe('a pack whose write is cut short', () => {
+  scenario('fails the checkpoint, and the next one holds every file', async (s) => {
+    s.sh('for i in {1..300}; do head -c 2000 /dev/urandom > $i; done');
+    assert.equal(s.sh(`ulimit -f 300; '${process.execPath}' '${s.cli}' checkpoint 2> /dev/null || echo $?`), '1\n');
+    assert.deepEqual(readHistory(s.store).entries, []);
+    await s.comesBack('rm {1..300}');
+  });
+});

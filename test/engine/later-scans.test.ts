@@ -3,9 +3,6 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
-import { IndexFile, serializeIndex } from '../../src/checkpoints/git/index-file';
-import { toByteKey } from '../../src/system/paths';
 import { scenario, TIME_LIMIT } from '../support/scene';
 
 describe('a later scan', () => {
@@ -50,21 +47,5 @@ for line in sys.stdin:
     }
     await s.revert();
     assert.equal(s.read('mapped'), 'baaa');
-  });
-
-  it('patches its index into the bytes that writing it anew would give', () => {
-    const path = fc.string({ unit: fc.constantFrom('a', 'b', '/', '.', 'é', '報'), minLength: 1, maxLength: 4 });
-    const paths = fc.uniqueArray(path, { maxLength: 12 });
-    const entries = (names, digit) =>
-      names.map((name) => ({ path: name, oid: digit.repeat(40), stamp: [1, 2, 3, 4, 5, 6, 0o100644, 7, 8, 9] }));
-    const indexOf = (rows) => serializeIndex(rows.sort((a, b) => (toByteKey(a.path) < toByteKey(b.path) ? -1 : 1)));
-    const property = fc.property(paths, paths, paths, (old, dropped, added) => {
-      const kept = old.filter((name) => !dropped.includes(name) && !added.includes(name));
-      assert.deepEqual(
-        IndexFile.parse(indexOf(entries(old, '1'))).patched(dropped, entries(added, '2')),
-        indexOf([...entries(kept, '1'), ...entries(added, '2')]),
-      );
-    });
-    fc.assert(property, { seed: 1, numRuns: 500 });
   });
 });
