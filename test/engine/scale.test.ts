@@ -20,7 +20,9 @@ describe('at scale', () => {
     let looks = 0;
     const writes = edits.map(({ path }) => Object.defineProperty({}, 'path', { get: () => ++looks && path }));
     const history = new History({ ...readHistory(s.store).state, entries: [{ ...turn, writes }] });
-    await withReader(s.store, (session) => markOtherAuthors(session, history, edits, turn.startedAt, 'other'));
+    await withReader(s.store, (session) =>
+      markOtherAuthors(session, history, edits, { since: turn.startedAt, chat: 'other', narrowed: new Set() }),
+    );
     assert.equal(looks, writes.length);
   });
 
