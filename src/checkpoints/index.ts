@@ -3,7 +3,7 @@ export { recoverIfIdle } from './access/access';
 export { listWaiting, readWaitingHunks } from './compare/baseline/unreviewed';
 export { blameFile, blameLine, type BlamedLine, type BlameTarget, type LineOrigin } from './compare/blame';
 export { stepsChanging, writeFileAt } from './compare/file-at';
-export { turnsOfFile } from './compare/file-history';
+export { turnsOfFile } from './compare/file-writers';
 export { patchesOf, type Patch } from './compare/patches';
 export { listPieces } from './compare/pieces';
 export { checkpointNotes, listChanges, readHunks, readVersion, writePatch } from './compare/review';

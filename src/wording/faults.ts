@@ -198,7 +198,7 @@ const FAULTS: { [Kind in keyof Faults]: (fault: Fault<Kind>, voice: Voice) => Wo
   'no-hunk': ({ path, hunk, hunks }) => [
     'not-found',
     hunks === 0
-      ? `${path} has no hunks; revert the whole file.`
+      ? `${path} has no hunks. Take it as a whole.`
       : `${path} has ${count(hunks, 'hunk')}, so there is no hunk ${hunk}.`,
     [path],
   ],

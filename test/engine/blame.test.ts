@@ -79,6 +79,16 @@ describe('blame', () => {
     assert.deepEqual(await written(scene), ['one 1', 'two 2']);
   });
 
+  scenario('gives a running turn only what it has changed', async (scene) => {
+    scene.sh('seq 30 | tee f > old; seq 40 50 > moved; echo .env > .gitignore; echo mine > .env');
+    await scene.turn('line f 1 first');
+    scene.sh('line f 10 mine');
+    await scene.start();
+    scene.sh('line f 20 running; echo new > new; mv moved here');
+    const blamed = await Promise.all(['f', 'old', 'new', 'here', '.env'].map((path) => written(scene, path)));
+    assert.deepEqual(blamed, [['first 1', 'running 2'], [], ['new 2'], [], []]);
+  });
+
   scenario('names the step that wrote a line', async (scene) => {
     scene.sh('seq 30 > f; init');
     await scene.turn(async () => {

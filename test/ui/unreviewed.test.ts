@@ -169,15 +169,18 @@ describe('Unreviewed', () => {
     await window.dropDown(window.changes, 'Scope', 'This Chat');
     await window.change('2 files changed').waitFor();
     await window.change('a.txt').click();
-    await window.lens('Revert').first().click();
+    await window.lens('Revert').nth(1).click();
+    const withOneHunk = saved.replace('third', 'line15');
+    await eventually(() => assert.equal(project.read('a.txt'), withOneHunk));
+    // A lens from before the revert is refused.
+    await window.lens('Revert').nth(1).waitFor({ state: 'hidden' });
+    await window.lens('Revert').click();
     await window.dialog.getByText('has your edits').waitFor();
     await editor.picture('hunk-with-own-edits');
     await window.answer('Keep My Edits');
-    await eventually(() => assert.equal(project.read('a.txt'), saved.replace('first', 'line3')));
-    await window.respond('Reverted', 'Undo');
-    await window.code('first').waitFor();
-    await window.lens('Revert').nth(1).click();
-    await eventually(() => assert.equal(project.read('a.txt'), saved.replace('third', 'line15')));
+    await eventually(() => assert.equal(project.read('a.txt'), withOneHunk.replace('first', 'line3')));
+    await window.respond('Reverted hunk 1', 'Undo');
+    await eventually(() => assert.equal(project.read('a.txt'), withOneHunk));
     await window.act(window.change(/^a\.txt/), 'Revert');
     await window.dialog.getByText('has your edits').waitFor();
     await window.answer('Keep My Edits');

@@ -1,23 +1,22 @@
-import { paced } from '../../system/pacer';
 import { decodePath } from '../../system/paths';
 import { withReader } from '../access/access';
 import type { Entry } from '../git/entry';
 import type { History } from '../journal/history';
 import { readHistory } from '../journal/journal';
-import { LineAuthors } from '../lines/blame';
+import { LineAuthors, type Returning } from '../lines/blame';
 import { plainLines } from '../lines/follow';
-import type { Turn } from '../model/history';
-import { lastRecordedIn, spanOf } from '../model/points';
+import type { Step, Turn } from '../model/history';
 import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import { isAbandoned } from '../store/activity';
 import type { Store } from '../store/store';
-import { fileHistory, type FileEvent } from './file-history';
+import { fileHistory, nameAtLastCheckpoint, type FileEvent } from './file-history';
 import { linesIn, linesOnDisk } from './file-lines';
-import { rangeOf } from './range';
-import { compareRange } from './scopes';
+import { claimOf, endOf, firstStartsOf, ownChangeIn, stepVersions } from './file-writers';
 
 // Which turn last wrote each line of a file.
+
+const MOST_VERSIONS_KEPT = 20;
 
 export interface BlamedLine {
   text: string;
@@ -32,6 +31,11 @@ export interface LineOrigin {
   /** The file's name then, and the line's index as the turn left it. */
   path: string;
   index: number;
+}
+
+interface Author extends LineOrigin {
+  /** Holds against the turns that began before `until`. Of two claims, the earlier wins. */
+  claim?: { at: number; until: number };
 }
 
 /** `text` stands in for the file on disk, as for an editor with unsaved changes. */
@@ -52,97 +56,97 @@ export function blameLine(store: Store, target: BlameTarget, index: number): Pro
   return withReader(store, async (session) => {
     const history = readHistory(store);
     const origin = (await blame(session, history, target)).authors[index];
-    return origin && { ...origin, step: await stepThatWrote(session, history.turn(origin.turn), origin) };
+    if (!origin) return undefined;
+    const steps = await stepsBehindLines(session, history.turn(origin.turn), origin.path);
+    return { turn: origin.turn, step: steps[origin.index]?.number, path: origin.path, index: origin.index };
   });
 }
 
-async function blame(
-  session: Session,
-  history: History,
-  { path, text }: BlameTarget,
-): Promise<LineAuthors<LineOrigin>> {
+async function blame(session: Session, history: History, { path, text }: BlameTarget): Promise<LineAuthors<Author>> {
   const now = text === undefined ? await linesOnDisk(session, path) : (plainLines(Buffer.from(text)) ?? []);
-  const blamed = new LineAuthors<LineOrigin>();
-  const seen = new Map<string, Pick<LineAuthors<LineOrigin>, 'lines' | 'authors'>>();
-  let current: string | undefined;
-  const advance = async (
-    entry: Entry | undefined,
-    turn?: Omit<LineOrigin, 'index'>,
-    bringsBack = false,
-  ): Promise<void> => {
-    if (entry?.oid === current) return;
-    // A whole version comes back as it was, as from a stash or a switch back.
-    const known = entry && !turn ? seen.get(entry.oid) : undefined;
-    blamed.advance(known?.lines ?? (await linesIn(session, entry)), (index) => turn && { ...turn, index }, {
-      bringsBack,
-    });
-    if (known) blamed.authors = known.authors;
-    current = entry?.oid;
-    if (current) remember(seen, current, blamed);
-  };
-
+  const trail = new Trail(session);
   let lastEnd = 0;
-  for (const event of await fileHistory(session, history, path)) {
-    const { before, base, after } = await sidesOf(session, history, event);
-    await advance(before);
-    if (event.turn) {
-      await advance(base, undefined, event.turn.checkoutMoved);
-      // Of turns that ran at once, the later to end began without the lines of the other.
-      await advance(after, { turn: event.turn.id, path: event.path }, event.startedAt < lastEnd);
-    } else await advance(after, undefined, true);
-    lastEnd = event.endedAt;
+  const events = await fileHistory(session, history, path);
+  const firstStarts = firstStartsOf(events);
+  for (const [i, event] of events.entries()) {
+    await follow(trail, history, event, (firstStarts[i] ?? Infinity) < lastEnd);
+    lastEnd = Math.max(lastEnd, endOf(event));
   }
-  const known = [...seen.values()].findLast(
-    ({ lines }) => lines.length === now.length && lines.every((line, i) => line === now[i]),
-  );
-  // What a running turn has changed since its last step is its own.
+
+  // What a running turn has changed since it began, or since its last step, is its own.
   const running = history.running.findLast((turn) => !isAbandoned(turn) && !turn.savedByPerson.includes(path));
-  const isTyped = text !== undefined;
-  blamed.advance(now, (index) => (running && !isTyped ? { turn: running.id, path, index } : undefined));
-  if (known) blamed.authors = known.authors;
-  return blamed;
+  const start = running && (await Checkpoint.load(session, running.before));
+  const writer = text === undefined && (await start?.knows(path)) ? running : undefined;
+  if (writer && start && writer.startedAt >= lastEnd) {
+    trail.settle();
+    await trail.goTo(await start.entry(await nameAtLastCheckpoint(session, writer.before, path)));
+  }
+  return trail.end(now, (index) => writer && { turn: writer.id, path, index });
 }
 
-const MOST_VERSIONS_KEPT = 20;
+/** Of turns that ran at once, the later to end began without the lines of the other, and so `bringsBack` those. */
+async function follow(trail: Trail, history: History, event: FileEvent, bringsBack: boolean): Promise<void> {
+  const { turn, path, startedAt } = event;
+  const { before, base, after, isContested } = await ownChangeIn(trail.session, history, event);
+  if (!bringsBack) trail.settle();
+  trail.isContested ||= isContested;
+  await trail.goTo(before, undefined, { bringsBack });
+  if (!turn) return trail.goTo(after, undefined, { bringsBack: true });
 
-function remember<Version>(seen: Map<string, Version>, oid: string, version: Version): void {
-  seen.delete(oid);
-  seen.set(oid, { ...version });
-  const [oldest = ''] = seen.keys();
-  if (seen.size > MOST_VERSIONS_KEPT) seen.delete(oldest);
+  const steps = isContested ? await stepsBehindLines(trail.session, turn, path) : undefined;
+  const authorOf = (index: number): Author => {
+    const claim = { at: steps ? claimOf(turn, steps[index]) : 0, until: endOf(event) };
+    return { turn: turn.id, path, index, claim };
+  };
+  const rank = ({ claim }: Partial<Author> = {}): number => (claim && claim.until > startedAt ? claim.at : Infinity);
+  await trail.goTo(base, undefined, { bringsBack: bringsBack || turn.checkoutMoved });
+  await trail.goTo(after, authorOf, { bringsBack, outranks: (author, old) => rank(author) < rank(old) });
 }
 
-/** `base` is `before` with all that is not the turn's own work: pulls, the person's saves and other chats' files. */
-async function sidesOf(
-  session: Session,
-  history: History,
-  event: FileEvent,
-): Promise<Record<'before' | 'base' | 'after', Entry | undefined>> {
-  const { turn, from, path } = event;
-  const before = await (await Checkpoint.load(session, event.before)).entry(from);
-  const after = await (await Checkpoint.load(session, event.after)).entry(path);
-  if (!turn || !mayHoldOthersWork(history, turn)) return { before, base: before, after };
-  const span = spanOf(turn);
-  const range = rangeOf({ ...span, end: lastRecordedIn(span) });
-  const { changes } = await compareRange(session, history, range, { withCommits: true });
-  const own = changes.find((change) => change.path === from);
-  return { before, base: own ? own.before : after, after };
+/** A file's way through its versions. A whole version that comes back, as from a stash, has its old authors. */
+class Trail {
+  /** While turns run at once, a version's authors may yet change, so it is not remembered. */
+  isContested = false;
+  private readonly blamed = new LineAuthors<Author>();
+  private readonly seen = new Map<string, Pick<LineAuthors<Author>, 'lines' | 'authors'>>();
+  private current?: string;
+
+  constructor(readonly session: Session) {}
+
+  async goTo(entry?: Entry, authorOf?: (index: number) => Author, returning?: Returning<Author>): Promise<void> {
+    if (entry?.oid === this.current) return;
+    const known = entry && !authorOf ? this.seen.get(entry.oid) : undefined;
+    this.blamed.advance(known?.lines ?? (await linesIn(this.session, entry)), (index) => authorOf?.(index), returning);
+    if (known) this.blamed.authors = known.authors;
+    this.current = entry?.oid;
+    if (!this.isContested) this.settle();
+  }
+
+  settle(): void {
+    this.isContested = false;
+    if (!this.current) return;
+    const { lines, authors } = this.blamed;
+    this.seen.delete(this.current);
+    this.seen.set(this.current, { lines, authors });
+    const [oldest = ''] = this.seen.keys();
+    if (this.seen.size > MOST_VERSIONS_KEPT) this.seen.delete(oldest);
+  }
+
+  end(now: string[], authorOf: (index: number) => Author | undefined): LineAuthors<Author> {
+    const known = [...this.seen.values()].findLast(
+      ({ lines }) => lines.length === now.length && lines.every((line, i) => line === now[i]),
+    );
+    this.blamed.advance(now, authorOf, { bringsBack: this.isContested });
+    if (known) this.blamed.authors = known.authors;
+    return this.blamed;
+  }
 }
 
-function mayHoldOthersWork({ turns }: History, turn: Turn): boolean {
-  const overlaps = ({ chat, startedAt, endedAt = Infinity }: Turn): boolean =>
-    chat !== turn.chat && startedAt < (turn.endedAt ?? Infinity) && endedAt > turn.startedAt;
-  return turn.checkoutMoved || turn.state === 'running' || turn.saves.length > 0 || turns.some(overlaps);
-}
-
-async function stepThatWrote(session: Session, turn: Turn, { path, index }: LineOrigin): Promise<number | undefined> {
-  const blamed = new LineAuthors<number>();
-  let current: string | undefined;
-  await paced([{ after: turn.before, number: undefined }, ...turn.steps], async ({ after, number }) => {
-    const entry = await (await Checkpoint.load(session, after)).entry(path);
-    // A line that a stash took away and a pop brought back is still that of the step which wrote it.
-    if (entry?.oid !== current) blamed.advance(await linesIn(session, entry), () => number, { bringsBack: true });
-    current = entry?.oid;
-  });
-  return blamed.authors[index];
+/** For each line that the turn left in the file, the step that wrote it. */
+async function stepsBehindLines(session: Session, turn: Turn, path: string): Promise<(Step | undefined)[]> {
+  const blamed = new LineAuthors<Step>();
+  // A line that a stash took away and a pop brought back is still that of the step which wrote it.
+  for (const { entry, step } of await stepVersions(session, turn, path))
+    blamed.advance(await linesIn(session, entry), () => step, { bringsBack: true });
+  return blamed.authors;
 }

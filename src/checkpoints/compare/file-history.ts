@@ -1,13 +1,10 @@
 import { isAtOrUnder } from '../../system/paths';
-import { withReader } from '../access/access';
 import { Disk } from '../disk/disk';
 import type { History } from '../journal/history';
-import { readHistory } from '../journal/journal';
 import type { CheckpointId } from '../model/history';
 import { takeSnapshot } from '../record/snapshot';
 import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
-import type { Store } from '../store/store';
 import { allThatHappened, changedPaths, type Happened } from './changed-paths';
 import { pairRenames } from './git-diff';
 
@@ -85,7 +82,11 @@ async function firstWith(
   return low;
 }
 
-async function nameAtLastCheckpoint(session: Session, id: CheckpointId | undefined, path: string): Promise<string> {
+export async function nameAtLastCheckpoint(
+  session: Session,
+  id: CheckpointId | undefined,
+  path: string,
+): Promise<string> {
   const last = id && (await Checkpoint.load(session, id));
   const isNew =
     last && !(await last.entry(path)) && (await last.knows(path)) && !new Disk(session.store.folder).lacks(path);
@@ -112,13 +113,4 @@ async function sourceOf(
   const { changed } = await before.compare(after);
   const candidates = changed.filter((change) => !change.after || change.path === path);
   return (await pairRenames(session, candidates)).find((change) => change.path === path)?.from;
-}
-
-/** The turns that changed a file or anything in a directory, commits included, each with the file's name in it. */
-export function turnsOfFile(store: Store, path: string): Promise<{ turn: number; path: string }[]> {
-  return withReader(store, async (session) =>
-    (await fileHistory(session, readHistory(store), path)).flatMap((event) =>
-      event.turn ? { turn: event.turn.id, path: event.path } : [],
-    ),
-  );
 }

@@ -28,7 +28,7 @@ export async function compareRange(
   session: Session,
   history: History,
   range: Range,
-  { exact, withCommits }: Correction = {},
+  { exact, withCommits, withOtherChats }: Correction & { withOtherChats?: boolean } = {},
 ): Promise<Comparison> {
   const { name, from, to, first, step, turns } = range;
   if (from.kind === 'baseline') return compareUnreviewed(session, history, range);
@@ -44,7 +44,7 @@ export async function compareRange(
   const turn = first?.kind === 'turn' ? first : undefined;
   const only = isOneSpan ? turn : undefined;
   const own = only
-    ? await ownWork(session, history, { turn: only, step, since: from.at }, { before, after }, changed)
+    ? await ownWork(session, history, { turn: only, step, since: from.at, withOtherChats }, { before, after }, changed)
     : { changes: changed, notes: [] };
   const reachesEnd = !step || step === turn?.steps.at(-1);
   const events = await commitEventsIn(session, range, after);
@@ -77,13 +77,15 @@ export async function compareRange(
 async function ownWork(
   session: Session,
   history: History,
-  { turn, step, since }: { turn: Turn; step?: Step; since: number },
+  { turn, step, since, withOtherChats }: { turn: Turn; step?: Step; since: number; withOtherChats?: boolean },
   sides: { before: Checkpoint; after: Checkpoint },
   changes: Change[],
 ): Promise<{ changes: Change[]; notes: Note[] }> {
   if (step?.by === 'person') return { changes, notes: [] };
   const part = partOf(turn, step?.since ?? since, (step ?? turn).endedAt);
-  const own = await separateFromOtherChats(session, history, part, sides.after, changes);
+  const own = withOtherChats
+    ? { changes, notes: [] }
+    : await separateFromOtherChats(session, history, part, sides.after, changes);
   const touched = new Set(changes.map(({ path }) => path));
   const saves = step
     ? turn.saves.filter(({ at, isStep, path }) => !isStep && at > step.since && at < step.endedAt && touched.has(path))

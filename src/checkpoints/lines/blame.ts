@@ -5,6 +5,12 @@ import { originsOf } from './follow';
 /** Past this many different deleted lines, they are forgotten. */
 const MOST_DELETED = 100_000;
 
+/** What becomes of a new line that was there earlier. */
+export interface Returning<Author> {
+  bringsBack?: boolean;
+  outranks?: (author: Author | undefined, old: Author | undefined) => boolean;
+}
+
 export class LineAuthors<Author> {
   lines: string[] = [];
   authors: (Author | undefined)[] = [];
@@ -13,9 +19,13 @@ export class LineAuthors<Author> {
 
   /**
    * Goes on to the next version. `authorOf` names the author of each new line. With `bringsBack`, as for an undo, a new
-   * line that was there earlier has its old author.
+   * line that was there earlier has its old author, unless the new one `outranks` it.
    */
-  advance(next: string[], authorOf: (index: number) => Author | undefined, { bringsBack = false } = {}): void {
+  advance(
+    next: string[],
+    authorOf: (index: number) => Author | undefined,
+    { bringsBack = false, outranks }: Returning<Author> = {},
+  ): void {
     const origins = originsOf(this.lines, next);
     const kept = new Set(origins);
     const authors: (Author | undefined)[] = [];
@@ -23,7 +33,11 @@ export class LineAuthors<Author> {
     for (let i = next.length - 1; i >= 0; i--) {
       const origin = origins[i];
       const earlier = origin === undefined && bringsBack ? this.deleted.get(next[i] ?? '') : undefined;
-      authors[i] = origin !== undefined ? this.authors[origin] : earlier?.length ? earlier.pop() : authorOf(i);
+      const author = origin === undefined ? authorOf(i) : this.authors[origin];
+      if (earlier?.length) {
+        const old = earlier.pop();
+        authors[i] = outranks?.(author, old) ? author : old;
+      } else authors[i] = author;
     }
     if (this.deleted.size > MOST_DELETED) this.deleted.clear();
     this.lines.forEach((line, i) => {

@@ -3,8 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { Failure } from '../../system/faults';
 import { decodePath } from '../../system/paths';
 import { withReader, withWriter } from '../access/access';
-import { fileHistory, laterNameOf } from '../compare/file-history';
+import { laterNameOf } from '../compare/file-history';
 import { linesIn, linesOnDisk } from '../compare/file-lines';
+import { lastWriterOf } from '../compare/file-writers';
 import { Disk } from '../disk/disk';
 import { FILE } from '../git/trees';
 import { readHistory } from '../journal/journal';
@@ -40,7 +41,7 @@ export async function addComment(store: Store, { source, chat, ...given }: NewCo
     async (session) =>
       [
         source === undefined ? await linesOnDisk(session, path) : (plainLines(Buffer.from(source)) ?? []),
-        (await fileHistory(session, history, path)).findLast((event) => event.turn)?.turn,
+        await lastWriterOf(session, history, path),
       ] as const,
   );
   if (first < 1 || last < first || last > Math.max(1, lines.length))

@@ -1,0 +1,148 @@
+import { isAtOrUnder } from '../../system/paths';
+import { paced } from '../../system/pacer';
+import { withReader } from '../access/access';
+import { sameEntry, type Entry } from '../git/entry';
+import type { History } from '../journal/history';
+import { readHistory } from '../journal/journal';
+import type { CheckpointId, Step, Turn } from '../model/history';
+import { lastRecordedIn, spanOf } from '../model/points';
+import { Checkpoint } from '../session/checkpoint';
+import type { Session } from '../session/session';
+import type { Store } from '../store/store';
+import { fileHistory, type FileEvent } from './file-history';
+import { separateFromOtherChats } from './overlap';
+import { rangeOf } from './range';
+import { compareRange } from './scopes';
+
+// Which turns wrote a file. A turn's two ends also differ by pulls, the person's saves and what other chats wrote.
+
+/** One file in one turn or operation. */
+export interface OwnChange {
+  before?: Entry;
+  /** `before` with what is known not to be the turn's work. */
+  base?: Entry;
+  after?: Entry;
+  /** Another chat's turn may have made some of the change. */
+  isContested: boolean;
+}
+
+/** A file as a turn began with it, or as a step or the turn left it. */
+export interface StepVersion {
+  entry?: Entry;
+  step?: Step;
+}
+
+/** The turns that changed a file or anything in a directory, commits included, each with the file's name in it. */
+export function turnsOfFile(store: Store, path: string): Promise<{ turn: number; path: string }[]> {
+  return withReader(store, async (session) => {
+    const history = readHistory(store);
+    const events = await fileHistory(session, history, path);
+    const firstStarts = firstStartsOf(events);
+    const found = [];
+    for (const [i, event] of events.entries()) {
+      const { turn, startedAt, endedAt } = event;
+      const ranAtOnce = startedAt < (events[i - 1]?.endedAt ?? 0) || (firstStarts[i + 1] ?? Infinity) < endedAt;
+      if (turn && !(ranAtOnce && (await isOtherChats(session, history, turn, event))))
+        found.push({ turn: turn.id, path: event.path });
+    }
+    return found;
+  });
+}
+
+export async function lastWriterOf(session: Session, history: History, path: string): Promise<Turn | undefined> {
+  const events = (await fileHistory(session, history, path)).filter(({ turn }) => turn);
+  for (const event of [...events].reverse()) {
+    const { base, after, isContested } = await ownChangeIn(session, history, event);
+    if (event.from === event.path && sameEntry(base, after)) continue;
+    const rivals = events.filter((other) => endOf(other) > event.startedAt && other.startedAt < endOf(event));
+    return (isContested ? await lastToMakeVersion(session, rivals) : undefined) ?? event.turn;
+  }
+  return undefined;
+}
+
+export async function ownChangeIn(session: Session, history: History, event: FileEvent): Promise<OwnChange> {
+  const { turn, from, path } = event;
+  const before = await (await Checkpoint.load(session, event.before)).entry(from);
+  const after = await (await Checkpoint.load(session, event.after)).entry(path);
+  if (!turn) return { before, base: before, after, isContested: false };
+  const isContested = overlapsOtherChat(history, turn);
+  // Where a turn has calls, its steps tell its lines from another chat's.
+  const withOtherChats = !isContested || hasCalls(turn);
+  const mayHoldOthersWork = turn.checkoutMoved || turn.state === 'running' || turn.saves.length > 0;
+  if (withOtherChats && !mayHoldOthersWork) return { before, base: before, after, isContested };
+  const span = spanOf(turn);
+  const range = rangeOf({ ...span, end: lastRecordedIn(span) });
+  const { changes } = await compareRange(session, history, range, { withCommits: true, withOtherChats });
+  const own = changes.find((change) => change.path === from);
+  return { before, base: own ? own.before : after, after, isContested };
+}
+
+/** A running turn's event reaches only to its last step, while the turn goes on. */
+export function endOf({ turn, endedAt }: FileEvent): number {
+  return turn?.state === 'running' ? Infinity : endedAt;
+}
+
+/** For each event, when the first of it and those that end after it began. */
+export function firstStartsOf(events: FileEvent[]): number[] {
+  let first = Infinity;
+  return [...events]
+    .reverse()
+    .map(({ startedAt }) => (first = Math.min(first, startedAt)))
+    .reverse();
+}
+
+/** Oldest first, and only those that differ from the one before. */
+export async function stepVersions(session: Session, turn: Turn, path: string): Promise<StepVersion[]> {
+  const versions: StepVersion[] = [];
+  const points: { after: CheckpointId; step?: Step }[] = [
+    { after: turn.before },
+    ...turn.steps.map((step) => ({ after: step.after, step })),
+    { after: lastRecordedIn(spanOf(turn)).checkpoint },
+  ];
+  await paced(points, async ({ after, step }) => {
+    const entry = await (await Checkpoint.load(session, after)).entry(path);
+    if (versions.length === 0 || entry?.oid !== versions.at(-1)?.entry?.oid) versions.push({ entry, step });
+  });
+  return versions;
+}
+
+/**
+ * When a call of this turn was seen to have made a change, which this step holds. A command's step also holds what
+ * other chats wrote before it, so the earliest claim wins. A turn with no calls claims at its end.
+ */
+export function claimOf(turn: Turn, step: Step | undefined): number {
+  if (step?.tool) return step.endedAt;
+  return hasCalls(turn) ? Infinity : (turn.endedAt ?? Infinity);
+}
+
+/** Of turns that ran at once, the last to claim a version that none had claimed before. */
+async function lastToMakeVersion(session: Session, events: FileEvent[]): Promise<Turn | undefined> {
+  const claims: { turn: Turn; at: number; oid?: string }[] = [];
+  for (const { turn, path } of events) {
+    if (!turn) continue;
+    for (const { entry, step } of (await stepVersions(session, turn, path)).slice(1))
+      claims.push({ turn, at: claimOf(turn, step), oid: entry?.oid });
+  }
+  const makers = new Map<string | undefined, Turn>();
+  for (const { oid, turn } of claims.filter(({ at }) => at < Infinity).sort((a, b) => a.at - b.at))
+    if (!makers.has(oid)) makers.set(oid, turn);
+  return [...makers.values()].at(-1);
+}
+
+function hasCalls({ steps }: Turn): boolean {
+  return steps.some(({ tool }) => tool);
+}
+
+function overlapsOtherChat({ turns }: History, turn: Turn): boolean {
+  return turns.some(
+    ({ chat, startedAt, endedAt = Infinity }) =>
+      chat !== turn.chat && startedAt < (turn.endedAt ?? Infinity) && endedAt > turn.startedAt,
+  );
+}
+
+async function isOtherChats(session: Session, history: History, turn: Turn, event: FileEvent): Promise<boolean> {
+  const after = await Checkpoint.load(session, event.after);
+  const { changed } = await (await Checkpoint.load(session, event.before)).compare(after);
+  const wanted = changed.filter(({ path }) => isAtOrUnder(path, event.path));
+  return (await separateFromOtherChats(session, history, turn, after, wanted)).changes.length === 0;
+}
