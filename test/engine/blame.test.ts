@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import {
+  addComment,
   blameFile,
   blameLine,
   createCheckpoint,
@@ -29,6 +30,26 @@ describe('blame', () => {
       scene.sh('line f 30 agent');
     });
     assert.deepEqual(await written(scene), ['committed 2', 'agent 3']);
+  });
+
+  scenario('keeps for a turn what its file tools wrote and the person committed meanwhile', async (scene) => {
+    scene.sh('seq 30 > f; init');
+    await scene.turn(async () => {
+      await scene.toolWrites('f', thirty({ 1: 'agent' }));
+      scene.sh('line f 20 mine; save');
+      await scene.toolRuns('true');
+    });
+    assert.deepEqual(await written(scene), ['agent 1']);
+    assert.equal((await addComment(scene.store, { path: 'f', first: 1, last: 1, text: 'Why?' })).chat, 'one');
+  });
+
+  scenario('leaves the person a line saved in a file that the turn had renamed', async (scene) => {
+    scene.sh('seq 30 > f');
+    await scene.turn(async () => {
+      await scene.toolRuns('line f 1 agent; mv f g');
+      await scene.save('g', thirty({ 1: 'agent', 20: 'typed' }))();
+    });
+    assert.deepEqual(await written(scene, 'g'), ['agent 1']);
   });
 
   scenario('sees through a revert, and one that was undone after other work', async (scene) => {

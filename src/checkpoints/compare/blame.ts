@@ -38,6 +38,8 @@ interface Author extends LineOrigin {
   claim?: { at: number; until: number };
 }
 
+type AuthorOf = (index: number) => Author | undefined;
+
 /** `text` stands in for the file on disk, as for an editor with unsaved changes. */
 export interface BlameTarget {
   path: string;
@@ -93,14 +95,18 @@ async function follow(trail: Trail, history: History, event: FileEvent, bringsBa
   await trail.goTo(before, undefined, { bringsBack });
   if (!turn) return trail.goTo(after, undefined, { bringsBack: true });
 
-  const steps = isContested ? await stepsBehindLines(trail.session, turn, path) : undefined;
-  const authorOf = (index: number): Author => {
+  // `base` holds no save that was made under a new name, and does hold work that someone else committed meanwhile.
+  const isUnsure = event.from === path ? base?.oid !== before?.oid : turn.saves.length > 0;
+  const steps = isContested || isUnsure ? await stepsBehindLines(trail.session, turn, path) : undefined;
+  const authorOf: AuthorOf = (index) => {
+    if (steps?.[index]?.by === 'person') return undefined;
     const claim = { at: steps ? claimOf(turn, steps[index]) : 0, until: endOf(event) };
     return { turn: turn.id, path, index, claim };
   };
   const rank = ({ claim }: Partial<Author> = {}): number => (claim && claim.until > startedAt ? claim.at : Infinity);
   await trail.goTo(base, undefined, { bringsBack: bringsBack || turn.checkoutMoved });
   await trail.goTo(after, authorOf, { bringsBack, outranks: (author, old) => rank(author) < rank(old) });
+  if (isUnsure) trail.fillIn((index) => (steps?.[index]?.by === 'file' ? authorOf(index) : undefined));
 }
 
 /** A file's way through its versions. A whole version that comes back, as from a stash, has its old authors. */
@@ -113,12 +119,18 @@ class Trail {
 
   constructor(readonly session: Session) {}
 
-  async goTo(entry?: Entry, authorOf?: (index: number) => Author, returning?: Returning<Author>): Promise<void> {
+  async goTo(entry?: Entry, authorOf?: AuthorOf, returning?: Returning<Author>): Promise<void> {
     if (entry?.oid === this.current) return;
     const known = entry && !authorOf ? this.seen.get(entry.oid) : undefined;
     this.blamed.advance(known?.lines ?? (await linesIn(this.session, entry)), (index) => authorOf?.(index), returning);
     if (known) this.blamed.authors = known.authors;
     this.current = entry?.oid;
+    if (!this.isContested) this.settle();
+  }
+
+  /** Gives an author to lines that have none. */
+  fillIn(authorOf: AuthorOf): void {
+    this.blamed.authors = this.blamed.authors.map((author, index) => author ?? authorOf(index));
     if (!this.isContested) this.settle();
   }
 
@@ -132,7 +144,7 @@ class Trail {
     if (this.seen.size > MOST_VERSIONS_KEPT) this.seen.delete(oldest);
   }
 
-  end(now: string[], authorOf: (index: number) => Author | undefined): LineAuthors<Author> {
+  end(now: string[], authorOf: AuthorOf): LineAuthors<Author> {
     const known = [...this.seen.values()].findLast(
       ({ lines }) => lines.length === now.length && lines.every((line, i) => line === now[i]),
     );

@@ -53,7 +53,8 @@ export async function lastWriterOf(session: Session, history: History, path: str
   const events = (await fileHistory(session, history, path)).filter(({ turn }) => turn);
   for (const event of [...events].reverse()) {
     const { base, after, isContested } = await ownChangeIn(session, history, event);
-    if (event.from === event.path && sameEntry(base, after)) continue;
+    const usedTool = event.turn?.writes.some((write) => write.path === event.path);
+    if (!usedTool && event.from === event.path && sameEntry(base, after)) continue;
     const rivals = events.filter((other) => endOf(other) > event.startedAt && other.startedAt < endOf(event));
     return (isContested ? await lastToMakeVersion(session, rivals) : undefined) ?? event.turn;
   }
