@@ -51,7 +51,11 @@ export function noteParts(note: Note, voice: Voice): [lead: string, rest: string
       // Without --exact, a revert leaves what a move of HEAD changed.
       const command = `turnback revert --turn ${step}${note.movedHead ? ' --exact' : ''}`;
       const wayBack = voice === 'terminal' ? ` Bring it back with: ${command}` : '';
-      return ['', `Step ${step} ("${headline(note.summary, 40)}") wiped earlier work in ${paths}.${wayBack}`];
+      const named = note.summary ? `${step} ("${headline(note.summary, 40)}")` : step;
+      const what = note.isShared
+        ? `Earlier work in ${paths} was wiped in step ${named}, while another chat ran too.`
+        : `Step ${named} wiped earlier work in ${paths}.`;
+      return ['', what + wayBack];
     }
     case 'merged-steps':
       return [

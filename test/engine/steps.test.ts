@@ -221,6 +221,24 @@ describe('the wiped note', () => {
         assert.match(scene.read('f'), /^work\n/);
       }
     });
+
+  for (const [next, named] of [
+    ['', '1.2'],
+    ['ls', '1.2 ("ls")'],
+  ])
+    scenario(`names what another chat's checkout took, ${next ? 'before a command' : 'at the end'}`, async (scene) => {
+      scene.sh('seq 30 > f; init');
+      for (const chat of ['one', 'two']) await scene.start(chat);
+      await scene.toolWrites('f', thirty({ 1: 'work' }), 'one');
+      await scene.toolRuns('git checkout -q .', 'two');
+      if (next) await scene.toolRuns(next, 'one');
+      for (const chat of ['two', 'one']) await endTurn(scene.store, chat);
+      const [{ message }] = await scene.notes('wiped', { turn: 1 });
+      const [what, hinted] = message.split(' Bring it back with: turnback ');
+      assert.equal(what, `Earlier work in f was wiped in step ${named}, while another chat ran too.`);
+      const run = scene.run([...hinted.split(' '), '--yes']);
+      assert.deepEqual([run.status, run.stderr, scene.read('f')], [0, '', thirty({ 1: 'work' })]);
+    });
 });
 
 describe("the person's saves during a turn", () => {

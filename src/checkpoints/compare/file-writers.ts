@@ -10,7 +10,7 @@ import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import type { Store } from '../store/store';
 import { fileHistory, type FileEvent } from './file-history';
-import { separateFromOtherChats } from './overlap';
+import { rivalsOf, separateFromOtherChats } from './overlap';
 import { rangeOf } from './range';
 import { compareRange } from './scopes';
 
@@ -66,7 +66,7 @@ export async function ownChangeIn(session: Session, history: History, event: Fil
   const before = await (await Checkpoint.load(session, event.before)).entry(from);
   const after = await (await Checkpoint.load(session, event.after)).entry(path);
   if (!turn) return { before, base: before, after, isContested: false };
-  const isContested = overlapsOtherChat(history, turn);
+  const isContested = rivalsOf(history, turn).length > 0;
   // Where a turn has calls, its steps tell its lines from another chat's.
   const withOtherChats = !isContested || hasCalls(turn);
   const mayHoldOthersWork = turn.checkoutMoved || turn.state === 'running' || turn.saves.length > 0;
@@ -132,13 +132,6 @@ async function lastToMakeVersion(session: Session, events: FileEvent[]): Promise
 
 function hasCalls({ steps }: Turn): boolean {
   return steps.some(({ tool }) => tool);
-}
-
-function overlapsOtherChat({ turns }: History, turn: Turn): boolean {
-  return turns.some(
-    ({ chat, startedAt, endedAt = Infinity }) =>
-      chat !== turn.chat && startedAt < (turn.endedAt ?? Infinity) && endedAt > turn.startedAt,
-  );
 }
 
 async function isOtherChats(session: Session, history: History, turn: Turn, event: FileEvent): Promise<boolean> {

@@ -7,6 +7,17 @@ import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import type { Change } from './comparison';
 
+type Stretch = Pick<Turn, 'chat' | 'startedAt' | 'endedAt'>;
+
+const endOf = ({ endedAt }: Stretch): number => endedAt ?? Infinity;
+
+/** The other chats' turns that ran during a turn, or a part of one. */
+export function rivalsOf({ turns }: History, own: Stretch): Turn[] {
+  return turns.filter(
+    (other) => other.chat !== own.chat && other.startedAt < endOf(own) && endOf(other) > own.startedAt,
+  );
+}
+
 /** Drops what only another chat's file tools wrote while this turn ran, and marks what could be either chat's. */
 export async function separateFromOtherChats(
   session: Session,
@@ -15,13 +26,9 @@ export async function separateFromOtherChats(
   after: Checkpoint,
   changes: Change[],
 ): Promise<{ changes: Change[]; notes: Note[] }> {
-  const endOf = (any: Turn): number => any.endedAt ?? Infinity;
-  const others = history.turns.filter(
-    (other) => other.chat !== turn.chat && other.startedAt < endOf(turn) && endOf(other) > turn.startedAt,
-  );
   const verdicts = new Map<Change, 'theirs' | 'unclear'>();
   const rivals = new Set<Turn>();
-  for (const other of others) {
+  for (const other of rivalsOf(history, turn)) {
     const [from, to] = [Math.max(turn.startedAt, other.startedAt), Math.min(endOf(turn), endOf(other))];
     const writtenBy = (writer: Turn): Set<string> =>
       new Set(writer.writes.filter(({ at }) => at > from && at < to).map(({ path }) => path));

@@ -51,7 +51,11 @@ export function listChanges(
       files,
       ...(baseline && { waiting: await waitingFiles(baseline, history) }),
       committed: await described(session, comparison, committed, new Set(changes.map(({ path }) => path))),
-      notes: [...folderStatus(store).notes, ...(await wipedNotes(session, comparison.range)), ...comparison.notes],
+      notes: [
+        ...folderStatus(store).notes,
+        ...(await wipedNotes(session, history, comparison.range)),
+        ...comparison.notes,
+      ],
       live: comparison.present !== undefined,
     };
   });

@@ -4,6 +4,7 @@ import { DamagedObject } from '../git/object-format';
 import { rawDifferences } from '../git/raw-diff';
 import { groupByRepository, type Repository } from '../git/repository';
 import type { TreeItem } from '../git/trees';
+import type { History } from '../journal/history';
 import type { CheckpointId, Step, Turn } from '../model/history';
 import type { Note } from '../model/notes';
 import { lastRecordedIn, spanOf } from '../model/points';
@@ -11,6 +12,7 @@ import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
 import { checkedOut } from './checked-out';
 import { mergeVersions } from './merge-versions';
+import { rivalsOf } from './overlap';
 import type { Range } from './range';
 
 // Work that a turn did and then undid by a command, which no comparison of its two ends can show.
@@ -26,7 +28,11 @@ interface Wiped {
   work?: Entry;
 }
 
-export async function wipedNotes(session: Session, { turns, step: only, from }: Range): Promise<Note[]> {
+export async function wipedNotes(
+  session: Session,
+  history: History,
+  { turns, step: only, from }: Range,
+): Promise<Note[]> {
   const notes: Note[] = [];
   const since = from.kind === 'recorded' ? from.at : 0;
   for (const turn of turns)
@@ -36,12 +42,13 @@ export async function wipedNotes(session: Session, { turns, step: only, from }: 
         throw error;
       });
       if (paths.length === 0) continue;
-      const { number, summary } = step;
+      const { number, summary, tool, since: startedAt, endedAt } = step;
       notes.push({
         kind: 'wiped',
         turn: turn.id,
         step: number,
-        summary,
+        summary: tool ? summary : '',
+        isShared: rivalsOf(history, { chat: turn.chat, startedAt, endedAt }).length > 0,
         movedHead: await movesHead(session, step),
         paths,
       });

@@ -17,7 +17,8 @@ export type Note = { paths: string[] } & (
   | { kind: 'overlap'; rivals: Pick<Turn, 'id' | 'prompt'>[] }
   | { kind: 'outside-folder' }
   /** A step put `paths` back as they were before the turn, and the work in them never came back. */
-  | { kind: 'wiped'; turn: number; step: number; summary: string; movedHead: boolean }
+  /** With `isShared`, another chat ran during the step. The summary is empty for a step with no tool. */
+  | { kind: 'wiped'; turn: number; step: number; summary: string; movedHead: boolean; isShared: boolean }
   | { kind: 'merged-steps'; why: NonNullable<Step['merged']> }
   /** What the person saved in `paths` is not counted as the turn's work. */
   | { kind: 'your-saves' }

@@ -2,7 +2,7 @@ import { cutTo } from '../../system/text';
 import { checkSeal } from '../access/repair';
 import type { Change } from '../compare/comparison';
 import { pairRenames } from '../compare/git-diff';
-import { partOf, separateFromOtherChats } from '../compare/overlap';
+import { partOf, rivalsOf, separateFromOtherChats } from '../compare/overlap';
 import { Disk } from '../disk/disk';
 import { sameEntry, type Entry } from '../git/entry';
 import type { Step, ToolCall, Turn } from '../model/history';
@@ -100,6 +100,8 @@ export class StepChain {
     changes: Change[],
   ): Promise<Omit<Step, 'endedAt'>> {
     const paths = changes.slice(0, SUMMARY_LENGTH).map(({ path }) => path);
+    // Another chat's command shows here as a change that no call owns.
+    const mayBeCommand = by === 'shell' || by === 'other' || (by === 'nobody' && this.isShared(since));
     return {
       number,
       by,
@@ -110,7 +112,7 @@ export class StepChain {
       after: after.id,
       since,
       merged: this.isLate ? 'late' : undefined,
-      putsBack: ((by === 'shell' || by === 'other') && number > 1 && (await this.putsBack(changes))) || undefined,
+      putsBack: (mayBeCommand && number > 1 && (await this.putsBack(changes))) || undefined,
     };
   }
 
@@ -120,12 +122,14 @@ export class StepChain {
     return false;
   }
 
+  private isShared(since: number): boolean {
+    return rivalsOf(this.writer.journal.recent, { chat: this.turn.chat, startedAt: since }).length > 0;
+  }
+
   private async withoutOtherChats(changes: Change[], after: Checkpoint, since: number): Promise<Change[]> {
     const { writer, turn } = this;
-    const { journal } = writer;
-    const isShared = journal.recent.turns.some(({ chat, endedAt = Infinity }) => chat !== turn.chat && endedAt > since);
-    if (!isShared || changes.length === 0) return changes;
-    const history = journal.recentInDetail(since);
+    if (changes.length === 0 || !this.isShared(since)) return changes;
+    const history = writer.journal.recentInDetail(since);
     const part = partOf(history.turn(turn.id), since, undefined);
     return (await separateFromOtherChats(writer, history, part, after, changes)).changes;
   }
