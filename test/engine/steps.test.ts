@@ -239,6 +239,22 @@ describe('the wiped note', () => {
       const run = scene.run([...hinted.split(' '), '--yes']);
       assert.deepEqual([run.status, run.stderr, scene.read('f')], [0, '', thirty({ 1: 'work' })]);
     });
+
+  scenario('names a new file that another chat cleaned away, and no scratch file of a command', async (scene) => {
+    scene.sh('seq 30 > f; init');
+    for (const chat of ['one', 'two']) await scene.start(chat);
+    await scene.toolWrites('new', 'work\n', 'one');
+    await scene.toolRuns('echo > scratch', 'one');
+    await scene.toolRuns('git clean -fq', 'two');
+    for (const chat of ['two', 'one']) await endTurn(scene.store, chat);
+    const notes = await scene.notes('wiped', { turn: 1 });
+    assert.deepEqual(
+      notes.map(({ step, paths }) => `${step} ${paths}`),
+      ['3 new'],
+    );
+    await scene.revert({ scope: { turn: '1.3' }, paths: ['new'], conflicts: 'overwrite' });
+    assert.equal(scene.read('new'), 'work\n');
+  });
 });
 
 describe("the person's saves during a turn", () => {

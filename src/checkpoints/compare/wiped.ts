@@ -24,7 +24,7 @@ const MOST_VERSIONS = 3;
 /** A file as it was before the turn, and with the work that a step took out. */
 interface Wiped {
   path: string;
-  original: Entry;
+  original?: Entry;
   work?: Entry;
 }
 
@@ -65,10 +65,12 @@ async function movesHead(session: Session, { before, after }: Step): Promise<boo
 async function lostBy(session: Session, turn: Turn, step: Step): Promise<string[]> {
   const load = (id: CheckpointId): Promise<Checkpoint> => Checkpoint.load(session, id);
   const start = await load(turn.before);
+  // A turn may clear away its own new files. One that it wrote and no call of its own deleted is lost.
+  const written = new Set(step.by === 'nobody' ? turn.writes.map(({ path }) => path) : []);
   let wiped: Wiped[] = [];
   await paced((await (await load(step.before)).compare(await load(step.after))).changed, async (change) => {
     const { path, before: work, after } = change;
-    if (after && after.oid !== work?.oid && (await start.entry(path))?.oid === after.oid)
+    if ((after || written.has(path)) && after?.oid !== work?.oid && (await start.entry(path))?.oid === after?.oid)
       wiped.push({ path, original: after, work });
   });
   // Work that came back, as from a stash, may have been changed further since.

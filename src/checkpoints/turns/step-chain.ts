@@ -112,13 +112,14 @@ export class StepChain {
       after: after.id,
       since,
       merged: this.isLate ? 'late' : undefined,
-      putsBack: (mayBeCommand && number > 1 && (await this.putsBack(changes))) || undefined,
+      putsBack: (mayBeCommand && number > 1 && (await this.putsBack(changes, by))) || undefined,
     };
   }
 
-  private async putsBack(changes: Change[]): Promise<boolean> {
+  private async putsBack(changes: Change[], by: Step['by']): Promise<boolean> {
     const start = await Checkpoint.load(this.writer, this.turn.before);
-    for (const { path, after } of changes) if (after && (await start.entry(path))?.oid === after.oid) return true;
+    for (const { path, after } of changes)
+      if ((after || by === 'nobody') && (await start.entry(path))?.oid === after?.oid) return true;
     return false;
   }
 
