@@ -97,7 +97,7 @@ export async function stepVersions(session: Session, turn: Turn, path: string): 
   const versions: StepVersion[] = [];
   const points: { after: CheckpointId; step?: Step }[] = [
     { after: turn.before },
-    ...turn.steps.map((step) => ({ after: step.after, step })),
+    ...turn.steps.filter((step) => mayHaveChanged(step, path)).map((step) => ({ after: step.after, step })),
     { after: lastRecordedIn(spanOf(turn)).checkpoint },
   ];
   await paced(points, async ({ after, step }) => {
@@ -128,6 +128,11 @@ async function lastToMakeVersion(session: Session, events: FileEvent[]): Promise
   for (const { oid, turn } of claims.filter(({ at }) => at < Infinity).sort((a, b) => a.at - b.at))
     if (!makers.has(oid)) makers.set(oid, turn);
   return [...makers.values()].at(-1);
+}
+
+/** A file tool's summary lists its paths, unless it was cut. That spares reading most steps. */
+function mayHaveChanged({ by, summary }: Step, path: string): boolean {
+  return by !== 'file' || summary.includes(path) || summary.endsWith('…');
 }
 
 function hasCalls({ steps }: Turn): boolean {
