@@ -179,7 +179,8 @@ describe('Unreviewed', () => {
     await editor.picture('hunk-with-own-edits');
     await window.answer('Keep My Edits');
     await eventually(() => assert.equal(project.read('a.txt'), withOneHunk.replace('first', 'line3')));
-    await window.respond('Reverted hunk 1', 'Undo');
+    await window.turn('Revert hunk 1').waitFor();
+    await window.status('Undo revert').click();
     await eventually(() => assert.equal(project.read('a.txt'), withOneHunk));
     await window.act(window.change(/^a\.txt/), 'Revert');
     await window.dialog.getByText('has your edits').waitFor();
