@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Git } from '../src/checkpoints/git/git';
 import { IndexFile, serializeIndex } from '../src/checkpoints/git/index-file';
 import { Objects } from '../src/checkpoints/git/objects';
@@ -24,6 +25,8 @@ function contentOf(seed) {
 }
 
 export async function gitFormats() {
+  // The time of an earlier case's child process counts once it is reaped.
+  await sleep(1000);
   const folder = once('formats', (target) => {
     for (const file of PATHS) {
       fs.mkdirSync(path.join(target, path.dirname(file)), { recursive: true });
