@@ -95,7 +95,7 @@ async function follow(trail: Trail, history: History, event: FileEvent, bringsBa
   await trail.goTo(before, undefined, { bringsBack });
   if (!turn) return trail.goTo(after, undefined, { bringsBack: true });
 
-  // `base` holds no save that was made under a new name, and does hold work that someone else committed meanwhile.
+  // The steps correct `base`, which misses a save under a new name and takes in work that someone else committed.
   const isUnsure = event.from === path ? base?.oid !== before?.oid : turn.saves.length > 0;
   const steps = isContested || isUnsure ? await stepsBehindLines(trail.session, turn, path) : undefined;
   const authorOf: AuthorOf = (index) => {

@@ -1,5 +1,5 @@
-import { isAtOrUnder } from '../../system/paths';
 import { paced } from '../../system/pacer';
+import { isAtOrUnder } from '../../system/paths';
 import { withReader } from '../access/access';
 import { sameEntry, type Entry } from '../git/entry';
 import type { History } from '../journal/history';
@@ -38,7 +38,7 @@ export function turnsOfFile(store: Store, path: string): Promise<{ turn: number;
     const history = readHistory(store);
     const events = await fileHistory(session, history, path);
     const firstStarts = firstStartsOf(events);
-    const found = [];
+    const found: { turn: number; path: string }[] = [];
     for (const [i, event] of events.entries()) {
       const { turn, startedAt, endedAt } = event;
       const ranAtOnce = startedAt < (events[i - 1]?.endedAt ?? 0) || (firstStarts[i + 1] ?? Infinity) < endedAt;
@@ -83,7 +83,7 @@ export function endOf({ turn, endedAt }: FileEvent): number {
   return turn?.state === 'running' ? Infinity : endedAt;
 }
 
-/** For each event, when the first of it and those that end after it began. */
+/** For each event, the earliest start among it and all that follow it. */
 export function firstStartsOf(events: FileEvent[]): number[] {
   let first = Infinity;
   return [...events]
