@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 
 const debug = process.argv.includes('--debug');
@@ -32,8 +33,20 @@ const loadBuiltInsLazily = {
   },
 };
 
+/** jsonc-parser's formatter builds its tables as it loads, in 2 ms. This lets a bundle that never formats drop them. */
+const dropUnusedFormatter = {
+  name: 'drop-unused-formatter',
+  setup(bundle) {
+    bundle.onResolve({ filter: /^\.\/string-intern$/ }, ({ resolveDir }) => ({
+      path: join(resolveDir, 'string-intern.js'),
+      sideEffects: false,
+    }));
+  },
+};
+
+const plugins = [wrapBuiltInsOnce, dropUnusedFormatter];
 const shared = {
-  plugins: [wrapBuiltInsOnce],
+  plugins,
   bundle: true,
   platform: 'node',
   target: 'node18',
@@ -55,7 +68,7 @@ const bundles = await Promise.all([
     ...shared,
     entryPoints: ['src/hook/main.ts'],
     outfile: 'dist/hook.js',
-    plugins: [wrapBuiltInsOnce, loadBuiltInsLazily],
+    plugins: [...plugins, loadBuiltInsLazily],
   }),
   build({ ...shared, entryPoints: ['src/hook/start.ts'], outfile: 'dist/start.js' }),
   build({ ...shared, entryPoints: ['src/recorder/main.ts'], outfile: 'dist/recorder.js' }),

@@ -10,7 +10,8 @@ import {
   takeAnswer,
   type EventAnswer,
 } from '../app';
-import { realPathOf, uniqueName } from '../system/files';
+import { isObject, realPathOf, uniqueName } from '../system/files';
+import { Payload } from '../system/payload';
 import { decodeText } from '../system/text';
 import { askRecorder, keepRecorderRunning, markSilent } from './recorder-client';
 import { eventOf, replyLines, type HookRequest } from './request';
@@ -90,7 +91,10 @@ function readInput(): Promise<string> {
     const finish = (): void => resolve(decodeText(Buffer.concat(chunks)));
     setTimeout(finish, INPUT_WAIT_MS);
     process.stdin
-      .on('data', (chunk: Buffer) => chunks.push(chunk))
+      .on('data', (chunk: Buffer) => {
+        // Most events come in one piece, and closing the stream takes Node.js 2 ms.
+        if (chunks.push(chunk) === 1 && isObject(Payload.parse(decodeText(chunk)).value)) finish();
+      })
       .on('end', finish)
       .on('error', finish);
   });

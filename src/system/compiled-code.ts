@@ -9,16 +9,16 @@ import { Script } from 'node:vm';
 const LEARNING_RUNS = 32;
 const SEAL_BYTES = 20;
 
-/** Runs `NAME.js`. Its cache is `NAME.cache` beside it, so only those who may change the one may change the other. */
-export function runCompiled(directory: string, name: string): void {
-  const [bundle, cache] = [path.join(directory, `${name}.js`), path.join(directory, `${name}.cache`)];
+/** Runs `NAME.js`. Its cache is beside it, so only those who may change the one may change the other. */
+export function runCompiled(directory: string, name: string, cacheName = name): void {
+  const [bundle, cache] = [path.join(directory, `${name}.js`), path.join(directory, `${cacheName}.cache`)];
   // V8 checks only the source's length, crashes on damaged code, and takes one build of its version for another.
   const { ino, size, ctimeMs } = fs.statSync(bundle);
   const build = JSON.stringify([ino, size, ctimeMs, process.versions, process.arch]);
   const sealOf = (code: Buffer): Buffer => createHash('sha1').update(build).update(code).digest();
   const saved = readCache(cache);
   const code = saved.subarray(1 + SEAL_BYTES);
-  const script = new Script(`(function (require, module, __dirname) {${fs.readFileSync(bundle, 'utf8')}\n})`, {
+  const script = new Script(`(function (require, module, __dirname) {${fs.readFileSync(bundle).toString()}\n})`, {
     filename: bundle,
     cachedData: sealOf(code).equals(saved.subarray(1, 1 + SEAL_BYTES)) ? code : undefined,
   });

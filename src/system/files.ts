@@ -3,6 +3,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode } from './faults';
+import { below } from './paths';
 
 export function uniqueName(): string {
   // Unlike `randomBytes`, it draws from a pool, and so costs next to nothing.
@@ -20,7 +21,7 @@ export function replaceFile(
   content: string | Buffer | Buffer[],
   { durable = false, via }: { durable?: boolean; via?: string } = {},
 ): void {
-  const temporary = `${via === undefined ? file : path.join(via, path.basename(file))}.${uniqueName()}.tmp`;
+  const temporary = `${via === undefined ? file : below(via, path.basename(file))}.${uniqueName()}.tmp`;
   try {
     writeWithParents(temporary, content);
     if (durable) flushToDisk(temporary);

@@ -2,10 +2,10 @@
 // broken by deleting that very file, so two processes that both find the holder dead cannot both get in. Libraries
 // tell a dead holder by a lock's age, which would stall a prompt after every kill.
 import fs from 'node:fs';
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, hasCode } from './faults';
 import { namesIn, remove, statOf, uniqueName } from './files';
+import { below } from './paths';
 import { identifyProcess, isAlive, killScript } from './processes';
 
 const HEARTBEAT_MS = 2000;
@@ -26,7 +26,7 @@ export function holdLocksAsExpendable(script: string): void {
 export function killExpendableHolder(lock: string, silentMs = 0): void {
   for (const holder of namesIn(lock)) {
     const [pid, machine = '', started, , script] = holder.split('.');
-    const stats = script ? statOf(path.join(lock, holder)) : undefined;
+    const stats = script ? statOf(below(lock, holder)) : undefined;
     if (script && stats && Math.abs(Date.now() - Number(stats.mtimeMs)) >= silentMs)
       killScript({ pid: Number(pid), machine, started: started || undefined }, `${script}.js`);
   }
@@ -42,7 +42,7 @@ export async function withLock<T>(
   const { pid, machine, started = '' } = identifyProcess(process.pid);
   const holder = [pid, machine, started, uniqueName(), ...(expendableScript ? [expendableScript] : [])].join('.');
   await acquire(lock, holder, waitMs, makeParent);
-  const file = path.join(lock, holder);
+  const file = below(lock, holder);
   const beat = (): void => fs.utimes(file, new Date(), new Date(), () => undefined);
   const heartbeat = setInterval(beat, expendableScript ? EXPENDABLE_MS.heartbeat : HEARTBEAT_MS).unref();
   try {
@@ -71,7 +71,7 @@ function claim(lock: string, holder: string, makeParent?: () => void): boolean {
   const prepared = `${lock}.${uniqueName()}.tmp`;
   try {
     fs.mkdirSync(prepared);
-    fs.closeSync(fs.openSync(path.join(prepared, holder), 'w'));
+    fs.closeSync(fs.openSync(below(prepared, holder), 'w'));
     fs.renameSync(prepared, lock);
     return true;
   } catch (error) {
@@ -84,7 +84,7 @@ function claim(lock: string, holder: string, makeParent?: () => void): boolean {
 }
 
 function release(lock: string, holders: string[]): void {
-  for (const holder of holders) remove(path.join(lock, holder));
+  for (const holder of holders) remove(below(lock, holder));
   try {
     if (statOf(lock)) fs.rmdirSync(lock);
   } catch {
@@ -97,6 +97,6 @@ function isStaleHolder(lock: string, holder: string): boolean {
   if (!/^\d+$/.test(pid ?? '')) return true;
   const alive = isAlive({ pid: Number(pid), machine, started: started || undefined });
   if (alive === false || (alive && started)) return !alive;
-  const silence = Date.now() - Number(statOf(path.join(lock, holder))?.mtimeMs ?? 0);
+  const silence = Date.now() - Number(statOf(below(lock, holder))?.mtimeMs ?? 0);
   return silence > (alive ? SILENT_MS.unproven : SILENT_MS.unseen);
 }

@@ -22,15 +22,17 @@ const WORD = /"([^"]*)"|'([^']*)'|((?:\\.|[^\s"'`;&|()<>=])+)/g;
 
 /** The checkouts that a chat can move to from its own folder. */
 export class WorkingFolders {
-  private readonly own?: Checkout;
+  private found?: { checkout?: Checkout };
 
-  constructor(private readonly first: Store) {
-    this.own = checkoutOfStore(first);
+  constructor(private readonly first: Store) {}
+
+  private get own(): Checkout | undefined {
+    return (this.found ??= { checkout: checkoutOfStore(this.first) }).checkout;
   }
 
   /** The store that records this place, if that lies in another checkout than the chat's own folder. */
   at(place: string): Store | undefined {
-    const { first, own } = this;
+    const { first } = this;
     const { data, folder } = first;
     const directory = upwardsFrom(realPathOf(place)).find(statDirectory);
     const location = directory === undefined ? undefined : repositoryAround(directory);
@@ -39,7 +41,7 @@ export class WorkingFolders {
     if (known) return known.id === first.id ? undefined : known;
     if (!readSettings(data, first).settings.recording) return undefined;
     // A chat that works on one package goes on with the same package there.
-    const counterpart = path.join(location.workTree, own?.prefix ?? '');
+    const counterpart = path.join(location.workTree, this.own?.prefix ?? '');
     const root = relativeTo(counterpart, directory) === undefined ? location.workTree : counterpart;
     return root === folder || dangerOf(data, root) ? undefined : storeAt(data, root);
   }
@@ -62,6 +64,7 @@ export class WorkingFolders {
 
   private isAnother({ workTree, gitDir, commonDir }: RepositoryLocation): boolean {
     const { folder, isRemoved } = this.first;
+    if (workTree === folder && !isRemoved) return false;
     const repository = realPathOf(commonDir);
     const isInside = (place: string): boolean => relativeTo(folder, place) !== undefined;
     if (repository !== this.own?.repository)

@@ -38,7 +38,8 @@ function holds(file: string, whole: Buffer): boolean {
 function uncompressed(bytes: Buffer): Buffer {
   const { length } = bytes;
   let [low, high] = [1, 0];
-  for (const byte of bytes) high += low += byte;
+  // By index, since an iterator is slow until V8 has optimised it.
+  for (let at = 0; at < length; at++) high += low += bytes[at] ?? 0;
   const adler32 = words([(high % 65521) * 65536 + (low % 65521)]);
   return Buffer.concat([Buffer.of(0x78, 1, 1, length, length >> 8, ~length, ~length >> 8), bytes, adler32]);
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { flushToDisk, namesIn, readRecord, remove, replaceFile } from '../../system/files';
+import { fingerprintOf, flushToDisk, namesIn, readRecord, remove, replaceFile } from '../../system/files';
 import type { LineComment } from '../model/comments';
 import type { CheckpointId, Operation, Turn } from '../model/history';
 import { lastTouched } from '../store/activity';
@@ -20,6 +20,11 @@ interface Recent {
   offset: number;
   format: number;
   state: Omit<HistoryState, 'marks'>;
+}
+
+interface Replay {
+  history: History;
+  offset: number;
 }
 
 /** A store of an older format reads as it will after its migration, and is not changed. */
@@ -211,12 +216,23 @@ function withoutDetail(turn: Turn): Turn {
   return { ...turn, writes: [], saves: [], steps: turn.steps.slice(-1), reply: undefined };
 }
 
-function replayRecent(store: Store): { history: History; offset: number } {
+/** One event asks several times. */
+let lastReplay: { fingerprint: string; replay: Replay } | undefined;
+
+function replayRecent(store: Store): Replay {
+  const files = [STORE_FILES.journal, STORE_FILES.recent].map((name) => fingerprintOf(store.file(name)));
+  const fingerprint = [store.directory, ...files].join();
+  if (lastReplay?.fingerprint !== fingerprint) lastReplay = { fingerprint, replay: replayFromDisk(store) };
+  const { history, offset } = lastReplay.replay;
+  return { history: withHeartbeats(store, history), offset };
+}
+
+function replayFromDisk(store: Store): Replay {
   const recent = readRecord<Recent>(store.file(STORE_FILES.recent), 'offset', 'state');
   const usable = recent?.format === FORMAT && recent.offset <= sizeOf(store.file(STORE_FILES.journal));
   const { lines, offset } = readLines(store.file(STORE_FILES.journal), usable ? recent.offset : 0);
   const history = new History(usable ? { ...EMPTY_HISTORY, ...recent.state } : undefined).followedBy(lines);
-  return { history: withHeartbeats(store, history), offset };
+  return { history, offset };
 }
 
 /** Most of a running turn's events add no line, and only update its heartbeat file. */

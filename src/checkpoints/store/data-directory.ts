@@ -4,7 +4,7 @@ import path from 'node:path';
 import { Failure } from '../../system/faults';
 import { realPathOf, replaceFile } from '../../system/files';
 import { findProgram } from '../../system/find-program';
-import { upwardsFrom } from '../../system/paths';
+import { below, upwardsFrom } from '../../system/paths';
 import { readText } from '../../system/text';
 import type { User } from '../../system/users';
 
@@ -39,7 +39,7 @@ export class DataDirectory {
   }
 
   get stores(): string {
-    return path.join(this.path, 'stores');
+    return below(this.path, 'stores');
   }
 
   /** Where PATH has none, as in an agent that was started from a desktop icon, it is the one that an editor last found. */

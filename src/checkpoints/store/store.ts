@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../../system/faults';
 import { namesIn, readRecord, realPathOf, replaceFile } from '../../system/files';
-import { relativeTo } from '../../system/paths';
+import { below, relativeTo } from '../../system/paths';
 import { readText } from '../../system/text';
 import { linkedCheckoutOf, type Checkout } from '../git/checkouts';
 import { DataDirectory, type DataAddress } from './data-directory';
@@ -54,7 +54,7 @@ export class Store {
     readonly folder: string,
     readonly onlyIfStored = false,
   ) {
-    this.directory = path.join(data.stores, id);
+    this.directory = below(data.stores, id);
   }
 
   static at({ data, id, folder, onlyIfStored }: StoreAddress): Store {
@@ -66,7 +66,7 @@ export class Store {
   }
 
   file(...names: string[]): string {
-    return path.join(this.directory, ...names);
+    return below(this.directory, ...names);
   }
 
   get record(): FolderRecord | undefined {
@@ -155,7 +155,7 @@ const RECORD_FILES = [STORE_FILES.record, STORE_FILES.recordBackup];
 /** Newest first. */
 export function registry(data: DataDirectory): Registered[] {
   const found = namesIn(data.stores).flatMap((id) => {
-    const record = readFolderRecord(path.join(data.stores, id));
+    const record = readFolderRecord(below(data.stores, id));
     return record ? [{ id, record }] : [];
   });
   return found.sort((a, b) => b.record.createdAt - a.record.createdAt);
@@ -163,7 +163,7 @@ export function registry(data: DataDirectory): Registered[] {
 
 export function readFolderRecord(directory: string): FolderRecord | undefined {
   for (const name of RECORD_FILES) {
-    const record = readRecord<FolderRecord>(path.join(directory, name), 'path');
+    const record = readRecord<FolderRecord>(below(directory, name), 'path');
     if (record) return record;
   }
   return undefined;
