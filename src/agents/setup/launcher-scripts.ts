@@ -1,6 +1,7 @@
 // The scripts between an agent and dist/hook.js. They use nothing but the shell, since PATH may hold anything.
 import path from 'node:path';
 import { relativeTo } from '../../system/paths';
+import { nodeFlags } from '../../system/processes';
 import { quoteForShell } from '../../system/shell-quoting';
 import { ASK_RECORDER } from './launcher-pipes';
 
@@ -40,7 +41,7 @@ agent=$1 event=$2
 ${ASK_RECORDER}export TURNBACK_OFFER
 record() {
   [ -f "$1" ] && [ -x "$1" ] || return
-  set -- "$1" "$TURNBACK_HOME/launcher/start.js" hook "$agent" "$event"
+  set -- ${['"$1"', ...nodeFlags()].join(' ')} "$TURNBACK_HOME/launcher/start.js" hook "$agent" "$event"
   if [ -n "$tb_payload" ]; then printf %s "$tb_payload" | "$@"; else "$@"; fi && exit 0
 }
 for node in ${nodes.map(quoteForShell).join(' ')}; do record "$node"; done

@@ -23,6 +23,7 @@ export class DirectoryStamps {
 
   /** A directory's stamp, followed by those of its ignore files. */
   withMarkers(directory: string, own: number[] | undefined, markers: string[]): number[] {
+    if (markers.length === 0) return own ?? [];
     const stamps = [own, ...ignoreFilesAmong(markers).map((name) => this.take(childOf(directory, name)))];
     return stamps.every((stamp) => stamp !== undefined) ? stamps.flat() : [];
   }

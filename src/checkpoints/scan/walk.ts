@@ -123,8 +123,8 @@ class Walker {
       if (!(found ??= this.read(directory))) return [];
       const isSame = old?.key === key && old.forced === forced && holdsJustThese(old, found.items);
       if (!isSame) await rules.loadTracked();
-      const sorted = isSame ? old : this.sort(directory, found.items, rules);
-      record = { ...sorted, stamp: found.stamp, key, markers, forced, mode: found.mode };
+      const { files, subdirectories, leftOut } = isSame ? old : this.sort(directory, found.items, rules);
+      record = { stamp: found.stamp, key, markers, forced, files, subdirectories, leftOut, mode: found.mode };
       if (found.mode !== undefined && mayHideAcl(found.mode))
         this.aclSuspects.push({ directory, record, inode: found.inode });
       this.replace(directory, record);
@@ -135,9 +135,9 @@ class Walker {
       !this.directories.has(child) ||
       // A manifest beside it may have come or gone.
       (record !== old && BUILD_OUTPUT.has(nameOf(child)));
-    return (record.subdirectories ?? []).flatMap((name): Visit[] =>
-      isDue(childOf(directory, name)) ? [[childOf(directory, name), rules.into(name)]] : [],
-    );
+    return (record.subdirectories ?? [])
+      .filter((name) => isDue(childOf(directory, name)))
+      .map((name) => [childOf(directory, name), rules.into(name)]);
   }
 
   /** Marks the directories that were read and have an ACL. */
