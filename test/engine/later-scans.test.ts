@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scenario, TIME_LIMIT } from '../support/scene';
+import { replacing } from './replacing';
 
 describe('a later scan', () => {
   scenario('sees every change in a folder that kept its names', async (s) => {
@@ -27,25 +28,28 @@ describe('a later scan', () => {
     assert.equal((await s.listed()).length, 4);
   });
 
-  scenario('sees a second write through a memory mapping, which moves no timestamp', async (s) => {
-    s.write('mapped', 'aaaa');
-    const program = `import mmap, sys
+  for (const when of ['in the same tick', 'later'])
+    scenario(`sees a second write through a memory mapping ${when}, which moves no timestamp`, async (s) => {
+      s.write('mapped', 'aaaa');
+      const program = `import mmap, sys
 file = open('mapped', 'r+b')
 mapping = mmap.mmap(file.fileno(), 0)
 for line in sys.stdin:
     mapping[:1] = line[:1].encode()
     print(flush=True)`;
-    const writer = spawn('python3', ['-c', program], { cwd: s.project, env: s.env, ...TIME_LIMIT });
-    const write = (letter) => writer.stdin.write(`${letter}\n`) && once(writer.stdout, 'data');
-    try {
-      await write('b');
-      // From then on its stamp is trusted.
-      await sleep(60);
-      await s.turn(() => write('c'));
-    } finally {
-      writer.stdin.end();
-    }
-    await s.revert();
-    assert.equal(s.read('mapped'), 'baaa');
-  });
+      const writer = spawn('python3', ['-c', program], { cwd: s.project, env: s.env, ...TIME_LIMIT });
+      const write = (letter) => writer.stdin.write(`${letter}\n`) && once(writer.stdout, 'data');
+      try {
+        const writtenAt = Date.now();
+        await write('b');
+        // From then on its stamp is trusted.
+        await sleep(60);
+        const clock = (real) => (when === 'later' ? real() : writtenAt);
+        await replacing(Date, 'now', clock, () => s.turn(() => write('c')));
+      } finally {
+        writer.stdin.end();
+      }
+      await s.revert();
+      assert.equal(s.read('mapped'), 'baaa');
+    });
 });

@@ -5,7 +5,7 @@ import { onDisk } from '../../system/paths';
 import { readFileId, reading, Unreadable } from '../disk/read-file';
 import { hasImpliedPermissions, type Entry } from '../git/entry';
 import { groupByRepository, type Repository } from '../git/repository';
-import { changedAtIn, gitModeOf, inodeIn, permissionsIn, sizeIn, stampOf, type Stamp } from '../git/stamp';
+import { changedAtIn, gitModeOf, inodeIn, permissionsIn, sameStamp, sizeIn, stampOf, type Stamp } from '../git/stamp';
 import type { Problem } from '../model/notes';
 import type { Session } from '../session/session';
 import { borrow, type Loan } from './borrow';
@@ -95,8 +95,12 @@ export class FilePass {
       for (const file of own) loans.set(file, loan);
     }
     const readOne = async (file: ListedFile): Promise<void> => {
+      const [absolute, seen] = [onDisk(session.store.folder, file.path), this.earlier.recent.get(file.path)];
       try {
-        this.record(file, await readFileId(onDisk(session.store.folder, file.path), file.stamp, session.objects));
+        // A step reads its files in the tick that wrote them, so the next scan mostly finds what is stored already.
+        if (seen && sameStamp(seen.stamp, file.stamp) && (await readFileId(absolute, file.stamp)) === seen.oid)
+          this.keep(file, seen);
+        else this.record(file, await readFileId(absolute, file.stamp, session.objects));
       } catch (error) {
         this.skipUnreadable(file.path, error);
       }
