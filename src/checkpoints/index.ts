@@ -2,7 +2,8 @@
 export { recoverIfIdle } from './access/access';
 export { listWaiting, readWaitingHunks } from './compare/baseline/unreviewed';
 export { blameFile, blameLine, type BlamedLine, type BlameTarget, type LineOrigin } from './compare/blame';
-export { stepsChanging, writeFileAt } from './compare/file-at';
+export { writeFileAt } from './compare/file-at';
+export { stepsChanging } from './compare/step-versions';
 export { turnsOfFile } from './compare/file-writers';
 export { patchesOf, type Patch } from './compare/patches';
 export { listPieces } from './compare/pieces';

@@ -12,7 +12,8 @@ import { isAbandoned } from '../store/activity';
 import type { Store } from '../store/store';
 import { fileHistory, nameAtLastCheckpoint, type FileEvent } from './file-history';
 import { linesIn, linesOnDisk } from './file-lines';
-import { claimOf, endOf, firstStartsOf, ownChangeIn, stepVersions } from './file-writers';
+import { claimsOf, endOf, firstStartsOf, ownChangeIn } from './file-writers';
+import { stepVersions } from './step-versions';
 
 // Which turn last wrote each line of a file.
 
@@ -98,9 +99,10 @@ async function follow(trail: Trail, history: History, event: FileEvent, bringsBa
   // The steps correct `base`, which misses a save under a new name and takes in work that someone else committed.
   const isUnsure = event.from === path ? base?.oid !== before?.oid : turn.saves.length > 0;
   const steps = isContested || isUnsure ? await stepsBehindLines(trail.session, turn, path) : undefined;
+  const claimOf = claimsOf(turn);
   const authorOf: AuthorOf = (index) => {
     if (steps?.[index]?.by === 'person') return undefined;
-    const claim = { at: steps ? claimOf(turn, steps[index]) : 0, until: endOf(event) };
+    const claim = { at: steps ? claimOf(steps[index]) : 0, until: endOf(event) };
     return { turn: turn.id, path, index, claim };
   };
   const rank = ({ claim }: Partial<Author> = {}): number => (claim && claim.until > startedAt ? claim.at : Infinity);

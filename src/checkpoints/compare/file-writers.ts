@@ -1,10 +1,9 @@
-import { paced } from '../../system/pacer';
 import { isAtOrUnder } from '../../system/paths';
 import { withReader } from '../access/access';
 import { sameEntry, type Entry } from '../git/entry';
 import type { History } from '../journal/history';
 import { readHistory } from '../journal/journal';
-import type { CheckpointId, Step, Turn } from '../model/history';
+import type { Step, Turn } from '../model/history';
 import { lastRecordedIn, spanOf } from '../model/points';
 import { Checkpoint } from '../session/checkpoint';
 import type { Session } from '../session/session';
@@ -13,6 +12,7 @@ import { fileHistory, type FileEvent } from './file-history';
 import { rivalsOf, separateFromOtherChats } from './overlap';
 import { rangeOf } from './range';
 import { compareRange } from './scopes';
+import { stepVersions } from './step-versions';
 
 // Which turns wrote a file. A turn's two ends also differ by pulls, the person's saves and what other chats wrote.
 
@@ -24,12 +24,6 @@ export interface OwnChange {
   after?: Entry;
   /** Another chat's turn may have made some of the change. */
   isContested: boolean;
-}
-
-/** A file as a turn began with it, or as a step or the turn left it. */
-export interface StepVersion {
-  entry?: Entry;
-  step?: Step;
 }
 
 /** The turns that changed a file or anything in a directory, commits included, each with the file's name in it. */
@@ -92,28 +86,13 @@ export function firstStartsOf(events: FileEvent[]): number[] {
     .reverse();
 }
 
-/** Oldest first, and only those that differ from the one before. */
-export async function stepVersions(session: Session, turn: Turn, path: string): Promise<StepVersion[]> {
-  const versions: StepVersion[] = [];
-  const points: { after: CheckpointId; step?: Step }[] = [
-    { after: turn.before },
-    ...turn.steps.filter((step) => mayHaveChanged(step, path)).map((step) => ({ after: step.after, step })),
-    { after: lastRecordedIn(spanOf(turn)).checkpoint },
-  ];
-  await paced(points, async ({ after, step }) => {
-    const entry = await (await Checkpoint.load(session, after)).entry(path);
-    if (versions.length === 0 || entry?.oid !== versions.at(-1)?.entry?.oid) versions.push({ entry, step });
-  });
-  return versions;
-}
-
 /**
- * When a call of this turn was seen to have made a change, which this step holds. A command's step also holds what
+ * When a call of this turn was seen to have made a change, which a step holds. A command's step also holds what
  * other chats wrote before it, so the earliest claim wins. A turn with no calls claims at its end.
  */
-export function claimOf(turn: Turn, step: Step | undefined): number {
-  if (step?.tool) return step.endedAt;
-  return hasCalls(turn) ? Infinity : (turn.endedAt ?? Infinity);
+export function claimsOf(turn: Turn): (step: Step | undefined) => number {
+  const withNoCall = hasCalls(turn) ? Infinity : (turn.endedAt ?? Infinity);
+  return (step) => (step?.tool ? step.endedAt : withNoCall);
 }
 
 /** Of turns that ran at once, the last to claim a version that none had claimed before. */
@@ -121,18 +100,14 @@ async function lastToMakeVersion(session: Session, events: FileEvent[]): Promise
   const claims: { turn: Turn; at: number; oid?: string }[] = [];
   for (const { turn, path } of events) {
     if (!turn) continue;
+    const claimOf = claimsOf(turn);
     for (const { entry, step } of (await stepVersions(session, turn, path)).slice(1))
-      claims.push({ turn, at: claimOf(turn, step), oid: entry?.oid });
+      claims.push({ turn, at: claimOf(step), oid: entry?.oid });
   }
   const makers = new Map<string | undefined, Turn>();
   for (const { oid, turn } of claims.filter(({ at }) => at < Infinity).sort((a, b) => a.at - b.at))
     if (!makers.has(oid)) makers.set(oid, turn);
   return [...makers.values()].at(-1);
-}
-
-/** A file tool's summary lists its paths, unless it was cut. That spares reading most steps. */
-function mayHaveChanged({ by, summary }: Step, path: string): boolean {
-  return by !== 'file' || summary.includes(path) || summary.endsWith('…');
 }
 
 function hasCalls({ steps }: Turn): boolean {
