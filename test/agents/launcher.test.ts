@@ -18,8 +18,8 @@ function settingsOf(scene: Scene): string {
 }
 
 /** Runs the command that `connect` installed, as Gemini CLI would. */
-function sendPrompt(scene: Scene, variables = {}): string {
-  const { command } = JSON.parse(scene.read(settingsOf(scene))).hooks.BeforeAgent[0].hooks[0];
+function sendPrompt(scene: Scene, variables = {}, event = 'BeforeAgent'): string {
+  const { command } = JSON.parse(scene.read(settingsOf(scene))).hooks[event][0].hooks[0];
   const env = { HOME: scene.env.HOME, PATH: scene.env.PATH, ...variables };
   const input = JSON.stringify({ session_id: 's', cwd: scene.project, prompt: 'p' });
   const run = spawnSync('/bin/sh', ['-c', command], {
@@ -104,7 +104,9 @@ describe('the launcher', () => {
     }
     const cache = scene.path('../data/launcher/hook.cache');
     assert.equal(sendPrompt(scene), 'two\n');
-    assert.equal(fs.readFileSync(cache)[0], 2, 'The second run built on the first.');
+    assert.equal(sendPrompt(scene, {}, 'BeforeTool'), 'two\n');
+    const runs = [cache, scene.path('../data/launcher/tool-hook.cache')].map((file) => fs.readFileSync(file)[0]);
+    assert.deepEqual(runs, [2, 1], "The second prompt built on the first, and the tool's hook on neither.");
     fs.writeFileSync(cache, fs.readFileSync(cache, 'latin1').replace('two', 'bad'), 'latin1');
     assert.equal(sendPrompt(scene), 'two\n');
     fs.truncateSync(cache, 80);

@@ -217,6 +217,21 @@ describe('the recorder', () => {
     assert.deepEqual([lastTurn(scene).prompt, outline(scene).length], ['open', 2]);
   });
 
+  scenario('is not needed for an event that comes in pieces, or whose input stays open', async (scene) => {
+    writeSetting(scene.data, 'recorder', false);
+    useLauncher(scene);
+    const chat = new ClaudeChat(scene);
+    // A pipe holds far less than the long one.
+    for (const prompt of ['short', 'long'.repeat(100_000)]) {
+      const { child, ended } = spawnInstalled(scene, ['claude']);
+      child.stdin.write(JSON.stringify(chat.event('UserPromptSubmit', { prompt, prompt_id: prompt[0] })));
+      if (prompt !== 'short') child.stdin.end();
+      await ended;
+      assert.equal(lastTurn(scene).prompt.slice(0, 100), prompt.slice(0, 100));
+    }
+    assert.equal(recorderPid(scene), undefined);
+  });
+
   scenario('of another container is passed by, and never signalled', async (scene) => {
     const { chat, pid, ended } = await setUp(scene);
     process.kill(pid, 'SIGTERM');
