@@ -11,7 +11,7 @@ import { gitFormats } from './git-formats';
 import { manyRepositories, manySmallFolders } from './many-folders';
 import { replacedImages } from './replaced-images';
 import { review } from './review';
-import { against, pause, race, report } from './timing';
+import { against, besideBaseline, pause, race, report } from './timing';
 import { BASELINE, hookWaits, longTurn } from './waits';
 import { revertInWorker } from './worker-revert';
 
@@ -59,6 +59,7 @@ const CASES = {
       against('times as fast as plain shadow git', ratio(times, PLAIN, 'Turnback'), 'at least', 50),
       against(`% of its new space (${own.toFixed(0)} of ${theirs.toFixed(0)} MB)`, (100 * own) / theirs, 'at most', 5),
       against('with attributes, times as long', ratio(times, 'with LFS and text=auto', 'Turnback'), 'at most', 2),
+      ...besideBaseline(times, 'Turnback', 'baseline'),
     );
   },
 
@@ -79,6 +80,7 @@ const CASES = {
       'First checkpoint, kernel, store on another disk',
       times,
       against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 10),
+      ...besideBaseline(times, 'Turnback', 'baseline'),
     );
   },
 
@@ -95,6 +97,7 @@ const CASES = {
       'First checkpoint, 20,000 files with no repository',
       times,
       against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 2),
+      ...besideBaseline(times, 'Turnback', 'baseline'),
     );
   },
 
@@ -129,6 +132,7 @@ const CASES = {
       'First checkpoint after a switch that changes 5,000 files',
       times,
       against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 3),
+      ...besideBaseline(times, 'Turnback', 'baseline'),
     );
   },
 
@@ -144,7 +148,12 @@ const CASES = {
         contenders[`${verb}, ${name}, baseline`] = baseline && { commands: () => [baseline.cli(verb)] };
       }
     }
-    report('Reading a finished turn of 10 files', race(ROUNDS, { ...contenders, 'bare Node': bareNode }));
+    const times = race(ROUNDS, { ...contenders, 'bare Node': bareNode });
+    report(
+      'Reading a finished turn of 10 files',
+      times,
+      ...Object.keys(times).flatMap((name) => besideBaseline(times, name)),
+    );
   },
 
   async restoring() {
@@ -171,6 +180,7 @@ const CASES = {
       times,
       against('revert, net, in git statuses', statuses('revert'), 'at most', 1),
       against('restore, net, in git statuses', statuses('restore'), 'at most', 2),
+      ...['revert', 'restore'].flatMap((name) => besideBaseline(times, name)),
     );
     await revertInWorker(storeOf(turnback), files[5], ROUNDS);
   },

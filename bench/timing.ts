@@ -21,6 +21,8 @@ export interface Timing {
   median: number;
   low: number;
   high: number;
+  /** In the order of the rounds. */
+  times: number[];
 }
 
 export function run({ program, args, cwd, input, env }: Command) {
@@ -69,7 +71,7 @@ export function pause(seconds: number) {
 
 export function summarize(times: number[]): Timing {
   const sorted = [...times].sort((a, b) => a - b);
-  return { median: sorted[sorted.length >> 1], low: sorted[0], high: sorted.at(-1) };
+  return { median: sorted[sorted.length >> 1], low: sorted[0], high: sorted.at(-1), times };
 }
 
 export function report(title, timings: Record<string, Timing>, ...findings: string[]) {
@@ -84,4 +86,11 @@ export function report(title, timings: Record<string, Timing>, ...findings: stri
 export function against(label, value, bound: 'at least' | 'at most', target) {
   const met = bound === 'at least' ? value >= target : value <= target;
   return `${met ? 'met   ' : 'MISSED'} ${label}: ${value.toFixed(2)} (target: ${bound} ${target})`;
+}
+
+/** Compares round by round, since the machine's speed drifts. Empty with no baseline. */
+export function besideBaseline(timings: Record<string, Timing>, own: string, baseline = `${own}, baseline`): string[] {
+  if (!timings[baseline]) return [];
+  const { median } = summarize(timings[own].times.map((time, round) => time / timings[baseline].times[round]));
+  return [against(`${own}, times as long as the baseline`, median, 'at most', 1)];
 }

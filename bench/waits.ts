@@ -4,12 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { bareNode, gitStatus, jujutsu, PlainShadow, Turnback } from './contenders';
 import { sourceFiles, spread, touchUp } from './projects';
-import { against, pause, race, report, run, type Contender } from './timing';
+import { against, besideBaseline, pause, race, report, run, type Contender } from './timing';
 
 const PLAIN = 'plain shadow git';
 /** An earlier build, to hold the way with no recorder against. */
 export const BASELINE = process.env.BENCH_BASELINE;
 const LONG_TURN = 2000;
+/** With two hooks of each kind in a turn, this fills the caches of compiled code. */
+const WARM_UP_TURNS = 16;
 
 interface Targets {
   unit: typeof PLAIN | 'git status';
@@ -40,13 +42,22 @@ export function hookWaits(title: string, folder: string, rounds: number, { unit,
   };
   const ratio = (times, name, other = unit as string) => times[name].median / times[other].median;
 
-  for (const turnback of Object.values(builds)) turnback.reset().turn();
-  const prompts = race(rounds, { ...each('prompt', (turnback) => ({ ...turnback.prompt(), before: work })), ...peers });
-  report(`A prompt, ${title}`, prompts, against(`in ${unit}`, ratio(prompts, 'prompt'), 'at most', targets.prompt));
-
-  const turnback = builds[''];
   const shell = ['Bash', { command: 'npm run codemod' }, work] as const;
   const edit = ['Edit', { file_path: path.join(folder, files[5]) }, () => touchUp(folder, [files[5]])] as const;
+  for (const build of Object.values(builds)) {
+    build.reset();
+    for (let n = 0; n < WARM_UP_TURNS; n++) build.turn(() => build.runCall(...(n % 2 ? edit : shell)));
+  }
+
+  const prompts = race(rounds, { ...each('prompt', (turnback) => ({ ...turnback.prompt(), before: work })), ...peers });
+  report(
+    `A prompt, ${title}`,
+    prompts,
+    against(`in ${unit}`, ratio(prompts, 'prompt'), 'at most', targets.prompt),
+    ...besideBaseline(prompts, 'prompt, no recorder', 'prompt, baseline'),
+  );
+
+  const turnback = builds[''];
   for (const build of Object.values(builds)) run(build.hook('UserPromptSubmit'));
   const steps = race(rounds, {
     ...each('shell step', (build) => ({
@@ -69,6 +80,10 @@ export function hookWaits(title: string, folder: string, rounds: number, { unit,
     against(`shell, in ${unit}`, ratio(steps, 'shell step'), 'at most', targets.shell),
     against(`shell with no pause, in ${unit}`, ratio(steps, 'shell step, no pause'), 'at most', targets.hurried),
     against('file tool, in bare Node starts', ratio(steps, 'file step', 'bare Node'), 'at most', 0.5),
+    // The baseline may take no steps.
+    ...['shell step', 'file step'].flatMap((name) =>
+      besideBaseline(steps, `${name}, no recorder or steps`, `${name}, baseline`),
+    ),
     ...recorderCosts(turnback.recorderPid),
   );
 }
