@@ -18,17 +18,18 @@ const wrapBuiltInsOnce = {
 };
 
 /** Most hooks start no process and compress nothing, so these modules are loaded at their first use. */
-const loadBuiltInsLazily = {
-  name: 'load-built-ins-lazily',
+const loadLazily = {
+  name: 'load-lazily',
   setup(bundle) {
     bundle.onResolve(
-      { filter: /^node:(child_process|net|zlib|stream|(stream|fs)\/promises)$/ },
+      { filter: /^node:(child_process|net|zlib|stream|(stream|fs)\/promises)$|^crc-32$/ },
       ({ path, namespace }) => (namespace === 'file' ? { path, namespace: 'lazy' } : undefined),
     );
     bundle.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
       contents: `let loaded;
         const get = (_, name) => (name === '__esModule' ? undefined : (loaded ??= require('${path}'))[name]);
         module.exports = Object.create(new Proxy({}, { get }));`,
+      resolveDir: '.',
     }));
   },
 };
@@ -68,15 +69,16 @@ const bundles = await Promise.all([
     ...shared,
     entryPoints: ['src/hook/main.ts'],
     outfile: 'dist/hook.js',
-    plugins: [...plugins, loadBuiltInsLazily],
+    plugins: [...plugins, loadLazily],
   }),
-  build({ ...shared, entryPoints: ['src/hook/start.ts'], outfile: 'dist/start.js' }),
+  build({ ...shared, entryPoints: ['src/hook/start.ts'], outfile: 'dist/start.js', plugins: [] }),
   build({ ...shared, entryPoints: ['src/recorder/main.ts'], outfile: 'dist/recorder.js' }),
   build({ ...shared, entryPoints: ['src/cli/main.ts'], outfile: 'dist/verbs.js' }),
   build({
     ...shared,
     entryPoints: ['src/cli/start.ts'],
     outfile: 'dist/cli.js',
+    plugins: [],
     banner: { js: '#!/usr/bin/env node' },
   }),
 ]);

@@ -1,8 +1,8 @@
 // Runs a bundle from V8's cache of its compiled code, since compiling is a third of a short command's time.
 // This is all that loads before it, so it imports nothing else of Turnback's.
 import { createHash } from 'node:crypto';
-import fs from 'node:fs';
-import path from 'node:path';
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Script } from 'node:vm';
 
 /** V8 compiles a function at its first call, so the cache grows over this many runs. */
@@ -11,14 +11,14 @@ const SEAL_BYTES = 20;
 
 /** Runs `NAME.js`. Its cache is beside it, so only those who may change the one may change the other. */
 export function runCompiled(directory: string, name: string, cacheName = name): void {
-  const [bundle, cache] = [path.join(directory, `${name}.js`), path.join(directory, `${cacheName}.cache`)];
+  const [bundle, cache] = [join(directory, `${name}.js`), join(directory, `${cacheName}.cache`)];
   // V8 checks only the source's length, crashes on damaged code, and takes one build of its version for another.
-  const { ino, size, ctimeMs } = fs.statSync(bundle);
+  const { ino, size, ctimeMs } = statSync(bundle);
   const build = JSON.stringify([ino, size, ctimeMs, process.versions, process.arch]);
   const sealOf = (code: Buffer): Buffer => createHash('sha1').update(build).update(code).digest();
   const saved = readCache(cache);
   const code = saved.subarray(1 + SEAL_BYTES);
-  const script = new Script(`(function (require, module, __dirname) {${fs.readFileSync(bundle).toString()}\n})`, {
+  const script = new Script(`(function (require, module, __dirname) {${readFileSync(bundle).toString()}\n})`, {
     filename: bundle,
     cachedData: sealOf(code).equals(saved.subarray(1, 1 + SEAL_BYTES)) ? code : undefined,
   });
@@ -36,7 +36,7 @@ export function runCompiled(directory: string, name: string, cacheName = name): 
 
 function readCache(cache: string): Buffer {
   try {
-    return fs.readFileSync(cache);
+    return readFileSync(cache);
   } catch {
     return Buffer.alloc(0);
   }
@@ -46,10 +46,10 @@ function writeCache(cache: string, content: () => Buffer): void {
   const temporary = `${cache}.${process.pid}.tmp`;
   try {
     // First, so that an installation that cannot be written costs no time.
-    fs.writeFileSync(temporary, '');
-    fs.writeFileSync(temporary, content());
-    fs.renameSync(temporary, cache);
+    writeFileSync(temporary, '');
+    writeFileSync(temporary, content());
+    renameSync(temporary, cache);
   } catch {
-    if (fs.existsSync(temporary)) fs.rmSync(temporary);
+    if (existsSync(temporary)) rmSync(temporary);
   }
 }
