@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { run } from './timing';
+import { pause, run } from './timing';
 
 export const ROOT = path.resolve(process.env.BENCH_DIR ?? path.join(os.tmpdir(), 'turnback-bench'));
+export const OTHER_DISK = path.join(process.env.BENCH_OTHER_DISK ?? '/dev/shm', 'turnback-bench');
 const KERNEL_SOURCE = process.env.BENCH_KERNEL ?? '/usr/src/linux-source-6.1.tar.xz';
 
 export function git(cwd, ...args) {
@@ -38,13 +39,27 @@ export function kernel() {
 
 /** The kernel's first files, in their own folders, so that the content is real. */
 export function sample(files, { repository }) {
-  return once(`${repository ? 'repository' : 'folder'}-${files}`, (target) => {
+  const folder = once(`${repository ? 'repository' : 'folder'}-${files}`, (target) => {
     const source = kernel();
     // These generated headers alone would pass the limit on new content.
     const written = sourceFiles(source).filter((file) => !file.startsWith('drivers/gpu/drm/amd/'));
     for (const file of written.slice(0, files)) fs.cpSync(path.join(source, file), path.join(target, file));
     if (repository) commitAll(target);
   });
+  // What an earlier case changed would slow git down, and flatter Turnback.
+  if (repository) git(folder, 'checkout', '-qf', 'main');
+  return folder;
+}
+
+/** To a branch that changes 5,000 files, packed as after a fetch. */
+export function switchToNewBranch(folder) {
+  git(folder, 'checkout', '-qB', 'other');
+  touchUp(folder, spread(sourceFiles(folder), 5000));
+  git(folder, 'commit', '-qam', 'Other');
+  git(folder, 'repack', '-qd', '--window=0');
+  git(folder, 'checkout', '-q', 'main');
+  git(folder, 'checkout', '-q', 'other');
+  pause(1.2);
 }
 
 /** Repositories of 100 files each, side by side in a plain folder. */

@@ -5,19 +5,20 @@ import os from 'node:os';
 import path from 'node:path';
 import { DataDirectory, endTurn, findStore, readHistory, startTurn } from '../src/checkpoints';
 import { isolatedEnvironment } from '../test/support/environment';
+import { besideBaseline } from './baseline';
 import { bareNode, endRecorders, gitStatus, jujutsu, newSpace, PlainShadow, Turnback } from './contenders';
-import { git, kernel, ROOT, sample, sourceFiles, spread, touchUp } from './projects';
+import { git, kernel, OTHER_DISK, ROOT, sample, sourceFiles, spread, switchToNewBranch, touchUp } from './projects';
 import { gitFormats } from './git-formats';
 import { manyRepositories, manySmallFolders } from './many-folders';
 import { replacedImages } from './replaced-images';
 import { review } from './review';
-import { against, besideBaseline, pause, race, report } from './timing';
-import { BASELINE, hookWaits, longTurn } from './waits';
+import { against, pause, race, report } from './timing';
+import { hookWaits, longTurn } from './waits';
 import { revertInWorker } from './worker-revert';
 
 const SLOW_ROUNDS = Number(process.env.BENCH_SLOW_ROUNDS ?? 3);
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
-const OTHER_DISK = path.join(process.env.BENCH_OTHER_DISK ?? '/dev/shm', 'turnback-bench');
+const BASELINE = process.env.BENCH_BASELINE;
 const PLAIN = 'plain shadow git';
 const FIRST = { first: true };
 
@@ -25,10 +26,6 @@ const ratio = (times, one, other) => times[one].median / times[other].median;
 const net = (times, name) => times[name].median - times['bare Node'].median;
 /** Lets the times of fresh files settle, as they do between two prompts. */
 const settle = () => pause(1.2);
-
-/** The other bundles on the same folder, if `BENCH_BASELINE` names any. */
-const baselineOf = (folder, options = {}) =>
-  BASELINE ? new Turnback(folder, { name: 'baseline', dist: BASELINE, ...options }) : undefined;
 
 const CASES = {
   first() {
@@ -47,7 +44,6 @@ const CASES = {
     };
     const times = race(SLOW_ROUNDS, {
       Turnback: prompt,
-      baseline: baselineOf(folder)?.prompt(FIRST),
       'with LFS and text=auto': withAttributes,
       [PLAIN]: plain.checkpoint(FIRST),
       jj: jujutsu(folder)?.first,
@@ -59,7 +55,6 @@ const CASES = {
       against('times as fast as plain shadow git', ratio(times, PLAIN, 'Turnback'), 'at least', 50),
       against(`% of its new space (${own.toFixed(0)} of ${theirs.toFixed(0)} MB)`, (100 * own) / theirs, 'at most', 5),
       against('with attributes, times as long', ratio(times, 'with LFS and text=auto', 'Turnback'), 'at most', 2),
-      ...besideBaseline(times, 'Turnback', 'baseline'),
     );
   },
 
@@ -71,7 +66,6 @@ const CASES = {
     ];
     const times = race(SLOW_ROUNDS, {
       Turnback: turnback.prompt(FIRST),
-      baseline: baselineOf(folder, { data: path.join(OTHER_DISK, 'baseline') })?.prompt(FIRST),
       [PLAIN]: plain.checkpoint(FIRST),
     });
     assert.notEqual(fs.statSync(OTHER_DISK).dev, fs.statSync(folder).dev, 'BENCH_OTHER_DISK is on the same disk.');
@@ -80,7 +74,6 @@ const CASES = {
       'First checkpoint, kernel, store on another disk',
       times,
       against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 10),
-      ...besideBaseline(times, 'Turnback', 'baseline'),
     );
   },
 
@@ -89,7 +82,6 @@ const CASES = {
     const turnback = new Turnback(folder);
     const times = race(SLOW_ROUNDS, {
       Turnback: turnback.prompt(FIRST),
-      baseline: baselineOf(folder)?.prompt(FIRST),
       [PLAIN]: new PlainShadow(folder).checkpoint(FIRST),
     });
     assert.deepEqual(turnback.json('changes').notes, [], 'Something was left out.');
@@ -97,7 +89,6 @@ const CASES = {
       'First checkpoint, 20,000 files with no repository',
       times,
       against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 2),
-      ...besideBaseline(times, 'Turnback', 'baseline'),
     );
   },
 
@@ -115,24 +106,14 @@ const CASES = {
 
   switch() {
     const folder = kernel();
-    const files = spread(sourceFiles(folder), 5000);
     const [turnback, plain] = [new Turnback(folder).reset().turn(), new PlainShadow(folder).caughtUp()];
-    const baseline = baselineOf(folder)?.reset().turn().prompt();
-    const times = race(SLOW_ROUNDS, { Turnback: turnback.prompt(), baseline, [PLAIN]: plain.checkpoint() }, () => {
-      // A branch that neither has seen, packed as after a fetch.
-      git(folder, 'checkout', '-qB', 'other');
-      touchUp(folder, files);
-      git(folder, 'commit', '-qam', 'Other');
-      git(folder, 'repack', '-qd', '--window=0');
-      git(folder, 'checkout', '-q', 'main');
-      git(folder, 'checkout', '-q', 'other');
-      settle();
-    });
+    const times = race(SLOW_ROUNDS, { Turnback: turnback.prompt(), [PLAIN]: plain.checkpoint() }, () =>
+      switchToNewBranch(folder),
+    );
     report(
       'First checkpoint after a switch that changes 5,000 files',
       times,
       against('times as fast', ratio(times, PLAIN, 'Turnback'), 'at least', 3),
-      ...besideBaseline(times, 'Turnback', 'baseline'),
     );
   },
 
@@ -142,35 +123,24 @@ const CASES = {
       kernel: kernel(),
       '2,000 files': sample(2000, { repository: true }),
     })) {
-      const [turnback, baseline] = recordedByBoth(folder, spread(sourceFiles(folder), 10));
-      for (const verb of ['changes', 'log']) {
-        contenders[`${verb}, ${name}`] = { commands: () => [turnback.cli(verb)] };
-        contenders[`${verb}, ${name}, baseline`] = baseline && { commands: () => [baseline.cli(verb)] };
-      }
+      const turnback = withOneTurn(folder, spread(sourceFiles(folder), 10));
+      for (const verb of ['changes', 'log']) contenders[`${verb}, ${name}`] = { commands: () => [turnback.cli(verb)] };
     }
-    const times = race(ROUNDS, { ...contenders, 'bare Node': bareNode });
-    report(
-      'Reading a finished turn of 10 files',
-      times,
-      ...Object.keys(times).flatMap((name) => besideBaseline(times, name)),
-    );
+    report('Reading a finished turn of 10 files', race(ROUNDS, { ...contenders, 'bare Node': bareNode }));
   },
 
   async restoring() {
     const folder = kernel();
     const files = spread(sourceFiles(folder), 10);
     settle();
-    const [turnback, baseline] = recordedByBoth(folder, files);
-    const operation = (build, changed, ...args) =>
-      build && {
-        commands: () => [build.cli(...args, '--yes')],
-        after: () => assert.equal(build.json('undo').files.length, changed),
-      };
+    const turnback = withOneTurn(folder, files);
+    const operation = (changed, ...args) => ({
+      commands: () => [turnback.cli(...args, '--yes')],
+      after: () => assert.equal(turnback.json('undo').files.length, changed),
+    });
     const times = race(ROUNDS, {
-      revert: operation(turnback, 1, 'revert', files[5]),
-      'revert, baseline': operation(baseline, 1, 'revert', files[5]),
-      restore: operation(turnback, 10, 'restore', '1'),
-      'restore, baseline': operation(baseline, 10, 'restore', '1'),
+      revert: operation(1, 'revert', files[5]),
+      restore: operation(10, 'restore', '1'),
       'git status': gitStatus(folder),
       'bare Node': bareNode,
     });
@@ -180,7 +150,6 @@ const CASES = {
       times,
       against('revert, net, in git statuses', statuses('revert'), 'at most', 1),
       against('restore, net, in git statuses', statuses('restore'), 'at most', 2),
-      ...['revert', 'restore'].flatMap((name) => besideBaseline(times, name)),
     );
     await revertInWorker(storeOf(turnback), files[5], ROUNDS);
   },
@@ -242,14 +211,12 @@ const CASES = {
   images: () => replacedImages(SLOW_ROUNDS),
 
   formats: gitFormats,
+
+  baseline: () => besideBaseline(BASELINE, ROUNDS),
 };
 
-/** One turn that changes these files, as each build records it. */
-function recordedByBoth(folder, files) {
-  const [turnback, baseline] = [new Turnback(folder).reset(), baselineOf(folder)?.reset()];
-  const work = () => touchUp(folder, files);
-  turnback.turn(baseline ? () => baseline.turn(work) : work);
-  return [turnback, baseline];
+function withOneTurn(folder, changed) {
+  return new Turnback(folder).reset().turn(() => touchUp(folder, changed));
 }
 
 function storeOf({ data, folder }: Turnback) {

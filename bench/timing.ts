@@ -87,10 +87,3 @@ export function against(label, value, bound: 'at least' | 'at most', target) {
   const met = bound === 'at least' ? value >= target : value <= target;
   return `${met ? 'met   ' : 'MISSED'} ${label}: ${value.toFixed(2)} (target: ${bound} ${target})`;
 }
-
-/** Compares round by round, since the machine's speed drifts. Empty with no baseline. */
-export function besideBaseline(timings: Record<string, Timing>, own: string, baseline = `${own}, baseline`): string[] {
-  if (!timings[baseline]) return [];
-  const { median } = summarize(timings[own].times.map((time, round) => time / timings[baseline].times[round]));
-  return [against(`${own}, times as long as the baseline`, median, 'at most', 1)];
-}

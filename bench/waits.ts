@@ -4,14 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { bareNode, gitStatus, jujutsu, PlainShadow, Turnback } from './contenders';
 import { sourceFiles, spread, touchUp } from './projects';
-import { against, besideBaseline, pause, race, report, run, type Contender } from './timing';
+import { against, pause, race, report, run, type Contender } from './timing';
 
 const PLAIN = 'plain shadow git';
-/** An earlier build, to hold the way with no recorder against. */
-export const BASELINE = process.env.BENCH_BASELINE;
 const LONG_TURN = 2000;
-/** With two hooks of each kind in a turn, this fills the caches of compiled code. */
-const WARM_UP_TURNS = 16;
+
+type Call = Parameters<Turnback['call']>;
 
 interface Targets {
   unit: typeof PLAIN | 'git status';
@@ -20,16 +18,28 @@ interface Targets {
   hurried: number;
 }
 
+/** The work of a tool call: 10 files by a command, or one by a file tool. */
+export function callsIn(folder: string) {
+  const files = spread(sourceFiles(folder), 10);
+  const work = () => touchUp(folder, files);
+  const shell: Call = ['Bash', { command: 'npm run codemod' }, work];
+  const edit: Call = ['Edit', { file_path: path.join(folder, files[5]) }, () => touchUp(folder, [files[5]])];
+  return { files, work, shell, edit };
+}
+
+/** Fills the caches of compiled code, which learn from an installation's first 32 hooks of each kind. */
+export function warmUp(turnback: Turnback) {
+  const { shell, edit } = callsIn(turnback.folder);
+  for (let n = 0; n < 16; n++) turnback.turn(() => turnback.runCall(...(n % 2 ? edit : shell)));
+}
+
 /** Every contender finds the same 10 files changed. */
 export function hookWaits(title: string, folder: string, rounds: number, { unit, ...targets }: Targets) {
-  const [files, jj] = [spread(sourceFiles(folder), 10), jujutsu(folder)];
-  const work = () => touchUp(folder, files);
+  const [{ files, work, shell, edit }, jj] = [callsIn(folder), jujutsu(folder)];
   pause(1.2);
   const builds = {
     '': new Turnback(folder),
     ', no recorder': new Turnback(folder, { name: 'alone', recorder: false }),
-    ', no recorder or steps': new Turnback(folder, { name: 'stepless', recorder: false, steps: false }),
-    ...(BASELINE && { ', baseline': new Turnback(folder, { name: 'baseline', dist: BASELINE }) }),
   };
   const each = (name: string, contender: (turnback: Turnback) => Contender) =>
     Object.fromEntries(Object.entries(builds).map(([build, turnback]) => [name + build, contender(turnback)]));
@@ -42,20 +52,9 @@ export function hookWaits(title: string, folder: string, rounds: number, { unit,
   };
   const ratio = (times, name, other = unit as string) => times[name].median / times[other].median;
 
-  const shell = ['Bash', { command: 'npm run codemod' }, work] as const;
-  const edit = ['Edit', { file_path: path.join(folder, files[5]) }, () => touchUp(folder, [files[5]])] as const;
-  for (const build of Object.values(builds)) {
-    build.reset();
-    for (let n = 0; n < WARM_UP_TURNS; n++) build.turn(() => build.runCall(...(n % 2 ? edit : shell)));
-  }
-
+  for (const turnback of Object.values(builds)) warmUp(turnback.reset());
   const prompts = race(rounds, { ...each('prompt', (turnback) => ({ ...turnback.prompt(), before: work })), ...peers });
-  report(
-    `A prompt, ${title}`,
-    prompts,
-    against(`in ${unit}`, ratio(prompts, 'prompt'), 'at most', targets.prompt),
-    ...besideBaseline(prompts, 'prompt, no recorder', 'prompt, baseline'),
-  );
+  report(`A prompt, ${title}`, prompts, against(`in ${unit}`, ratio(prompts, 'prompt'), 'at most', targets.prompt));
 
   const turnback = builds[''];
   for (const build of Object.values(builds)) run(build.hook('UserPromptSubmit'));
@@ -80,10 +79,6 @@ export function hookWaits(title: string, folder: string, rounds: number, { unit,
     against(`shell, in ${unit}`, ratio(steps, 'shell step'), 'at most', targets.shell),
     against(`shell with no pause, in ${unit}`, ratio(steps, 'shell step, no pause'), 'at most', targets.hurried),
     against('file tool, in bare Node starts', ratio(steps, 'file step', 'bare Node'), 'at most', 0.5),
-    // The baseline may take no steps.
-    ...['shell step', 'file step'].flatMap((name) =>
-      besideBaseline(steps, `${name}, no recorder or steps`, `${name}, baseline`),
-    ),
     ...recorderCosts(turnback.recorderPid),
   );
 }
