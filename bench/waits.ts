@@ -126,8 +126,8 @@ function recorderCosts(pid: number | undefined): string[] {
       .split(' ')
       .slice(13, 15)
       .reduce((sum, count) => sum + Number(count), 0);
-  // V8 shrinks its heap a little while after the last work.
-  pause(30);
+  // V8 shrinks its heap once, up to 110 s after the last work.
+  pause(120);
   const before = ticks();
   pause(10);
   return [
