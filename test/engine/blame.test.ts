@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import {
   addComment,
+  beginCall,
   blameFile,
   blameLine,
   createCheckpoint,
+  endCall,
   endTurn,
   forget,
   prune,
@@ -15,6 +18,7 @@ import {
 } from '../../src/checkpoints';
 import { followRange } from '../../src/checkpoints/lines/follow';
 import { scenario, thirty, type Scene } from '../support/scene';
+import { replacing } from './replacing';
 
 /** Each line that a turn wrote, as "text turn". */
 const written = async (scene: Scene, path = 'f', text?) =>
@@ -41,6 +45,26 @@ describe('blame', () => {
     });
     assert.deepEqual(await written(scene), ['agent 1']);
     assert.equal((await addComment(scene.store, { path: 'f', first: 1, last: 1, text: 'Why?' })).chat, 'one');
+  });
+
+  scenario('finds the step of a file tool whose first hook could not name its file', async (scene) => {
+    scene.sh('seq 30 > f');
+    await scene.turn(async () => {
+      await scene.toolWrites('g', 'other');
+      await sleep(5);
+      const call = { tool: 'Write', kind: 'file' } as const;
+      const full = () => {
+        throw Object.assign(new Error('No space left on device'), { code: 'ENOSPC' });
+      };
+      await assert.rejects(
+        replacing(fs, 'appendFileSync', full, () => beginCall(scene.store, 'one', call, [scene.path('f')])),
+      );
+      scene.write('f', thirty({ 1: 'unannounced' }));
+      await endCall(scene.store, 'one', call);
+      await scene.toolWrites('f', thirty({ 1: 'unannounced', 2: 'announced' }));
+    });
+    const stepOf = async (index) => (await blameLine(scene.store, { path: 'f' }, index))?.step;
+    assert.deepEqual([await stepOf(0), await stepOf(1)], [2, 3]);
   });
 
   scenario('leaves the person a line saved in a file that the turn had renamed', async (scene) => {

@@ -44,10 +44,18 @@ export function stepsChanging(store: Store, turn: number, path: string): Promise
   });
 }
 
-/** A file tool's step holds only the files that its call announced, which spares reading most steps. */
+/**
+ * A file tool's step holds only the files that its call announced, which spares reading most steps. With no
+ * announcement in its time, the call's first hook failed, and the step may hold any file.
+ */
 function stepsThatMayChange({ steps, writes }: Turn, path: string): Step[] {
-  const announced = writes.filter((write) => write.path === path);
-  return steps.filter(
-    ({ by, since, endedAt }) => by !== 'file' || announced.some(({ at }) => at >= since && at <= endedAt),
-  );
+  const announcedAt = { anyFile: 0, thisFile: 0 };
+  let next = 0;
+  return steps.filter(({ by, since, endedAt }) => {
+    for (let write = writes[next]; write && write.at <= endedAt; write = writes[++next]) {
+      announcedAt.anyFile = write.at;
+      if (write.path === path) announcedAt.thisFile = write.at;
+    }
+    return by !== 'file' || announcedAt.thisFile >= since || announcedAt.anyFile < since;
+  });
 }
