@@ -71,13 +71,15 @@ export class FilePass {
     for (const [file, seen] of candidates.sort(([a], [b]) => changedAtIn(b.stamp) - changedAtIn(a.stamp))) {
       const isChecked = sizeIn(file.stamp) <= bytes && files-- > 0;
       if (isChecked) bytes -= sizeIn(file.stamp);
-      const oid = isChecked
-        ? await readFileId(onDisk(this.session.store.folder, file.path), file.stamp).catch(() => undefined)
-        : seen.oid;
-      if (oid === seen.oid) this.keep(file, seen);
+      if (!isChecked || (await this.hasSameBytes(file, seen))) this.keep(file, seen);
       else rewritten.push(file);
     }
     return rewritten;
+  }
+
+  /** False for a file that cannot be read, which `read` then reports. */
+  private async hasSameBytes({ path, stamp }: ListedFile, { oid }: SeenFile): Promise<boolean> {
+    return oid === (await readFileId(onDisk(this.session.store.folder, path), stamp).catch(() => undefined));
   }
 
   async read(files: ListedFile[], repositories: Repository[]): Promise<void> {
@@ -95,12 +97,12 @@ export class FilePass {
       for (const file of own) loans.set(file, loan);
     }
     const readOne = async (file: ListedFile): Promise<void> => {
-      const [absolute, seen] = [onDisk(session.store.folder, file.path), this.earlier.recent.get(file.path)];
+      const seen = this.earlier.recent.get(file.path);
+      // A step reads its files in the tick that wrote them, so the next scan mostly finds what is stored already.
+      if (seen && sameStamp(seen.stamp, file.stamp) && (await this.hasSameBytes(file, seen)))
+        return this.keep(file, seen);
       try {
-        // A step reads its files in the tick that wrote them, so the next scan mostly finds what is stored already.
-        if (seen && sameStamp(seen.stamp, file.stamp) && (await readFileId(absolute, file.stamp)) === seen.oid)
-          this.keep(file, seen);
-        else this.record(file, await readFileId(absolute, file.stamp, session.objects));
+        this.record(file, await readFileId(onDisk(session.store.folder, file.path), file.stamp, session.objects));
       } catch (error) {
         this.skipUnreadable(file.path, error);
       }
