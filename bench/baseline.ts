@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { endRecorders, Turnback } from './contenders';
 import { git, kernel, OTHER_DISK, sample, sourceFiles, spread, switchToNewBranch, touchUp } from './projects';
-import { against, pause, race, report, run, summarize, type Contender } from './timing';
+import { against, race, report, run, settle, summarize, type Contender } from './timing';
 import { callsIn, warmUp } from './waits';
 
 type Builds = Record<'own' | 'baseline', Turnback>;
@@ -59,7 +59,7 @@ function hooks(title: string, rounds: number, builds: Builds) {
 function commands(rounds: number, builds: Builds) {
   const { own, baseline } = builds;
   const files = spread(sourceFiles(own.folder), 10);
-  pause(1.2);
+  settle();
   own.turn(() => baseline.turn(() => touchUp(own.folder, files)));
   for (const verb of ['changes', 'log'])
     compare(`${verb}, kernel`, rounds, builds, (build) => ({ commands: () => [build.cli(verb)] }));

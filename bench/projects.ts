@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { pause, run } from './timing';
+import { run, settle } from './timing';
 
 export const ROOT = path.resolve(process.env.BENCH_DIR ?? path.join(os.tmpdir(), 'turnback-bench'));
 export const OTHER_DISK = path.join(process.env.BENCH_OTHER_DISK ?? '/dev/shm', 'turnback-bench');
@@ -59,7 +59,7 @@ export function switchToNewBranch(folder) {
   git(folder, 'repack', '-qd', '--window=0');
   git(folder, 'checkout', '-q', 'main');
   git(folder, 'checkout', '-q', 'other');
-  pause(1.2);
+  settle();
 }
 
 /** Repositories of 100 files each, side by side in a plain folder. */

@@ -12,7 +12,7 @@ import { gitFormats } from './git-formats';
 import { manyRepositories, manySmallFolders } from './many-folders';
 import { replacedImages } from './replaced-images';
 import { review } from './review';
-import { against, pause, race, report } from './timing';
+import { against, race, report, settle } from './timing';
 import { hookWaits, longTurn } from './waits';
 import { revertInWorker } from './worker-revert';
 
@@ -24,8 +24,6 @@ const FIRST = { first: true };
 
 const ratio = (times, one, other) => times[one].median / times[other].median;
 const net = (times, name) => times[name].median - times['bare Node'].median;
-/** Lets the times of fresh files settle, as they do between two prompts. */
-const settle = () => pause(1.2);
 
 const CASES = {
   first() {

@@ -69,6 +69,11 @@ export function pause(seconds: number) {
   run({ program: 'sleep', args: [String(seconds)] });
 }
 
+/** Lets the times of fresh files settle, as they do between two prompts. */
+export function settle() {
+  pause(1.2);
+}
+
 export function summarize(times: number[]): Timing {
   const sorted = [...times].sort((a, b) => a - b);
   return { median: sorted[sorted.length >> 1], low: sorted[0], high: sorted.at(-1), times };

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { bareNode, gitStatus, jujutsu, PlainShadow, Turnback } from './contenders';
 import { sourceFiles, spread, touchUp } from './projects';
-import { against, pause, race, report, run, type Contender } from './timing';
+import { against, pause, race, report, run, settle, type Contender } from './timing';
 
 const PLAIN = 'plain shadow git';
 const LONG_TURN = 2000;
@@ -36,7 +36,7 @@ export function warmUp(turnback: Turnback) {
 /** Every contender finds the same 10 files changed. */
 export function hookWaits(title: string, folder: string, rounds: number, { unit, ...targets }: Targets) {
   const [{ files, work, shell, edit }, jj] = [callsIn(folder), jujutsu(folder)];
-  pause(1.2);
+  settle();
   const builds = {
     '': new Turnback(folder),
     ', no recorder': new Turnback(folder, { name: 'alone', recorder: false }),
