@@ -9,7 +9,8 @@ async function threeTurns(trial: Trial): Promise<string> {
   await trial.prompt('ALPHA', trial.edits('ALPHA'));
   const { chat } = (await trial.turnback('log')).turns[0];
   await trial.prompt('BRAVO', trial.edits('BRAVO'), { chat });
-  await trial.prompt('CHARLIE', [trial.driver.shell('seq 70000')], { chat });
+  // Without the pauses, opencode can miss the output's start or end.
+  await trial.prompt('CHARLIE', [trial.driver.shell('sleep 1; seq 70000; sleep 1')], { chat });
   return chat;
 }
 
