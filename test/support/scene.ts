@@ -128,10 +128,10 @@ export class Scene {
     await endCall(this.store, chat, call);
   }
 
-  /** As the editor would. It returns the report, for a test that sends it late. */
-  save(file, text) {
+  /** As the editor would, having begun at `at`. It returns the report, for a test that sends it late. */
+  save(file, text, at = Date.now()) {
     const before = fs.existsSync(this.path(file)) ? fs.readFileSync(this.path(file)) : undefined;
-    const save = { path: file, at: Date.now(), contents: { before, after: Buffer.from(text) } };
+    const save = { path: file, at, contents: { before, after: Buffer.from(text) } };
     const isAgents = isAgentWriting(this.store, file);
     this.write(file, text);
     return async () => isAgents || noteSave(this.store, save);

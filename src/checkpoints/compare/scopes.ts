@@ -14,6 +14,7 @@ import { branchNotes, destroyedNotes, elsewhereNotes, leftOutNotes, mergedNotes,
 import { partOf, separateFromOtherChats } from './overlap';
 import { commitEventsIn } from './own-commits';
 import { resolveScope, type Range } from './range';
+import { savesAfter, savesIn } from './save-steps';
 import { withoutSaves } from './saves';
 import { compareUncommitted } from './uncommitted';
 import { compareAttempts } from './versus';
@@ -86,10 +87,7 @@ async function ownWork(
   const own = withOtherChats
     ? { changes, notes: [] }
     : await separateFromOtherChats(session, history, part, sides.after, changes);
-  const touched = new Set(changes.map(({ path }) => path));
-  const saves = step
-    ? turn.saves.filter(({ at, isStep, path }) => !isStep && at > step.since && at < step.endedAt && touched.has(path))
-    : turn.saves.filter(({ at }) => since === turn.startedAt || at > since);
+  const saves = await (step ? savesIn(session, turn, step) : savesAfter(session, turn, since));
   const read = new Set(turn.saves.map(({ path }) => path));
   const unread = turn.savedByPerson.filter((path) => !read.has(path));
   const agents = await withoutSaves(session, sides, own.changes, saves, unread);

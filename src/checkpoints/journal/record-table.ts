@@ -149,10 +149,10 @@ const RECORD_TYPES: { [Type in JournalRecord['type']]: RecordType<JournalLine<Ty
   },
   save: {
     ...OF_A_TURN,
-    apply: (history, { turn: id, path, change }) =>
+    apply: (history, { turn: id, path, change, at }) =>
       history.changeTurn(id, (turn) => {
         if (!turn.savedByPerson.includes(path)) turn.savedByPerson.push(path);
-        if (change) turn.saves.push({ path, ...change });
+        if (change) turn.saves.push({ path, ...change, notedAt: at });
       }),
     keeps: ({ change }) => [change?.before, change?.after],
     redate: (line, corrected) => ({

@@ -1,7 +1,17 @@
 // What the journal can hold. `record-table.ts` says what each type means.
 import type { CommentChange, LineComment } from '../model/comments';
 import type { Sighting } from '../model/commits';
-import type { BranchEvent, CheckpointId, Mark, Operation, Save, Side, Step, Turn, TurnOrigin } from '../model/history';
+import type {
+  BranchEvent,
+  CheckpointId,
+  Mark,
+  Operation,
+  SavedChange,
+  Side,
+  Step,
+  Turn,
+  TurnOrigin,
+} from '../model/history';
 
 export type JournalRecord =
   /** `key` is given only once the turn has been renumbered. Until then it is the line's time. */
@@ -25,7 +35,7 @@ export type JournalRecord =
   /** From format 1. The baseline starts with these kept. */
   | { type: 'mark'; turn: number; marks: Omit<Mark, 'turn'>[] }
   /** `change` is missing where the file's earlier content was not at hand. */
-  | { type: 'save'; turn: number; path: string; change?: Omit<Save, 'path'> }
+  | { type: 'save'; turn: number; path: string; change?: SavedChange }
   /** The person saved a left-out file, and this takes the place of the turn's inventory. */
   | { type: 'inventory'; turn: number; inventory: CheckpointId }
   /** It replaces the turn's last step if it has that one's number. `whole`: all of the folder was checked. */

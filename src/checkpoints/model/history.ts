@@ -110,13 +110,19 @@ export interface Step {
 }
 
 /** One file's change by a save in the editor. The checkpoints differ in that file alone. */
-export interface Save {
-  path: string;
+export interface SavedChange {
+  /** When the editor began. Formatters run before it writes. */
   at: number;
   before: CheckpointId;
   after: CheckpointId;
   /** False if a call's step had taken the change in before the save was reported. */
   isStep: boolean;
+}
+
+export interface Save extends SavedChange {
+  path: string;
+  /** The file was written by this time. */
+  notedAt: number;
 }
 
 /** The chat and the agent of what a person records by hand. */

@@ -1,5 +1,6 @@
 import { paced } from '../../system/pacer';
 import type { Change } from '../compare/comparison';
+import { savesAfter } from '../compare/save-steps';
 import { sameEntry } from '../git/entry';
 import { DamagedObject } from '../git/object-format';
 import type { History } from '../journal/history';
@@ -49,9 +50,10 @@ export async function markOtherAuthors(
     } else if (!narrowed.has(path)) edit.changedBy = 'person';
     else if (!byHand.get(edit)?.push(versions)) byHand.set(edit, [versions]);
   };
-  for (const { path, save } of turns.flatMap((turn) => savesSince(turn, since)))
-    mark(path, [], async () => save && versionsOf(session, save));
   try {
+    for (const turn of turns)
+      for (const { path, save } of await savesSince(session, turn, since))
+        mark(path, [], async () => save && versionsOf(session, save));
     let last: Checkpoint | undefined;
     let running = runningAt(since);
     await paced(moments, async ({ at, checkpoint: id, endsOperation }) => {
@@ -74,10 +76,11 @@ export async function markOtherAuthors(
 }
 
 /** Format 1 noted only which files were saved. */
-function savesSince({ startedAt, saves, savedByPerson }: Turn, since: number): { path: string; save?: Save }[] {
+async function savesSince(session: Session, turn: Turn, since: number): Promise<{ path: string; save?: Save }[]> {
+  const { startedAt, saves, savedByPerson } = turn;
   const known = new Set(saves.map(({ path }) => path));
   return [
-    ...saves.filter(({ at }) => startedAt >= since || at > since).map((save) => ({ path: save.path, save })),
+    ...(await savesAfter(session, turn, since)).map((save) => ({ path: save.path, save })),
     ...savedByPerson.filter((path) => startedAt >= since && !known.has(path)).map((path) => ({ path })),
   ];
 }

@@ -6,7 +6,7 @@ import type { History } from '../../journal/history';
 import type { JournalLine } from '../../journal/records';
 import type { Author } from '../../lines/pending/follow';
 import type { Owner } from '../../lines/pending/pending';
-import type { CheckpointId, Operation, Save, Turn } from '../../model/history';
+import type { CheckpointId, Operation, SavedChange, Turn } from '../../model/history';
 import { changedWellAfter } from '../../record/late';
 import { Checkpoint } from '../../session/checkpoint';
 import { isAbandoned } from '../../store/activity';
@@ -102,7 +102,7 @@ export class Replay {
     await this.setFiles((await start.compare(await this.load(after))).changed, isIncoming ? { turn: 0 } : 'replay');
   }
 
-  private async followSave(path: string, save: Omit<Save, 'path'> | undefined, agent: Owner): Promise<void> {
+  private async followSave(path: string, save: SavedChange | undefined, agent: Owner): Promise<void> {
     if (!save) return void this.stored.progress.unread.push(path);
     const [before, after] = [
       await (await this.load(save.before)).entry(path),
