@@ -21,7 +21,8 @@ describe('Changes', () => {
     await chooseScope('This Chat');
     await window.change('3 files changed').waitFor();
     await window.dropDown(window.changes, 'More Actions', 'View as Tree');
-    await window.act(window.change('src/deep').first(), 'Revert');
+    // Until the list is redrawn as a tree, its files' rows name the folder too.
+    await window.act(window.change('src/deep').filter({ hasNotText: '.txt' }), 'Revert');
     await window.change('1 file changed').waitFor();
     assert.equal(project.read('src/deep/one.txt'), undefined);
     await window.act(window.change('Reverted 2 files'), 'Undo');
