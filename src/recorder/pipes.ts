@@ -64,8 +64,8 @@ export class Pipes {
     for (const slot of PIPE_SLOTS) {
       const [claim, pid] = [this.file(`${slot}.claim`), this.holderOf(slot)];
       // A claim is empty for a moment.
-      const isAbandoned = pid > 0 ? !isAlive({ pid, machine }) : Date.now() - Number(statOf(claim)?.mtimeMs) > 60_000;
-      if (isAbandoned) this.free(slot);
+      const isHolderGone = pid > 0 ? !isAlive({ pid, machine }) : Date.now() - Number(statOf(claim)?.mtimeMs) > 60_000;
+      if (isHolderGone) this.free(slot);
     }
   }
 
